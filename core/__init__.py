@@ -1,0 +1,1 @@
+"""Projects, video and the bundled game. No Qt, no torch."""

@@ -1,0 +1,1 @@
+"""Duel, the bundled game: a two-lane card battler."""

@@ -1,0 +1,12 @@
+"""The one kind of error that is the user's to read."""
+
+
+class KibitzError(Exception):
+    """Bad input or a refusal. The message is one line that names the file, place and cause."""
+
+
+def describe(error: KibitzError | OSError) -> str:
+    """The line to show for an error that the user can put right."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

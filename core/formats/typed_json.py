@@ -1,0 +1,45 @@
+"""Kibitz's own JSON files, read into dataclasses with every value checked."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from kibitz.core.errors import KibitzError
+
+T = TypeVar("T")
+
+MAX_FILE_BYTES = 64 << 20
+
+
+def read_typed(path: Path, kind: type[T], newest_format: int) -> T:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise KibitzError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MB")
+    try:
+        data = from_json(path.read_text(encoding="utf-8-sig"), allow_inf_nan=False)
+        version = data.get("format") if isinstance(data, dict) else None
+        if not isinstance(version, int):
+            raise KibitzError('damaged: it has no "format"')
+        if version > newest_format:
+            raise KibitzError(f"format {version} needs a newer Kibitz")
+        value: T = _adapter(kind).validate_python(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise KibitzError(f"{path}, {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    except ValueError as error:
+        raise KibitzError(f"{path}: damaged: {error}") from None
+    except KibitzError as error:
+        raise KibitzError(f"{path}: {error}") from None
+    return value
+
+
+def dump_typed(value: object) -> bytes:
+    kind: type = type(value)
+    return _adapter(kind).dump_json(value, indent=2) + b"\n"
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

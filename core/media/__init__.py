@@ -1,0 +1,1 @@
+"""Exact frames from video, and the state that the policy sees."""

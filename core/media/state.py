@@ -1,0 +1,99 @@
+"""The state builder. Training, review and live all turn frames into the policy's input here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.media.video import Video
+from kibitz.core.project.geometry import Rect, Regions, Size
+
+BOARD_PX = 256
+SLOT_PX = 24
+GAUGE_SIZE = (32, 2)
+PAST_S = 0.4
+TICK_S = 0.2
+"""Recordings are sampled and scanned on this lattice, so one state's now is a later one's past."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The regions of one frame, at the sizes that the policy reads."""
+
+    board: Pixels
+    """`[256, 256, 3]`"""
+    slots: Pixels | None = None
+    """`[slots, 24, 24, 3]`"""
+    gauge: Pixels | None = None
+    """`[2, 32, 3]`, lying down even if the gauge stands up."""
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    t: float
+    now: View
+    past: View
+
+    def tensor(self) -> Floats:
+        """`[9, 256, 256]`: the board now, the board `PAST_S` ago, and now minus then."""
+        now, past = (view.board.astype(np.float32) / 255 for view in (self.now, self.past))
+        return np.concatenate([now, past, now - past], axis=2).transpose(2, 0, 1)
+
+
+def view_of(frame: Pixels, regions: Regions) -> View:
+    slots = gauge = None
+    if regions.hand:
+        count = regions.slots
+        if regions.hand.width >= regions.hand.height:
+            row = _crop(frame, regions.hand, (SLOT_PX * count, SLOT_PX))
+            slots = np.stack(np.hsplit(row, count))
+        else:
+            slots = np.stack(np.vsplit(_crop(frame, regions.hand, (SLOT_PX, SLOT_PX * count)), count))
+    if regions.gauge:
+        if regions.gauge.width >= regions.gauge.height:
+            gauge = _crop(frame, regions.gauge, GAUGE_SIZE)
+        else:
+            gauge = _crop(frame, regions.gauge, GAUGE_SIZE[::-1]).swapaxes(0, 1)
+    return View(_crop(frame, regions.board, (BOARD_PX, BOARD_PX)), slots, gauge)
+
+
+def past_times(times_s: Floats) -> Floats:
+    """When each state's past frame is from. With no frame that early, it is the current one."""
+    return np.where(times_s >= PAST_S - 1e-6, times_s - PAST_S, times_s)
+
+
+def tick_times(duration_s: float) -> Floats:
+    return np.round(np.arange(0, max(duration_s - 1e-6, 1e-6), TICK_S), 3)
+
+
+def state_at(video: Video, regions: Regions, t: float) -> State:
+    past = view_of(video.frame_at(float(past_times(np.array(t)))), regions)
+    return State(t, view_of(video.frame_at(t), regions), past)
+
+
+def states_at(video: Video, regions: Regions, times_s: Floats) -> Iterator[State]:
+    """For times in order, in one pass over the video."""
+    now_numbers = video.index.frames_at(times_s)
+    past_numbers = video.index.frames_at(past_times(times_s))
+    frames = video.frames(np.concatenate([past_numbers, now_numbers]))
+    views: dict[int, View] = {}
+    for t, now, past in zip(times_s.tolist(), now_numbers, past_numbers, strict=True):
+        while now not in views:
+            number, frame = next(frames)
+            views[number] = view_of(frame, regions)
+        yield State(t, views[now], views[past])
+        oldest = video.number_at(t - PAST_S)
+        views = {number: view for number, view in views.items() if number >= oldest}
+
+
+def _crop(frame: Pixels, rect: Rect, size: Size) -> Pixels:
+    """Halve while that fits, then interpolate: as smooth as area averaging, and far quicker."""
+    pixels = frame[rect.y : rect.y + rect.height, rect.x : rect.x + rect.width]
+    while True:
+        height, width = pixels.shape[:2]
+        step = max(-(-width // 2), size[0]), max(-(-height // 2), size[1])
+        pixels = cv2.resize(pixels, step, interpolation=cv2.INTER_LINEAR)
+        if step == size:
+            return pixels

@@ -1,0 +1,147 @@
+"""Exact, upright RGB frames from a raw recording. Canvas, training and commands all read here."""
+
+import hashlib
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.errors import KibitzError
+from kibitz.core.media.decoder import Decoder
+from kibitz.core.media.frame_index import index_frames
+from kibitz.core.project.geometry import Size
+
+CACHE_BYTES = 200 << 20
+NEARBY_S = 1.5
+"""A move this short is a step: the frames that it passes over are kept for the next one."""
+FINGERPRINT_BYTES = 1 << 18
+TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+
+
+def fingerprint(path: Path) -> str:
+    """Tells videos apart by their size and both ends, whatever they are called."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(FINGERPRINT_BYTES)
+        file.seek(max(size - FINGERPRINT_BYTES, 0))
+        return hashlib.sha256(b"%d" % size + head + file.read()).hexdigest()[:32]
+
+
+class Video:
+    """Frames are numbered from 0 in the order shown. Use one `Video` in one thread at a time."""
+
+    def __init__(self, path: Path, *, cache_bytes: int = CACHE_BYTES, threads: int = 0) -> None:
+        """`threads` is for the codec; 0 lets it choose."""
+        self.path = path
+        self.index = index_frames(path)
+        self._decoder = Decoder(path, self.index, threads)
+        self._converter = VideoReformatter()
+        self._cache: OrderedDict[int, av.VideoFrame] = OrderedDict()
+        self._last_asked = 0
+        first = next((frame for _, frame in self._decoder.run_to(0, range(len(self)))), None)
+        if first is None:
+            self.close()
+            raise KibitzError(f"{path}: has no frame that can be decoded")
+        self._cache[0] = first
+        self._capacity = max(cache_bytes // sum(plane.buffer_size for plane in first.planes), 2)
+        self._turns = round(first.rotation / 90) % 4
+        self.size: Size = (first.height, first.width) if self._turns % 2 else (first.width, first.height)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return len(self.index.pts)
+
+    def close(self) -> None:
+        self._cache.clear()
+        self._decoder.close()
+
+    @property
+    def times_s(self) -> Floats:
+        return self.index.times_s
+
+    @property
+    def duration_s(self) -> float:
+        return self.index.duration_s
+
+    @property
+    def warning(self) -> str | None:
+        if self.index.cut_short:
+            return f"{self.path}: is cut short; it plays as far as {self.duration_s:.1f} s"
+        return None
+
+    def number_at(self, t: float) -> int:
+        return int(self.index.frames_at(np.array(t)))
+
+    def require_time(self, t: float) -> None:
+        if not 0 <= t <= self.duration_s:
+            raise KibitzError(f"{self.path}: has no frame at {t:g} s; it lasts {self.duration_s:.3f} s")
+
+    def frame_at(self, t: float) -> Pixels:
+        return self.frame(self.number_at(t))
+
+    def frame(self, number: int) -> Pixels:
+        """`[height, width, 3]`. Quick for steps both ways, since it keeps the frames nearby."""
+        if number not in self._cache:
+            step_s = self.times_s[number] - self.times_s[self._last_asked]
+            behind = self._capacity - 1 if abs(step_s) <= NEARBY_S else 0
+            wanted = range(number - behind, len(self))
+            self._keep(number, self._decode(number, wanted, keep=wanted))
+        self._cache.move_to_end(number)
+        self._last_asked = number
+        return self._to_pixels(self._cache[number])
+
+    def frames(self, numbers: Iterable[int]) -> Iterator[tuple[int, Pixels]]:
+        """Each distinct frame once, in order, skipping the decoding that they do not need."""
+        wanted = set(map(int, numbers))
+        for number in sorted(wanted):
+            frame = self._cache.get(number) or self._decode(number, wanted, keep=range(0))
+            yield number, self._to_pixels(frame)
+
+    def _decode(self, number: int, wanted: range | set[int], keep: range) -> av.VideoFrame:
+        """Where the frame itself is damaged, the last good one before it stays on show."""
+        for target in range(number, max(number - self._capacity, -1), -1):
+            latest: deque[av.VideoFrame] = deque(maxlen=1)
+            for found, frame in self._decoder.run_to(target, wanted):
+                if found in keep:
+                    self._keep(found, frame)
+                if found <= number:
+                    latest.append(frame)
+            if latest:
+                return latest[0]
+        raise KibitzError(f"{self.path}: is damaged at {self.times_s[number]:.2f} s")
+
+    def _keep(self, number: int, frame: av.VideoFrame) -> None:
+        self._cache[number] = frame
+        self._cache.move_to_end(number)
+        while len(self._cache) > self._capacity:
+            self._cache.popitem(last=False)
+
+    def _to_pixels(self, frame: av.VideoFrame) -> Pixels:
+        pixels: Pixels = self._converter.reformat(frame, format="rgb24", threads=1).to_ndarray()
+        if self._turns:
+            pixels = cv2.rotate(pixels, TURNS[self._turns])
+        return pixels if pixels.shape[1::-1] == self.size else letterbox(pixels, self.size)
+
+
+def letterbox(pixels: Pixels, size: Size) -> Pixels:
+    """Fit a picture into `size` unstretched, so that labels mean the same after a change of size."""
+    height, width = pixels.shape[:2]
+    scale = min(size[0] / width, size[1] / height)
+    width, height = max(round(width * scale), 1), max(round(height * scale), 1)
+    left, top = (size[0] - width) // 2, (size[1] - height) // 2
+    fitted = np.zeros((size[1], size[0], 3), np.uint8)
+    fitted[top : top + height, left : left + width] = cv2.resize(
+        pixels, (width, height), interpolation=cv2.INTER_AREA
+    )
+    return fitted

@@ -1,0 +1,1 @@
+"""What a project holds, how it is edited, and how it is stored."""

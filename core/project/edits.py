@@ -1,0 +1,122 @@
+"""Every change to a project, as a function from one `Project` to the next.
+
+`ProjectStore.apply` saves the result, and undoes it by saving the earlier value again.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.project.events import NOOP, Event
+from kibitz.core.project.geometry import Regions
+from kibitz.core.project.palette import Action, new_action
+from kibitz.core.project.project import Project
+from kibitz.core.project.settings import Recording
+
+Edit = Callable[[Project], Project]
+
+
+def change_settings(project: Project, **changes: Any) -> Project:
+    return replace(project, settings=replace(project.settings, **changes))
+
+
+def change_recording(project: Project, name: str, **changes: Any) -> Project:
+    recordings = tuple(
+        replace(each, **changes) if each.name == name else each
+        for each in project.settings.recordings
+    )
+    return change_settings(project, recordings=recordings)
+
+
+def add_recording(project: Project, recording: Recording) -> Project:
+    regions = project.settings.regions
+    if regions and regions.frame_size is None and recording.regions is None:
+        regions = regions.on_frame(recording.frame_size)
+    recordings = (*project.settings.recordings, recording)
+    project = change_settings(project, recordings=recordings, regions=regions)
+    return _with_events(project, recording.name, ())
+
+
+def remove_recording(project: Project, name: str) -> Project:
+    recordings = tuple(each for each in project.settings.recordings if each.name != name)
+    events = {each.name: project.events[each.name] for each in recordings}
+    return replace(change_settings(project, recordings=recordings), events=events)
+
+
+def mark_regions(project: Project, name: str, regions: Regions, *, only_here: bool) -> Project:
+    """Regions are the project's, unless they are meant for one recording or have another shape."""
+    shared = project.settings.regions
+    other_shape = shared and shared.frame_size and not shared.on_frame(project.recording(name).frame_size)
+    if only_here or other_shape:
+        return change_recording(project, name, regions=regions)
+    return change_settings(change_recording(project, name, regions=None), regions=regions)
+
+
+def add_events(project: Project, name: str, events: Iterable[Event]) -> Project:
+    """Those that the recording already has are skipped; new actions join the palette."""
+    present = project.events[name]
+    fresh = dict.fromkeys(events)
+    times = {event.t for event in fresh}
+    for event in present:
+        if event.t in times:
+            fresh.pop(event, None)
+    if not fresh:
+        return project
+    project = add_actions(project, (event.action_id for event in fresh))
+    return _with_events(project, name, (*present, *fresh))
+
+
+def remove_events(project: Project, name: str, events: Iterable[Event]) -> Project:
+    """One copy goes for each one given, so that a duplicate can be thinned out."""
+    kept = list(project.events[name])
+    for event in events:
+        if event not in kept:
+            raise KibitzError(f"{name}: the label at {event.t:.2f} s was changed outside Kibitz")
+        kept.remove(event)
+    return _with_events(project, name, kept)
+
+
+def change_events(project: Project, name: str, events: Sequence[Event], **changes: Any) -> Project:
+    changed = [replace(event, **changes) for event in events]
+    return add_events(remove_events(project, name, events), name, changed)
+
+
+def add_actions(project: Project, action_ids: Iterable[str]) -> Project:
+    palette = list(project.settings.actions)
+    for action_id in sorted(set(action_ids) - {NOOP, *project.action_ids}):
+        palette.append(new_action(action_id, palette))
+        project = change_settings(project, actions=tuple(palette))
+    return project
+
+
+def change_action(project: Project, action_id: str, changed: Action) -> Project:
+    """A new name reaches every event; a key is taken from the action that had it."""
+    if changed.id != action_id:
+        changed = replace(changed, former_ids=(*changed.former_ids, action_id))
+
+    def updated(action: Action) -> Action:
+        if action.id == action_id:
+            return changed
+        return replace(action, key="") if action.key == changed.key else action
+
+    project = change_settings(project, actions=tuple(map(updated, project.settings.actions)))
+    if changed.id != action_id:
+        for name, events in project.events.items():
+            renamed = (replace(e, action_id=changed.id) if e.action_id == action_id else e for e in events)
+            project = _with_events(project, name, renamed)
+    return project
+
+
+def remove_action(project: Project, action_id: str) -> Project:
+    uses = sum(e.action_id == action_id for events in project.events.values() for e in events)
+    if uses:
+        raise KibitzError(f"{action_id!r} has {uses} label(s); relabel or delete them first")
+    actions = tuple(action for action in project.settings.actions if action.id != action_id)
+    return change_settings(project, actions=actions)
+
+
+def _with_events(project: Project, name: str, events: Iterable[Event]) -> Project:
+    ordered = tuple(sorted(events, key=attrgetter("t")))
+    return replace(project, events={**project.events, name: ordered})

@@ -1,0 +1,119 @@
+"""Rectangles of the frame, and the grid on the board.
+
+`*_px` is in pixels of the whole upright frame; `board_xy` runs from 0 to 1 across the board.
+"""
+
+from dataclasses import dataclass, replace
+
+from kibitz.core.errors import KibitzError
+
+Size = tuple[int, int]
+Point = tuple[float, float]
+
+MIN_SIDE_PX = 4
+MAX_GRID_SIDE = 64
+MAX_SLOTS = 12
+SHAPE_TOLERANCE = 0.02  # encoders round sizes to a multiple of 8 or 16
+
+
+@dataclass(frozen=True)
+class Rect:
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def __post_init__(self) -> None:
+        if min(self.width, self.height) < MIN_SIDE_PX:
+            raise KibitzError(f"region {self} must be at least {MIN_SIDE_PX} pixels each way")
+
+    def __str__(self) -> str:
+        return f"{self.x},{self.y},{self.width},{self.height}"
+
+    def contains(self, point_px: Point) -> bool:
+        return all(0 <= value <= 1 for value in self.to_unit(point_px))
+
+    def fits(self, size: Size) -> bool:
+        return 0 <= self.x <= size[0] - self.width and 0 <= self.y <= size[1] - self.height
+
+    def to_unit(self, point_px: Point) -> Point:
+        return (point_px[0] - self.x) / self.width, (point_px[1] - self.y) / self.height
+
+    def to_pixels(self, unit_xy: Point) -> Point:
+        return self.x + unit_xy[0] * self.width, self.y + unit_xy[1] * self.height
+
+    def rescaled(self, old: Size, new: Size) -> "Rect":
+        across, down = new[0] / old[0], new[1] / old[1]
+        width = max(round(self.width * across), MIN_SIDE_PX)
+        height = max(round(self.height * down), MIN_SIDE_PX)
+        x = min(round(self.x * across), new[0] - width)
+        y = min(round(self.y * down), new[1] - height)
+        return Rect(x, y, width, height)
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: int = 6
+    rows: int = 9
+
+    def __post_init__(self) -> None:
+        if not (1 <= self.columns <= MAX_GRID_SIDE and 1 <= self.rows <= MAX_GRID_SIDE):
+            raise KibitzError(f"grid {self}: columns and rows must be 1 to {MAX_GRID_SIDE}")
+
+    def __str__(self) -> str:
+        return f"{self.columns}x{self.rows}"
+
+    @property
+    def cells(self) -> int:
+        return self.columns * self.rows
+
+    def cell_at(self, board_xy: Point) -> int:
+        """The `grid_id` under a point; one on or past the edge gets the nearest cell."""
+        gx = min(max(int(board_xy[0] * self.columns), 0), self.columns - 1)
+        gy = min(max(int(board_xy[1] * self.rows), 0), self.rows - 1)
+        return gy * self.columns + gx
+
+    def coordinates(self, grid_id: int) -> tuple[int, int]:
+        return grid_id % self.columns, grid_id // self.columns
+
+    def centre(self, grid_id: int) -> Point:
+        gx, gy = self.coordinates(grid_id)
+        return (gx + 0.5) / self.columns, (gy + 0.5) / self.rows
+
+    def distance(self, one: int, other: int) -> int:
+        """In king's moves."""
+        (x1, y1), (x2, y2) = self.coordinates(one), self.coordinates(other)
+        return max(abs(x1 - x2), abs(y1 - y2))
+
+
+@dataclass(frozen=True)
+class Regions:
+    board: Rect
+    hand: Rect | None = None
+    slots: int = 4
+    gauge: Rect | None = None
+    frame_size: Size | None = None
+    """The size that they were drawn on. Typed regions take that of the first video added."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.slots <= MAX_SLOTS:
+            raise KibitzError(f"a hand has 1 to {MAX_SLOTS} slots, not {self.slots}")
+        for name, rect in self.named.items():
+            if min(rect.x, rect.y) < 0 or (self.frame_size and not rect.fits(self.frame_size)):
+                frame = "{}x{} frame".format(*self.frame_size) if self.frame_size else "frame"
+                raise KibitzError(f"the {name} {rect} lies outside the {frame}")
+
+    @property
+    def named(self) -> dict[str, Rect]:
+        rects = {"board": self.board, "hand": self.hand, "gauge": self.gauge}
+        return {name: rect for name, rect in rects.items() if rect}
+
+    def on_frame(self, size: Size) -> "Regions | None":
+        """The same regions at another resolution; None for a frame of another shape."""
+        old = self.frame_size
+        if old is None or old == size:
+            return replace(self, frame_size=size)
+        if abs(old[0] * size[1] / (old[1] * size[0]) - 1) > SHAPE_TOLERANCE:
+            return None
+        rects = {name: rect.rescaled(old, size) for name, rect in self.named.items()}
+        return Regions(rects["board"], rects.get("hand"), self.slots, rects.get("gauge"), size)

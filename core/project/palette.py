@@ -1,0 +1,48 @@
+"""Actions, and the colour and key that a new one gets."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.project.events import NOOP
+
+MAX_ACTIONS = 200
+MAX_NAME_LENGTH = 100
+DIGIT_KEYS = "1234567890"
+ACTION_KEYS = DIGIT_KEYS + "QWERTYIOPSFGHKZXCVBM"
+"""N, U, A, D, J and L are the labelling keys."""
+
+# Okabe and Ito's colours, then some of Paul Tol's: apart for colour-blind eyes, on a dark ground.
+COLOURS = (
+    *("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#d55e00", "#3d8bd4"),
+    *("#bbcc33", "#ee8866", "#99ddff", "#aa4499", "#44bb99", "#ffaabb", "#dddddd"),
+)
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    colour: str
+    key: str = ""
+    former_ids: tuple[str, ...] = ()
+    """What it was called before, so that a run trained then still names it rightly."""
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.id.strip()) <= MAX_NAME_LENGTH or self.id.upper() == NOOP:
+            raise KibitzError(
+                f"an action's name has 1 to {MAX_NAME_LENGTH} characters and is not {NOOP}"
+            )
+        if not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
+            raise KibitzError(f"action {self.id!r}: the colour must look like #56b4e9")
+        if self.key not in ("", *ACTION_KEYS):
+            raise KibitzError(f"action {self.id!r}: the key must be one of {ACTION_KEYS}")
+
+
+def new_action(action_id: str, palette: Sequence[Action]) -> Action:
+    """With the least used colour and a free key; `action_3` gets the key 3 if it can."""
+    taken = {action.key for action in palette}
+    own_digit = re.findall(r"^action_([0-9])$", action_id)
+    key = next((key for key in (*own_digit, *ACTION_KEYS) if key not in taken), "")
+    colours = [action.colour for action in palette]
+    return Action(action_id, min(COLOURS, key=colours.count), key)

@@ -1,0 +1,64 @@
+"""What kibitz.json holds."""
+
+import re
+from dataclasses import dataclass, field
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.project.geometry import Grid, Regions, Size
+from kibitz.core.project.palette import MAX_ACTIONS, Action
+
+FORMAT_VERSION = 1
+MAX_LEAD_S = 10.0
+UNSAFE_IN_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.')
+"""A recording's name becomes a file name, on any system."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    path: str
+    """Of the video, from the project's folder, with forward slashes."""
+    fingerprint: str
+    frame_size: Size
+    duration_s: float
+    regions: Regions | None = None
+    """Its own; None to use the project's."""
+    train: bool = True
+
+    def __post_init__(self) -> None:
+        if not self.name or UNSAFE_IN_NAME.search(self.name):
+            raise KibitzError(f"{self.name!r} cannot be the name of a recording")
+        if min(self.frame_size) < 1:
+            raise KibitzError(f"recording {self.name!r} has no frame size")
+
+
+@dataclass(frozen=True)
+class Settings:
+    format: int = FORMAT_VERSION
+    grid: Grid = field(default_factory=Grid)
+    lead_s: float = 0.8
+    regions: Regions | None = None
+    suggestions_per_min: float | None = None
+    """None for the player's own rate."""
+    actions: tuple[Action, ...] = ()
+    recordings: tuple[Recording, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.lead_s <= MAX_LEAD_S:
+            raise KibitzError(f"the lead must be 0 to {MAX_LEAD_S:g} seconds, not {self.lead_s}")
+        if self.suggestions_per_min is not None and not self.suggestions_per_min > 0:
+            raise KibitzError("suggestions a minute must be more than 0")
+        if len(self.actions) > MAX_ACTIONS:
+            raise KibitzError(f"a project has at most {MAX_ACTIONS} actions")
+        _refuse_twins("actions are named", [action.id for action in self.actions])
+        _refuse_twins("actions have the key", [each.key for each in self.actions if each.key])
+        # Windows and macOS would give "Match" and "match" the same events file.
+        _refuse_twins("recordings are named", [each.name.casefold() for each in self.recordings])
+
+
+def _refuse_twins(what: str, values: list[str]) -> None:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise KibitzError(f"two {what} {value!r}")
+        seen.add(value)

@@ -1,0 +1,162 @@
+"""The one place where a project is read, changed and saved."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.jsonl import format_events, read_events
+from kibitz.core.formats.typed_json import dump_typed, read_typed
+from kibitz.core.project import edits, journal
+from kibitz.core.project.project import Project
+from kibitz.core.project.settings import FORMAT_VERSION, Settings
+
+SETTINGS_FILE = "kibitz.json"
+MAX_UNDO_STEPS = 1000
+LOCK_WAIT_S = 5
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / SETTINGS_FILE).is_file()
+
+
+def open_project(folder: Path) -> Project:
+    """For a caller that only reads."""
+    return ProjectStore(folder).project
+
+
+@dataclass(frozen=True)
+class _Step:
+    title: str
+    project: Project
+    """What taking the step leads to."""
+
+
+class ProjectStore:
+    """Every edit is on disk before `apply` returns, and a failed one changes nothing.
+
+    An edit is applied to what is on disk at that moment, under a lock, so that the work of another
+    Kibitz or of a text editor is built on and never overwritten.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        if not is_project(folder):
+            raise KibitzError(f"{folder}: not a Kibitz project (it has no {SETTINGS_FILE})")
+        self.project = Project(folder.resolve())
+        self._stamps: dict[str, tuple[int, int, int]] = {}
+        self._undo: list[_Step] = []
+        self._redo: list[_Step] = []
+        self.refresh()
+
+    @classmethod
+    def create(cls, folder: Path, settings: Settings | None = None) -> "ProjectStore":
+        if is_project(folder):
+            raise KibitzError(f"{folder}: is a project already")
+        journal.commit(folder, {SETTINGS_FILE: dump_typed(settings or Settings())})
+        return cls(folder)
+
+    @property
+    def undo_title(self) -> str | None:
+        return self._undo[-1].title if self._undo else None
+
+    @property
+    def redo_title(self) -> str | None:
+        return self._redo[-1].title if self._redo else None
+
+    def apply(self, title: str, edit: edits.Edit) -> None:
+        with self._locked():
+            before = self.project
+            if self._save(edit(before)):
+                self._undo = [*self._undo[1 - MAX_UNDO_STEPS :], _Step(title, before)]
+                self._redo.clear()
+
+    def undo(self) -> None:
+        self._travel(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._travel(self._redo, self._undo)
+
+    def refresh(self) -> None:
+        """Take in changes made from outside."""
+        if not os.access(self.project.folder, os.W_OK):
+            self._reload()  # a read-only project cannot be locked, and need not be
+            return
+        with self._locked():
+            pass
+
+    def _travel(self, source: list[_Step], target: list[_Step]) -> None:
+        with self._locked():
+            if source:
+                back = _Step(source[-1].title, self.project)
+                self._save(source[-1].project)
+                source.pop()
+                target.append(back)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        folder = self.project.folder
+        try:
+            with FileLock(folder / ".lock", timeout=LOCK_WAIT_S):
+                journal.recover(folder)
+                self._reload()
+                yield
+        except Timeout:
+            raise KibitzError(f"{folder}: another Kibitz is saving it; try again") from None
+
+    def _reload(self) -> None:
+        stamps, folder = self._stamp_files(), self.project.folder
+        if stamps == self._stamps:
+            return
+        settings = read_typed(folder / SETTINGS_FILE, Settings, FORMAT_VERSION)
+        paths = {each.name: folder / _events_file(each.name) for each in settings.recordings}
+        events = {name: read_events(path) if path.exists() else () for name, path in paths.items()}
+        used = (event.action_id for each in events.values() for event in each)
+        project = edits.add_actions(Project(folder, settings, events), used)
+        if project != self.project or _extras(project) != _extras(self.project):
+            self.project = project
+            # An undo would bring back files from before the outside change, and so lose it.
+            self._undo.clear()
+            self._redo.clear()
+        self._stamps = stamps
+
+    def _save(self, new: Project) -> bool:
+        old = self.project
+        files: dict[str, bytes | None] = {
+            _events_file(name): None for name in old.events if name not in new.events
+        }
+        for name, events in new.events.items():
+            file = _events_file(name)
+            if name not in old.events and (old.folder / file).exists():
+                _refuse_to_bury(old.folder / file, new, name)
+            if events != old.events.get(name):
+                files[file] = format_events(events).encode(errors="backslashreplace")
+        if new.settings != old.settings:
+            files[SETTINGS_FILE] = dump_typed(new.settings)
+        if files:
+            journal.commit(old.folder, files)
+            self.project, self._stamps = new, self._stamp_files()
+        return bool(files)
+
+    def _stamp_files(self) -> dict[str, tuple[int, int, int]]:
+        folder = self.project.folder
+        paths = (folder / SETTINGS_FILE, *folder.glob("events/*.jsonl"))
+        stats = {path.name: path.stat() for path in paths}
+        return {name: (s.st_mtime_ns, s.st_size, s.st_ino) for name, s in stats.items()}
+
+
+def _events_file(name: str) -> str:
+    return f"events/{name}.jsonl"
+
+
+def _extras(project: Project) -> list[object]:
+    return [event.extra for events in project.events.values() for event in events]
+
+
+def _refuse_to_bury(path: Path, project: Project, name: str) -> None:
+    """A new recording's events file may be there already, put in place by hand."""
+    if not set(read_events(path)) <= set(project.events[name]):
+        raise KibitzError(f"{path}: has labels that would be lost; move it beside the video first")

@@ -1,0 +1,1 @@
+"""Learning and analysis. No Qt."""

@@ -1,0 +1,1 @@
+"""Reading the hand and the gauge, learnt from ordinary labels."""

@@ -1,0 +1,56 @@
+"""Hand and gauge together, as a reading for people and as features for the action head."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Floats, Ints, Pixels
+from kibitz.models.hand.cards import CardReader
+from kibitz.models.hand.gauge import GaugeReader
+
+GAUGE_KNOTS = np.linspace(0, 1, 6)
+
+
+@dataclass(frozen=True, eq=False)
+class HandReadings:
+    """Of N frames. Without a hand there are no slots; without a gauge the levels are NaN."""
+
+    actions: Ints
+    """`[N, slots]`: an action's number, `EMPTY` or `UNKNOWN`."""
+    playable: Bools
+    levels: Floats
+
+
+def feature_count(action_count: int) -> int:
+    return 2 * action_count + len(GAUGE_KNOTS)
+
+
+@dataclass(frozen=True, eq=False)
+class HandReader:
+    action_count: int
+    cards: CardReader | None = None
+    gauge: GaugeReader | None = None
+
+    def read(self, count: int, slots: Pixels | None, gauges: Pixels | None) -> HandReadings:
+        actions, playable = np.zeros((count, 0), int), np.zeros((count, 0), bool)
+        if self.cards and slots is not None:
+            found, ready = self.cards.read(slots.reshape(-1, *slots.shape[2:]))
+            actions, playable = found.reshape(slots.shape[:2]), ready.reshape(slots.shape[:2])
+        if self.gauge and gauges is not None:
+            return HandReadings(actions, playable, self.gauge.read(gauges))
+        return HandReadings(actions, playable, np.full(count, np.nan))
+
+    def features(self, readings: HandReadings) -> Floats:
+        """`[N, features]`: each action missing from the hand, each greyed, and the gauge's level.
+
+        All are zero where nothing was read, and for an action whose card is not known.
+        """
+        holds = readings.actions[:, :, None] == np.arange(self.action_count)
+        present = holds.any(axis=1)
+        greyed = present & ~(holds & readings.playable[:, :, None]).any(axis=1)
+        missing = np.zeros_like(present)
+        if self.cards and readings.actions.shape[1]:
+            missing = ~present & np.isin(np.arange(self.action_count), self.cards.actions)
+        distance = np.abs(readings.levels[:, None] - GAUGE_KNOTS) / GAUGE_KNOTS[1]
+        level = np.nan_to_num(np.maximum(1 - distance, 0))
+        return np.hstack([missing, greyed, level]).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The two-head network that suggests the next move. Arrays in, dataclasses out."""

@@ -1,0 +1,154 @@
+"""The two-head network.
+
+With a few hundred labels, a network must be told how board games go: a move answers something
+on the board. So this one points at a *source* s among 16 × 16 places, and both heads read there:
+
+    p(action, place | a move) = Σ_s p(s) · p(action | s, hand) · p(place | action, s)
+
+A place is a logistic distribution round an affine function of the source, one for each action:
+"a third of the board ahead of it", "at the bridge of its lane", or "always in the middle".
+"""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kibitz.core.media.state import BOARD_PX
+
+SIDE = 16
+PATCH = 4
+WIDTHS = (16, 32, 48)
+MIN_SPREAD = 0.004
+WIDE_SPREAD = 0.12
+
+
+class Sources(NamedTuple):
+    """What the network makes of B states, at each of S sources."""
+
+    acting: Tensor
+    """`[B]`: the logit of moving at all."""
+    log_joint: Tensor
+    """`[B, S, actions]`: log p(source, action | a move)."""
+    board_xy: Tensor
+    """`[B, S, 2]`"""
+
+
+class Stem(nn.Conv2d):
+    """A 4 × 4, stride-4 convolution over the 9-channel state.
+
+    It takes the state as its two frames. The third part, now minus past, is linear in them, so its
+    weights are folded into theirs: the same result, without building 19 MB of floats a sample.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__(9, width, PATCH, stride=PATCH, bias=False)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        """`[B, 2, 256, 256, 3]` uint8 to `[B, width, 64, 64]`."""
+        now, past, change = self.weight.split(3, dim=1)
+        weight = torch.stack([now + change, past - change], dim=1).permute(0, 1, 3, 4, 2) / 255
+        side = BOARD_PX // PATCH
+        # A row of a patch is 12 bytes, so it moves as three integers.
+        rows = frames.reshape(-1, 2, side, PATCH, side, PATCH * 3).view(torch.int32)
+        patches = rows.permute(0, 2, 4, 1, 3, 5).contiguous().view(torch.uint8).flatten(3)
+        device = frames.device.type
+        dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+        return functional.linear(patches.to(dtype), weight.flatten(1)).permute(0, 3, 1, 2)
+
+
+def _block(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, 3, stride, dilation, dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Network(nn.Module):
+    centres: Tensor
+
+    def __init__(self, action_count: int) -> None:
+        super().__init__()
+        fine, middle, width = WIDTHS
+        self.trunk = nn.Sequential(
+            nn.Sequential(Stem(fine), nn.BatchNorm2d(fine), nn.ReLU(inplace=True)),
+            _block(fine, middle, stride=2),
+            _block(middle, width, stride=2),
+        )
+        self.near = _block(width, width)
+        self.position = nn.Linear(8, width, bias=False)
+        self.context = nn.Linear(width, width)
+        self.mix = nn.Linear(width, width)
+        self.pointer = nn.Linear(width, 3)
+        self.action_head = nn.Linear(width, action_count)
+        self.acting_head = nn.Linear(width, 1)
+        self.place_head = PlaceHead(action_count)
+        for quiet in (self.position, self.context, self.pointer, self.action_head):
+            nn.init.zeros_(quiet.weight)
+        steps = (torch.arange(SIDE) + 0.5) / SIDE
+        self.register_buffer("centres", torch.cartesian_prod(steps, steps).flip(1), persistent=False)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, frames: Tensor, habit: Tensor, shift_xy: Tensor | None = None) -> Sources:
+        """`habit` is `[B, 1 + actions]`: logits from the hand alone, which the board adjusts.
+
+        `shift_xy` says how far augmentation moved the picture, so positions stay the true ones.
+        """
+        maps = self.trunk(frames)
+        features = (maps + self.near(maps)).flatten(2).transpose(1, 2)
+        centres = self.centres[None] if shift_xy is None else self.centres - shift_xy[:, None]
+        angles = torch.cat([centres, 2 * centres], dim=2) * math.pi
+        position = self.position(torch.cat([angles.sin(), angles.cos()], dim=2))
+        summary = features.amax(dim=1)
+        features = functional.relu(self.mix(features) + position + self.context(summary)[:, None])
+        pull, offset = self.pointer(features).float().split([1, 2], dim=2)
+        actions = self.action_head(features).float() + habit[:, None, 1:]
+        acting = pull.logsumexp(dim=1) - math.log(SIDE**2) + 0.1 * self.acting_head(summary).float()
+        return Sources(
+            acting[:, 0] + habit[:, 0],
+            pull.log_softmax(dim=1) + actions.log_softmax(dim=2),
+            centres + offset.tanh() / SIDE,
+        )
+
+
+class PlaceHead(nn.Module):
+    """The grid head: where each action goes, given its source. Every parameter has a row an action."""
+
+    def __init__(self, action_count: int) -> None:
+        super().__init__()
+        self.shared = nn.Parameter(torch.zeros(3, 2))
+        self.own = nn.Parameter(torch.zeros(action_count, 3, 2))
+        self.log_spread = nn.Parameter(torch.full((2,), math.log(0.1)))
+        self.own_log_spread = nn.Parameter(torch.zeros(action_count, 2))
+
+    def aim(self, source_xy: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """For `[..., S, 2]` sources and `[...]` actions: centres `[..., S, 2]`, and spreads."""
+        affine = (self.shared + self.own[actions]) * 0.3
+        centres = source_xy + (source_xy - 0.5) @ affine[..., :2, :] + affine[..., 2:, :]
+        spreads = (self.log_spread + self.own_log_spread[actions]).exp() + MIN_SPREAD
+        return centres, spreads[..., None, :]
+
+    def log_density(self, source_xy: Tensor, actions: Tensor, board_xy: Tensor) -> Tensor:
+        """`[B, S]`: of each sample's place, given its action, from each source."""
+        centres, spreads = self.aim(source_xy, actions)
+        z = (board_xy[:, None] - centres) / spreads
+        return (-z - 2 * functional.softplus(-z) - spreads.log()).sum(dim=2)
+
+    def heatmaps(self, sources: Sources, shape: tuple[int, int], keep: int = 24) -> Tensor:
+        """`[B, actions, *shape]`, each summing to 1, from each action's likeliest sources."""
+        log_weights, chosen = sources.log_joint.transpose(1, 2).topk(keep, dim=2)
+        batch = torch.arange(len(chosen), device=chosen.device)[:, None, None]
+        actions = torch.arange(chosen.shape[1], device=chosen.device)
+        centres, spreads = self.aim(sources.board_xy[batch, chosen], actions)
+        across, down = (
+            _bin_masses(centres[..., axis], spreads[..., axis], shape[1 - axis]) for axis in (0, 1)
+        )
+        maps = (down * log_weights.softmax(dim=2)[..., None]).transpose(2, 3) @ across
+        return maps
+
+
+def _bin_masses(centres: Tensor, spreads: Tensor, bins: int) -> Tensor:
+    """A logistic distribution over equal bins of 0..1. What falls outside joins the end bins."""
+    edges = torch.linspace(0, 1, bins + 1, device=centres.device)
+    edges[0], edges[-1] = -math.inf, math.inf
+    return ((edges - centres[..., None]) / spreads[..., None]).sigmoid().diff(dim=-1)
