@@ -17,8 +17,13 @@ MAX_FILE_BYTES = 64 << 20
 def read_typed(path: Path, kind: type[T], newest_format: int) -> T:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise KibitzError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MB")
+    return parse_typed(path, path.read_bytes(), kind, newest_format)
+
+
+def parse_typed(path: Path, text: bytes, kind: type[T], newest_format: int) -> T:
+    """`path` is for the messages."""
     try:
-        data = from_json(path.read_text(encoding="utf-8-sig"), allow_inf_nan=False)
+        data = from_json(text.decode("utf-8-sig"), allow_inf_nan=False)
         version = data.get("format") if isinstance(data, dict) else None
         if not isinstance(version, int):
             raise KibitzError('damaged: it has no "format"')

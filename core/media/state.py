@@ -89,8 +89,11 @@ def states_at(video: Video, regions: Regions, times_s: Floats) -> Iterator[State
 
 
 def _crop(frame: Pixels, rect: Rect, size: Size) -> Pixels:
+    return shrink(frame[rect.y : rect.y + rect.height, rect.x : rect.x + rect.width], size)
+
+
+def shrink(pixels: Pixels, size: Size) -> Pixels:
     """Halve while that fits, then interpolate: as smooth as area averaging, and far quicker."""
-    pixels = frame[rect.y : rect.y + rect.height, rect.x : rect.x + rect.width]
     while True:
         height, width = pixels.shape[:2]
         step = max(-(-width // 2), size[0]), max(-(-height // 2), size[1])

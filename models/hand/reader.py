@@ -13,7 +13,10 @@ GAUGE_KNOTS = np.linspace(0, 1, 6)
 
 @dataclass(frozen=True, eq=False)
 class HandReadings:
-    """Of N frames. Without a hand there are no slots; without a gauge the levels are NaN."""
+    """Of N frames, or of one with that axis left out.
+
+    Without a hand there are no slots; without a gauge the levels are NaN.
+    """
 
     actions: Ints
     """`[N, slots]`: an action's number, `EMPTY` or `UNKNOWN`."""

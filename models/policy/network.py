@@ -9,20 +9,26 @@ A place is a logistic distribution round an affine function of the source, one f
 "a third of the board ahead of it", "at the bridge of its lane", or "always in the middle".
 """
 
+import copy
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, cast
 
+import cv2
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from kibitz.core.arrays import Pixels
 from kibitz.core.media.state import BOARD_PX
 
 SIDE = 16
 PATCH = 4
 WIDTHS = (16, 32, 48)
 MIN_SPREAD = 0.004
-WIDE_SPREAD = 0.12
+CHANNEL_MEAN = np.full((3, 1), 1 / 3, np.float32)
 
 
 class Sources(NamedTuple):
@@ -40,11 +46,12 @@ class Stem(nn.Conv2d):
     """A 4 × 4, stride-4 convolution over the 9-channel state.
 
     It takes the state as its two frames. The third part, now minus past, is linear in them, so its
-    weights are folded into theirs: the same result, without building 19 MB of floats a sample.
+    weights are folded into theirs: the same result, without building 2 MB of floats a sample.
     """
 
     def __init__(self, width: int) -> None:
         super().__init__(9, width, PATCH, stride=PATCH, bias=False)
+        self.weight.data[:, 6:] *= 2  # changes are faint beside the picture
 
     def forward(self, frames: Tensor) -> Tensor:
         """`[B, 2, 256, 256, 3]` uint8 to `[B, width, 64, 64]`."""
@@ -56,12 +63,16 @@ class Stem(nn.Conv2d):
         patches = rows.permute(0, 2, 4, 1, 3, 5).contiguous().view(torch.uint8).flatten(3)
         device = frames.device.type
         dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
-        return functional.linear(patches.to(dtype), weight.flatten(1)).permute(0, 3, 1, 2)
+        return functional.linear(patches.to(dtype), weight.flatten(1), self.bias).permute(0, 3, 1, 2)
 
 
-def _block(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, 3, stride, dilation, dilation, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+def _normed(convolution: nn.Conv2d) -> nn.Sequential:
+    norm = nn.BatchNorm2d(convolution.out_channels)
+    return nn.Sequential(convolution, norm, nn.ReLU(inplace=True))
+
+
+def _block(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequential:
+    return _normed(nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False))
 
 
 class Network(nn.Module):
@@ -70,38 +81,45 @@ class Network(nn.Module):
     def __init__(self, action_count: int) -> None:
         super().__init__()
         fine, middle, width = WIDTHS
-        self.trunk = nn.Sequential(
-            nn.Sequential(Stem(fine), nn.BatchNorm2d(fine), nn.ReLU(inplace=True)),
-            _block(fine, middle, stride=2),
-            _block(middle, width, stride=2),
-        )
-        self.near = _block(width, width)
+        self.detail = nn.Sequential(_normed(Stem(fine)), _block(fine, middle, 3, stride=2))
+        self.coarse = _block(middle, width, 3, stride=2)
+        self.near = _block(width, width, 3)
+        # What a thing is must not hang on where exactly it stands. Without this max-pooled path,
+        # finding the source soaks up the features, and actions are learnt ten times more slowly.
+        self.identity = nn.Sequential(_block(middle, width, 1), nn.MaxPool2d(4, 2, 1))
         self.position = nn.Linear(8, width, bias=False)
         self.context = nn.Linear(width, width)
         self.mix = nn.Linear(width, width)
         self.pointer = nn.Linear(width, 3)
-        self.action_head = nn.Linear(width, action_count)
+        self.motion_gain = nn.Parameter(torch.tensor(2.0))
+        self.action_head = nn.Linear(2 * width, action_count)
         self.acting_head = nn.Linear(width, 1)
         self.place_head = PlaceHead(action_count)
-        for quiet in (self.position, self.context, self.pointer, self.action_head):
+        for quiet in (self.position, self.context, self.pointer):
             nn.init.zeros_(quiet.weight)
+        nn.init.zeros_(self.action_head.weight[:, :width])
         steps = (torch.arange(SIDE) + 0.5) / SIDE
         self.register_buffer("centres", torch.cartesian_prod(steps, steps).flip(1), persistent=False)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, frames: Tensor, habit: Tensor, shift_xy: Tensor | None = None) -> Sources:
-        """`habit` is `[B, 1 + actions]`: logits from the hand alone, which the board adjusts.
+    def forward(self, frames: Pixels, habit: Tensor, shift_xy: Tensor | None = None) -> Sources:
+        """`frames` is B states, each as its board now and past: `[B, 2, 256, 256, 3]`.
 
-        `shift_xy` says how far augmentation moved the picture, so positions stay the true ones.
+        `habit` is `[B, 1 + actions]`: logits from the hand alone, which the board adjusts.
+        `shift_xy` says how far augmentation moved each picture, so positions stay the true ones.
         """
-        maps = self.trunk(frames)
-        features = (maps + self.near(maps)).flatten(2).transpose(1, 2)
+        detail = self.detail(torch.from_numpy(frames).to(habit.device))
+        maps = self.coarse(detail)
+        features = _by_source(maps + self.near(maps))
         centres = self.centres[None] if shift_xy is None else self.centres - shift_xy[:, None]
         angles = torch.cat([centres, 2 * centres], dim=2) * math.pi
         position = self.position(torch.cat([angles.sin(), angles.cos()], dim=2))
         summary = features.amax(dim=1)
         features = functional.relu(self.mix(features) + position + self.context(summary)[:, None])
         pull, offset = self.pointer(features).float().split([1, 2], dim=2)
+        # Starting from what moves, the pointer finds the source at once; from nothing, often never.
+        pull = pull + self.motion_gain * _motion(frames).to(habit.device)
+        features = torch.cat([features, _by_source(self.identity(detail))], dim=2)
         actions = self.action_head(features).float() + habit[:, None, 1:]
         acting = pull.logsumexp(dim=1) - math.log(SIDE**2) + 0.1 * self.acting_head(summary).float()
         return Sources(
@@ -109,6 +127,39 @@ class Network(nn.Module):
             pull.log_softmax(dim=1) + actions.log_softmax(dim=2),
             centres + offset.tanh() / SIDE,
         )
+
+    def adopt(self, weights: dict[str, Tensor], rows: Mapping[int, int]) -> None:
+        """Load weights made for another list of actions. `rows` maps our actions to theirs."""
+        own = self.state_dict()
+        for name, value in weights.items():
+            if name.startswith(("action_head.", "place_head.own")):
+                own[name][list(rows)] = value[list(rows.values())].to(own[name].device)
+            else:
+                own[name].copy_(value)
+
+    def frozen(self) -> "Network":
+        """A copy for inference, with each batch norm folded into its convolution."""
+        network = copy.deepcopy(self).eval().requires_grad_(False)
+        for block in network.modules():
+            if isinstance(block, nn.Sequential) and isinstance(block[0], nn.Conv2d):
+                block[0] = fuse_conv_bn_eval(block[0], cast(nn.BatchNorm2d, block[1]))
+                del block[1]
+        return network
+
+
+def _by_source(maps: Tensor) -> Tensor:
+    return maps.flatten(2).transpose(1, 2)
+
+
+def _motion(frames: Pixels) -> Tensor:
+    """`[B, S, 1]`: the log of the mean size of now minus past, round each source."""
+    sizes = np.empty((len(frames), SIDE, SIDE, 3), np.float32)
+    for size, (now, past) in zip(sizes, frames, strict=True):
+        change = cv2.absdiff(now, past)
+        while len(change) > SIDE:
+            change = cv2.resize(change, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        size[:] = change
+    return torch.from_numpy(np.log1p(sizes.reshape(len(frames), -1, 3) @ CHANNEL_MEAN) - 1)
 
 
 class PlaceHead(nn.Module):
@@ -143,8 +194,7 @@ class PlaceHead(nn.Module):
         across, down = (
             _bin_masses(centres[..., axis], spreads[..., axis], shape[1 - axis]) for axis in (0, 1)
         )
-        maps = (down * log_weights.softmax(dim=2)[..., None]).transpose(2, 3) @ across
-        return maps
+        return (down * log_weights.softmax(dim=2)[..., None]).transpose(2, 3) @ across
 
 
 def _bin_masses(centres: Tensor, spreads: Tensor, bins: int) -> Tensor:

@@ -1,0 +1,46 @@
+"""Where training runs, and in which precision."""
+
+from enum import StrEnum
+from functools import cache
+from typing import TYPE_CHECKING
+
+from kibitz.core.errors import KibitzError
+
+if TYPE_CHECKING:
+    import torch
+
+
+class Device(StrEnum):
+    """Torch loads only when one is used, so that the window and `--help` can list them."""
+
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+    MPS = "mps"
+
+    def is_available(self) -> bool:
+        import torch
+
+        checks = {Device.CUDA: torch.cuda.is_available, Device.MPS: torch.backends.mps.is_available}
+        return self not in checks or checks[self]()
+
+    def resolve(self) -> "torch.device":
+        import torch
+
+        if self is Device.AUTO:
+            # MPS must be asked for: it is reported to crash when two threads use it.
+            return torch.device(Device.CUDA if Device.CUDA.is_available() else Device.CPU)
+        if not self.is_available():
+            raise KibitzError(f"device {self}: not available on this computer; use cpu or auto")
+        return torch.device(self)
+
+
+@cache
+def prefers_bfloat16(device: "torch.device") -> bool:
+    """Only with hardware for it; emulated, it is slower. Not timed, so that a seed repeats a run."""
+    import torch
+
+    if device.type == Device.CUDA:
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return device.type == Device.CPU and any(features.get(f) for f in ("avx512_bf16", "amx_bf16"))

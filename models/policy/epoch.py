@@ -1,0 +1,14 @@
+"""What an epoch of training reports. Apart from the trainer, so that views need no torch."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Epoch:
+    number: int
+    """From 1."""
+    loss: float
+    """On training batches: acting, action and place together, in nats."""
+    held_out_loss: float | None = None
+    held_out_action: float | None = None
+    """The share of held-out moves whose action was the likeliest."""

@@ -1,0 +1,136 @@
+"""What a player tends to do, by linear models that a few hundred labels cannot overfit.
+
+People are hard to forecast. Much of what can be said about them is here: they play what is in
+their hand, in their usual places, on the side where things are happening.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kibitz.core.arrays import Floats
+from kibitz.core.project.geometry import Grid
+from kibitz.models.hand.reader import feature_count
+from kibitz.models.policy.convex import minimise
+from kibitz.models.policy.prediction import heatmap_shape
+from kibitz.models.policy.samples import Mirror, Samples
+from kibitz.models.policy.zones import KINDS, ZONES
+
+MAX_TILT_SIDE = 9
+BANDWIDTH = 0.02
+BORROWED_MOVES = 4
+"""A rare action's places lean on all actions', as if it had this many moves of theirs."""
+HAND_PENALTY, TILT_PENALTY = 3.0, 4.0
+"""On the squared weights, against a log-likelihood summed over moves."""
+
+
+class Habit(nn.Module):
+    usual_places: Tensor
+    zone_mean: Tensor
+    zone_scale: Tensor
+
+    def __init__(self, action_count: int, grid: Grid) -> None:
+        super().__init__()
+        hand, zones = feature_count(action_count), math.prod(ZONES) * KINDS
+        self.shape = heatmap_shape(grid)
+        self.tilt_shape = min(grid.rows, MAX_TILT_SIDE), min(grid.columns, MAX_TILT_SIDE)
+        self.bias = nn.Parameter(torch.zeros(1 + action_count))
+        self.weights = nn.Parameter(torch.zeros(hand, 1 + action_count))
+        self.own_card = nn.Parameter(torch.zeros(2))
+        """What it does to any action that its own card is missing, or grey."""
+        self.tilt = nn.Parameter(torch.zeros(zones, math.prod(self.tilt_shape)))
+        self.register_buffer("usual_places", torch.zeros(action_count, *self.shape))
+        self.register_buffer("zone_mean", torch.zeros(zones))
+        self.register_buffer("zone_scale", torch.zeros(zones))
+
+    def logits(self, hands: Tensor) -> Tensor:
+        """`[N, 1 + actions]`: of acting at all, then of each action given a move."""
+        count = len(self.usual_places)
+        own = self.own_card @ hands[:, : 2 * count].unflatten(1, (2, count))
+        return torch.addmm(self.bias, hands, self.weights) + functional.pad(own, (1, 0))
+
+    def heatmaps(self, zones: Tensor) -> Tensor:
+        """`[N, actions, rows, columns]`: the usual places, tilted by where the activity is."""
+        tilt = self._tilt(zones).softmax(dim=1).unflatten(1, (1, *self.tilt_shape))
+        maps = self.usual_places * functional.interpolate(tilt, self.shape, mode="nearest-exact")
+        return maps / maps.sum(dim=(2, 3), keepdim=True)
+
+    def fit(self, samples: Samples, mirrors: Sequence[Mirror]) -> None:
+        self._fit_actions(samples)
+        placed = samples.is_placed
+        if not placed.any():
+            self.usual_places.fill_(1 / math.prod(self.shape))
+            return
+        states_a_move = placed.sum() / len(np.unique(samples.moves[placed]))
+        zones, board_xy, actions = samples.zones, samples.board_xy[placed], samples.actions[placed]
+        weights = np.full(len(actions), 1 / states_a_move)
+        for mirror in mirrors:
+            # Even in a symmetric game a player has a favourite side, so reflections count for less.
+            zones = np.concatenate([zones, mirror.zones(zones)])
+            board_xy = np.concatenate([board_xy, mirror.points(board_xy)])
+            actions, weights = np.tile(actions, 2), np.concatenate([weights, weights / 2]) / 1.5
+        self._fit_places(_tensor(zones), _tensor(board_xy), torch.tensor(actions), _tensor(weights))
+
+    def _fit_actions(self, samples: Samples) -> None:
+        hands, is_move = _tensor(samples.hands), torch.tensor(samples.is_move)
+        actions = torch.tensor(samples.actions)[is_move]
+
+        def loss() -> Tensor:
+            logits = self.logits(hands)
+            misfit = functional.cross_entropy(logits[is_move, 1:], actions)
+            misfit += functional.binary_cross_entropy_with_logits(logits[:, 0], is_move.float())
+            penalty = HAND_PENALTY * self.weights.square().sum()
+            penalty += 0.05 * self.bias.square().sum() + 0.02 * self.own_card.square().sum()
+            return misfit + penalty / samples.move_count
+
+        minimise(loss, [self.bias, self.weights, self.own_card])
+
+    def _fit_places(self, zones: Tensor, board_xy: Tensor, actions: Tensor, weights: Tensor) -> None:
+        anywhere = _density(board_xy, weights, 2 * BANDWIDTH, self.shape) / weights.sum()
+        anywhere = 0.9 * anywhere + 0.1 / anywhere.numel()
+        for action, places in enumerate(self.usual_places):
+            own = actions == action
+            places[:] = _density(board_xy[own], weights[own], BANDWIDTH, self.shape)
+            places += BORROWED_MOVES * anywhere
+            places /= places.sum()
+
+        self.zone_mean[:] = zones.mean(dim=0).flatten()
+        spread = (zones - zones.mean(dim=0)).square().mean(dim=(0, 1, 2)).sqrt().clamp(min=0.05)
+        self.zone_scale[:] = (0.4 / spread).repeat(math.prod(ZONES))
+        usual = functional.adaptive_avg_pool2d(self.usual_places, self.tilt_shape)
+        offsets = usual.flatten(1).log()[actions]
+        bins = bins_at(board_xy, self.tilt_shape)
+
+        def loss() -> Tensor:
+            misfit = functional.cross_entropy(offsets + self._tilt(zones), bins, reduction="none")
+            return (misfit @ weights + TILT_PENALTY * self.tilt.square().sum()) / weights.sum()
+
+        minimise(loss, [self.tilt])
+
+    def _tilt(self, zones: Tensor) -> Tensor:
+        return ((zones.flatten(1) - self.zone_mean) * self.zone_scale) @ self.tilt
+
+
+def bins_at(board_xy: Tensor, shape: tuple[int, int]) -> Tensor:
+    """Flat indices into a map of this shape."""
+    rows, columns = shape
+    row = (board_xy[:, 1] * rows).long().clamp(0, rows - 1)
+    return row * columns + (board_xy[:, 0] * columns).long().clamp(0, columns - 1)
+
+
+def _density(board_xy: Tensor, weights: Tensor, bandwidth: float, shape: tuple[int, int]) -> Tensor:
+    """A Gaussian of each point's weight, summed on a map."""
+
+    def along(axis: int) -> Tensor:
+        centres = (torch.arange(shape[1 - axis]) + 0.5) / shape[1 - axis]
+        return (-0.5 * ((centres - board_xy[:, axis, None]) / bandwidth).square()).softmax(dim=1)
+
+    return (along(1).T * weights) @ along(0)
+
+
+def _tensor(array: Floats) -> Tensor:
+    return torch.tensor(array, dtype=torch.float32)

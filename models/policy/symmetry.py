@@ -1,0 +1,34 @@
+"""Finding out whether the game is the same in a mirror.
+
+If it is, a policy that has never seen reflections does as well on reflected held-out moves as on
+the moves themselves. A mirror is used only when the data show that; in doubt, it is not.
+"""
+
+import numpy as np
+
+from kibitz.core.arrays import Floats
+from kibitz.models.policy.policy import Policy
+from kibitz.models.policy.samples import Mirror, Samples
+
+MIN_MOVES = 10
+TOLERATED_LOSS = 0.4
+"""In nats a move: about what a favourite side costs. A lopsided rule costs several."""
+
+
+def find_mirrors(policy: Policy, held_out: Samples) -> tuple[Mirror, ...]:
+    moves = held_out.subset(held_out.is_move)
+    if moves.move_count < MIN_MOVES:
+        return ()
+    plain = _loss_by_move(policy, moves)
+    found = []
+    for mirror in Mirror:
+        extra = _loss_by_move(policy, moves.mirrored(mirror)) - plain
+        if extra.mean() + extra.std() / np.sqrt(len(extra)) < TOLERATED_LOSS:
+            found.append(mirror)
+    return tuple(found)
+
+
+def _loss_by_move(policy: Policy, moves: Samples) -> Floats:
+    losses = policy.trust.losses(*policy.opinions_on(moves))
+    _, move, counts = np.unique(moves.moves, return_inverse=True, return_counts=True)
+    return np.bincount(move, (losses.action + losses.place).numpy()) / counts

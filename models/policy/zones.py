@@ -1,0 +1,50 @@
+"""A state in broad strokes: how much is going on in each zone of the board."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from kibitz.core.arrays import Floats, Pixels
+
+ZONES = (6, 4)
+"""Along the board's long side, and across it."""
+KINDS = 5
+MOVES, STANDS_OUT, IS_VIVID = 20, 30, 80
+"""In levels of 255."""
+
+
+def zone_activity(frames: Pixels, landscape: bool) -> Floats:
+    """`[2, 256, 256, 3]` to `[rows, columns, 5]`.
+
+    The root of the share of each zone that moves, that stands out from its surroundings, and that
+    is a vivid red, green or blue, as team colours are.
+    """
+    both = frames.reshape(-1, *frames.shape[2:])
+    for _ in range(2):
+        both = cv2.resize(both, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    now, past = both.reshape(2, -1, *both.shape[1:])
+    red, green, blue = cv2.split(now)
+    kinds = (
+        _largest_channel(cv2.absdiff(now, past)) > MOVES,
+        _largest_channel(cv2.absdiff(now, cv2.medianBlur(now, 5))) > STANDS_OUT,
+        cv2.subtract(red, cv2.max(green, blue)) > IS_VIVID,
+        cv2.subtract(green, cv2.max(red, blue)) > IS_VIVID,
+        cv2.subtract(blue, cv2.max(red, green)) > IS_VIVID,
+    )
+    rows, columns = ZONES[::-1] if landscape else ZONES
+    side = len(now)
+    shares = _averaging(rows, side) @ np.array(kinds, np.float32) @ _averaging(columns, side).T
+    return np.asarray(np.sqrt(shares).transpose(1, 2, 0))
+
+
+def _largest_channel(pixels: Pixels) -> Pixels:
+    red, green, blue = cv2.split(pixels)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+@cache
+def _averaging(zones: int, side: int) -> Floats:
+    """`[zones, side]`: each row averages one zone's pixels."""
+    members = np.arange(zones)[:, None] == ((np.arange(side) + 0.5) * zones / side).astype(int)
+    return np.asarray(members / members.sum(axis=1, keepdims=True), np.float32)

@@ -1,0 +1,49 @@
+"""Labels that are probably mistakes."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from kibitz.core.media.state import TICK_S
+from kibitz.core.project.coverage import within
+from kibitz.core.project.events import Event
+from kibitz.models.hand.holds import STANDS_OUT, patch_at
+from kibitz.models.workflows.moments import Moments
+
+DUPLICATE_S = 0.25
+LOOK_BACK_S = 2.0
+"""Before the state, for the moment when the move really appeared."""
+LOOK_AHEAD_S = 1.4
+"""After the label: some games show a move only a second after its release."""
+
+
+def label_problems(moments: Moments) -> list[str]:
+    footage = moments.footage
+    found = sorted(_problems(moments), key=lambda problem: problem[0].t)
+    return [f"{footage.name} at {move.t:.2f} s: {move.action_id} {what}" for move, what in found]
+
+
+def _problems(moments: Moments) -> Iterator[tuple[Event, str]]:
+    footage = moments.footage
+    for earlier, move in pairwise(footage.moves):
+        if move.action_id == earlier.action_id and move.t - earlier.t <= DUPLICATE_S:
+            yield move, "is labelled twice"
+    for move, state_s in zip(footage.moves, moments.states_s, strict=True):
+        if move.point_px and not footage.board_xy(move):
+            yield move, "is outside the board"
+        elif _shows_in_its_state(moments, move, state_s):
+            yield move, "is so late that the move already shows in its state"
+
+
+def _shows_in_its_state(moments: Moments, move: Event, state_s: float) -> bool:
+    """The target changed abruptly before the state, and hardly at all from then on."""
+    footage = moments.footage
+    window = (state_s - LOOK_BACK_S, move.t + LOOK_AHEAD_S)
+    ticks_s = footage.ticks_s[within(footage.ticks_s, [window])]
+    board_xy = footage.board_xy(move)
+    seen = ticks_s[1:] <= state_s + TICK_S / 10
+    if board_xy is None or seen.all() or not seen.any():
+        return False
+    changes = np.abs(np.diff(patch_at(footage.thumbs(ticks_s), board_xy), axis=0)).mean(axis=1)
+    return bool(changes[seen].max() > max(STANDS_OUT, 2 * changes[~seen].max()))

@@ -1,0 +1,40 @@
+"""Suggestions at chosen moments of a video."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kibitz.core.arrays import Floats
+from kibitz.core.media.state import states_at, tick_times
+from kibitz.core.media.video import Video, fingerprint
+from kibitz.core.project.coverage import within
+from kibitz.core.project.geometry import Regions
+from kibitz.core.project.project import Project
+from kibitz.models.policy.timing import REPLAY_S, Announcement, Gate
+from kibitz.models.workflows.advice import Advice
+from kibitz.models.workflows.trained import Run
+
+
+def regions_for(project: Project, video: Video) -> Regions:
+    """The video need not be in the project."""
+    recording = project.recording_with(fingerprint(video.path))
+    return project.require_regions(video.path, video.size, recording.regions if recording else None)
+
+
+def advise(project: Project, run: Run, video: Video, times_s: Floats) -> Iterator[Advice]:
+    """For times in order. `act` comes from replaying the ticks before each, and nothing after."""
+    regions = regions_for(project, video)
+    times_s = times_s.round(6)
+    ticks_s = tick_times(video.duration_s)
+    replayed_s = ticks_s[within(ticks_s, [(t - REPLAY_S, t + 1e-9) for t in times_s])]
+    all_s = np.union1d(replayed_s, times_s)
+    copies = np.searchsorted(times_s, all_s, side="right") - np.searchsorted(times_s, all_s)
+    predictions = run.policy.predict_all(states_at(video, regions, all_s))
+
+    idle = Announcement(Gate(run.info.threshold_for(project.settings.suggestions_per_min)))
+    showing, last_s = idle, 0.0
+    for prediction, is_tick, count in zip(predictions, np.isin(all_s, ticks_s), copies, strict=True):
+        now = (showing if prediction.t - last_s < 1 else idle).after(prediction)
+        if is_tick:
+            showing, last_s = now, prediction.t
+        yield from [Advice(prediction, regions, now.move, now.gate.since_s)] * count

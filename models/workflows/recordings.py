@@ -1,0 +1,91 @@
+"""Bringing videos and their labels into a project."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.jsonl import read_events
+from kibitz.core.media.frame_index import ROUNDING_S
+from kibitz.core.media.video import Video, fingerprint
+from kibitz.core.project import edits
+from kibitz.core.project.events import Event
+from kibitz.core.project.geometry import Regions, Size
+from kibitz.core.project.project import Project
+from kibitz.core.project.settings import UNSAFE_IN_NAME, Recording
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A video that has been checked, with its labels. Finding this out is the slow part."""
+
+    path: Path
+    fingerprint: str
+    frame_size: Size
+    duration_s: float
+    events: tuple[Event, ...]
+    warnings: tuple[str, ...]
+
+
+def inspect_video(path: Path, events_file: Path | None = None) -> Arrival:
+    """Its labels come from `events_file`, or else from STEM.jsonl beside it."""
+    beside = path.with_suffix(".jsonl")
+    events_file = events_file or (beside if beside.is_file() else None)
+    with Video(path) as video:
+        events = read_events(events_file) if events_file else ()
+        warnings = [video.warning, late_labels_warning(events_file, events, video.duration_s)]
+        found = tuple(filter(None, warnings))
+        return Arrival(path.resolve(), fingerprint(path), video.size, video.duration_s, events, found)
+
+
+def late_labels_warning(file: Path | None, events: Sequence[Event], duration_s: float) -> str | None:
+    if late := sum(event.t > duration_s + ROUNDING_S for event in events):
+        return f"{file}: {late} label(s) lie past the video's end at {duration_s:.1f} s; kept, unused"
+    return None
+
+
+def add_videos(
+    project: Project, arrivals: Sequence[Arrival], own_regions: Regions | None = None
+) -> Project:
+    """An edit. A video that the project already has only gains the labels that are new."""
+    for arrival in arrivals:
+        known = project.recording_with(arrival.fingerprint)
+        name = known.name if known else _free_name(project, arrival.path.stem)
+        path = _relative(arrival.path, project.folder)
+        try:
+            regions = own_regions and own_regions.on_frame(arrival.frame_size)
+            if known:
+                path = known.path if project.video_path(known).exists() else path
+                project = edits.change_recording(project, name, path=path, regions=regions or known.regions)
+            else:
+                size, duration_s = arrival.frame_size, arrival.duration_s
+                recording = Recording(name, path, arrival.fingerprint, size, duration_s, regions)
+                project = edits.add_recording(project, recording)
+            project = edits.add_events(project, name, arrival.events)
+        except KibitzError as error:
+            raise KibitzError(f"{arrival.path}: {error}") from None
+    return project
+
+
+def open_recording(project: Project, recording: Recording, **options: int) -> Video:
+    """Refuses a file that has been swapped for another, since the labels would not fit it."""
+    path = project.video_path(recording)
+    if not path.is_file():
+        raise KibitzError(f"{path}: the video of {recording.name!r} is missing; add it again from where it is now")
+    if fingerprint(path) != recording.fingerprint:
+        raise KibitzError(f"{path}: is no longer the video that {recording.name!r} was labelled on")
+    return Video(path, **options)
+
+
+def _free_name(project: Project, stem: str) -> str:
+    stem = UNSAFE_IN_NAME.sub("_", stem)
+    taken = {name.casefold() for name in project.events}
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name.casefold() not in taken)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    same_drive = path.anchor == folder.anchor
+    return (Path(os.path.relpath(path, folder)) if same_drive else path).as_posix()

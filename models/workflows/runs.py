@@ -1,0 +1,97 @@
+"""Runs on disk, as far as they can be read without torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.typed_json import read_typed
+from kibitz.core.project.geometry import Grid
+from kibitz.core.project.project import Project
+from kibitz.models.policy.epoch import Epoch
+from kibitz.models.policy.samples import Mirror
+from kibitz.models.policy.scorecard import Guess, Scorecard
+from kibitz.models.policy.timing import Pace
+from kibitz.models.workflows.split import Part
+
+RUN_FORMAT = 1
+BEST, LAST = "best.safetensors", "last.safetensors"
+INFO, SCORECARD = "run.json", "scorecard.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunInfo:
+    """What run.json holds. Each checkpoint carries its own copy, so the two can never disagree."""
+
+    format: int = RUN_FORMAT
+    grid: Grid
+    actions: tuple[str, ...]
+    lead_s: float
+    threshold: float
+    """For suggestions at the player's own rate."""
+    pace: Pace
+    recordings: tuple[Part, ...]
+    label_counts: dict[str, int]
+    commonest: Guess
+    mirrors: tuple[Mirror, ...]
+    seed: int
+    schedule: tuple[int, int]
+    """The first and last epoch of the round of training that was under way."""
+    epochs: tuple[Epoch, ...]
+
+    def part_for(self, fingerprint: str) -> Part | None:
+        return next((part for part in self.recordings if part.fingerprint == fingerprint), None)
+
+    def threshold_for(self, per_min: float | None) -> float:
+        return self.pace.threshold(per_min) if per_min else self.threshold
+
+
+def run_folder(project: Project, number: int) -> Path:
+    return project.folder / "runs" / str(number)
+
+
+def run_numbers(project: Project) -> list[int]:
+    """Of the runs that have a checkpoint, oldest first."""
+    names = {path.parent.name for path in project.folder.glob("runs/*/*.safetensors")}
+    return sorted(int(name) for name in names if name.isdecimal())
+
+
+def checkpoint_path(project: Project, number: int | None = None) -> Path:
+    """The run's best, or else its last; of the newest run unless one is named."""
+    numbers = run_numbers(project)
+    if not numbers:
+        raise KibitzError(f"{project.folder}: has no trained run; train it first")
+    if number is not None and number not in numbers:
+        raise KibitzError(f"{project.folder}: has no run {number} (it has: {str(numbers)[1:-1]})")
+    folder = run_folder(project, number or numbers[-1])
+    return folder / (BEST if (folder / BEST).exists() else LAST)
+
+
+def read_scorecard(folder: Path) -> Scorecard | None:
+    path = folder / SCORECARD
+    return read_typed(path, Scorecard, RUN_FORMAT) if path.exists() else None
+
+
+def current_names(project: Project, action_ids: tuple[str, ...]) -> tuple[str, ...]:
+    """What a run's actions are called now, if they have been renamed since."""
+    actions = project.settings.actions
+    renamed = {old: action.id for action in actions for old in action.former_ids}
+    renamed |= {action.id: action.id for action in actions if not action.former_ids or action.id in action_ids}
+    names = tuple(renamed.get(action_id, action_id) for action_id in action_ids)
+    return names if len(set(names)) == len(names) else action_ids
+
+
+def differences(project: Project, info: RunInfo) -> str | None:
+    """A warning if the project has changed since the run in a way that the run does not follow."""
+    settings, changes = project.settings, []
+    if info.grid != settings.grid:
+        changes.append(f"a {info.grid} grid, which it still uses")
+    if info.lead_s != settings.lead_s:
+        changes.append(f"a lead of {info.lead_s:g} s, which it still uses")
+    known = current_names(project, info.actions)
+    played = {e.action_id for events in project.events.values() for e in events if e.is_own_move}
+    if new := sorted(played - set(known)):
+        changes.append(f"no {', '.join(new)}")
+    recordings = ((part, project.recording_with(part.fingerprint)) for part in info.recordings)
+    if any(each and project.regions_of(each) != part.regions for part, each in recordings):
+        changes.append("other regions")
+    return f"this run was trained with {'; '.join(changes)}; train again" if changes else None

@@ -1,0 +1,74 @@
+"""Running a policy over footage that it has not seen, and scoring it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.core.arrays import Floats
+from kibitz.core.media.state import states_at
+from kibitz.core.media.video import Video
+from kibitz.core.progress import Progress
+from kibitz.core.project.coverage import Span, within
+from kibitz.models.policy.policy import Policy
+from kibitz.models.policy.scorecard import IN_TIME_S, Guess, Track, Trial
+from kibitz.models.policy.timing import act_track
+from kibitz.models.workflows.moments import Moments
+
+MAX_TICKS = 9000
+"""Half an hour of play is plenty to time a policy on, and keeps scoring short."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The probability of acting over the covered ticks of some spans, held frames left out."""
+
+    times_s: Floats
+    acting: Floats
+    states_s: Floats
+    releases_s: Floats
+
+    def track(self, threshold: float) -> Track:
+        act = act_track(self.times_s, self.acting, threshold)
+        return Track(self.times_s, act, self.states_s, self.releases_s)
+
+
+def trials(
+    policy: Policy, spans: dict[Moments, Sequence[Span]], every_nth: int = 1
+) -> list[Trial]:
+    found = []
+    for moments, own_spans in spans.items():
+        footage = moments.footage
+        numbers = np.flatnonzero(within(footage.releases_s, own_spans))
+        numbers = numbers[numbers % every_nth == 0]
+        states = (footage.state(float(t)) for t in moments.states_s[numbers])
+        for number, prediction in zip(numbers, policy.predict_all(states), strict=True):
+            move, board = footage.moves[number], footage.regions.board
+            found.append(Trial(move.action_id, footage.board_xy(move), board, Guess.of(prediction)))
+    return found
+
+
+def sweeps(
+    policy: Policy, spans: dict[Moments, Sequence[Span]], progress: Progress, limit: int = MAX_TICKS
+) -> list[Sweep]:
+    ticks = {}
+    for moments, own_spans in spans.items():
+        footage = moments.footage
+        # The first move of a span is announced just before the span starts.
+        run_up = zip(moments.states_s - IN_TIME_S - 1e-3, footage.releases_s, strict=True)
+        times_s = footage.ticks_s[within(footage.ticks_s, [*footage.covered, *run_up])]
+        times_s = times_s[within(times_s, own_spans) & ~within(times_s, moments.held)][:limit]
+        if times_s.size:
+            ticks[moments], limit = times_s, limit - len(times_s)
+
+    found, done, total = [], 0, sum(map(len, ticks.values()))
+    for moments, times_s in ticks.items():
+        footage, acting = moments.footage, []
+        with Video(footage.path, cache_bytes=0) as video:
+            for prediction in policy.predict_all(states_at(video, footage.regions, times_s)):
+                progress("Scoring", (done := done + 1) / total)
+                acting.append(prediction.acting)
+        scored = within(footage.releases_s, spans[moments]) & (moments.states_s <= times_s[-1])
+        releases_s = footage.releases_s[scored]
+        found.append(Sweep(times_s, np.array(acting), moments.states_s[scored], releases_s))
+    return found

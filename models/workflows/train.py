@@ -1,0 +1,202 @@
+"""Training a project's policy into a run."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from kibitz.core.files import inside, write_atomically
+from kibitz.core.formats.typed_json import dump_typed
+from kibitz.core.media.state import TICK_S
+from kibitz.core.progress import Progress, silent
+from kibitz.core.project.coverage import Span, within
+from kibitz.core.project.project import Project
+from kibitz.models.policy.checkpoint import optimiser_tensors, restore_optimiser
+from kibitz.models.policy.devices import Device
+from kibitz.models.policy.epoch import Epoch
+from kibitz.models.policy.network import Network
+from kibitz.models.policy.policy import Policy
+from kibitz.models.policy.scorecard import Guess, Scorecard, score
+from kibitz.models.policy.timing import Pace
+from kibitz.models.policy.trainer import EPOCHS, Trainer
+from kibitz.models.policy.verdict import verdict
+from kibitz.models.workflows import runs
+from kibitz.models.workflows.label_checks import label_problems
+from kibitz.models.workflows.learning_curve import learning_curve
+from kibitz.models.workflows.lessons import Course, prepare_course
+from kibitz.models.workflows.locks import cache_lock
+from kibitz.models.workflows.runs import RunInfo
+from kibitz.models.workflows.scoring import sweeps, trials
+from kibitz.models.workflows.trained import Run, read_checkpoint, save_checkpoint
+
+NEWER_WINS_BY = 0.05
+"""Held-out loss is noisy, and a later epoch is the safer bet unless it is worse by this much."""
+MAX_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    number: int
+    scorecard: Scorecard | None
+    """None when nothing was held out."""
+
+
+def train(
+    project: Project,
+    *,
+    device: Device = Device.AUTO,
+    seed: int = 0,
+    epochs: int = EPOCHS,
+    resume: bool = False,
+    validate: bool = True,
+    with_curve: bool = False,
+    spare_cores: int = 0,
+    progress: Progress = silent,
+    on_epoch: Callable[[Sequence[Epoch]], None] = lambda _: None,
+) -> Outcome:
+    """Into a new run, or with `resume` into the newest. Stopped midway, it leaves a usable run."""
+    target = device.resolve()
+    torch.set_num_threads(max(min((os.cpu_count() or 1) - spare_cores, MAX_THREADS), 1))
+    with cache_lock(project):
+        folder = _newest_folder(project) if resume else _new_folder(project)
+        last, moments = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
+        course = prepare_course(
+            project, progress, validate=validate, earlier=last.info.recordings if last else ()
+        )
+        info = _first_info(project, course, seed, epochs)
+        if last:
+            info = _resumed_info(info, last.info, epochs)
+        trainer = Trainer(course.lessons, target, info.seed, info.mirrors)
+        best, best_loss = None, math.inf
+        if last:
+            _adopt(trainer.network, last, info.actions)
+            if last.info.actions == info.actions:
+                restore_optimiser(trainer.optimiser, moments)
+            best, best_loss = _earlier_best(project, folder, trainer, info)
+
+        schedule = range(info.schedule[0], info.schedule[1] + 1)
+        for number in range(len(info.epochs) + 1, schedule.stop):
+            policy, epoch = trainer.run_epoch(number, schedule, partial(progress, "Training"))
+            info = replace(info, mirrors=trainer.mirrors, epochs=(*info.epochs, epoch))
+            (folder / runs.SCORECARD).unlink(missing_ok=True)
+            save_checkpoint(folder / runs.LAST, info, policy, optimiser_tensors(trainer.optimiser))
+            if epoch.held_out_loss is None:
+                (folder / runs.BEST).unlink(missing_ok=True)
+            elif epoch.held_out_loss < best_loss + NEWER_WINS_BY:
+                best, best_loss = policy, min(epoch.held_out_loss, best_loss)
+            if best:
+                save_checkpoint(folder / runs.BEST, info, best)
+            write_atomically(folder / runs.INFO, dump_typed(info))
+            on_epoch(info.epochs)
+
+        info, card = _assess(best or policy, info, course, progress)
+        if best:
+            save_checkpoint(folder / runs.BEST, info, best)
+        save_checkpoint(folder / runs.LAST, info, policy, optimiser_tensors(trainer.optimiser))
+        write_atomically(folder / runs.INFO, dump_typed(info))
+        if card:
+            write_atomically(folder / runs.SCORECARD, dump_typed(card))
+        if card and with_curve:
+            card = replace(card, learning_curve=learning_curve(course, info, card, target, progress))
+            write_atomically(folder / runs.SCORECARD, dump_typed(card))
+        return Outcome(int(folder.name), card)
+
+
+def _new_folder(project: Project) -> Path:
+    return inside(project.folder, "runs", str(max(runs.run_numbers(project), default=0) + 1))
+
+
+def _newest_folder(project: Project) -> Path:
+    return inside(project.folder, "runs", runs.checkpoint_path(project).parent.name)
+
+
+def _first_info(project: Project, course: Course, seed: int, epochs: int) -> RunInfo:
+    moves = [
+        (move.action_id, footage.board_xy(move))
+        for footage, part in course.parts.items()
+        for move, used in zip(footage.moves, within(footage.releases_s, part.trained), strict=True)
+        if used
+    ]
+    spans: list[Span] = [span for footage in course.parts for span in footage.covered]
+    covered_min = sum(end - start for start, end in spans) / 60
+    gaps = sum(len(footage.moves) for footage in course.parts) - len(spans)
+    per_min = max(gaps / covered_min, 1.0) if covered_min else 1.0
+    # Until the run has been timed: twice the probability of acting at a moment taken at random.
+    threshold = float(np.clip(2 * per_min * 3 * TICK_S / 60, 0.05, 0.5))
+    return RunInfo(
+        grid=project.settings.grid,
+        actions=project.action_ids,
+        lead_s=project.settings.lead_s,
+        threshold=threshold,
+        pace=Pace(per_min, (threshold,), (per_min,)),
+        recordings=tuple(course.parts.values()),
+        label_counts=dict(Counter(action for action, _ in moves)),
+        commonest=Guess.commonest(moves, project.settings.grid),
+        mirrors=(),
+        seed=seed,
+        schedule=(1, epochs),
+        epochs=(),
+    )
+
+
+def _resumed_info(fresh: RunInfo, last: RunInfo, epochs: int) -> RunInfo:
+    """An unfinished round is finished; after a finished one, another starts."""
+    done = len(last.epochs)
+    schedule = last.schedule if done < last.schedule[1] else (done + 1, done + epochs)
+    # Play that the weights have seen stays marked so, even if it is left out from now on.
+    gone = [part for part in last.recordings if not fresh.part_for(part.fingerprint)]
+    return replace(
+        fresh,
+        recordings=(*fresh.recordings, *(part for part in gone if part.trained)),
+        mirrors=last.mirrors,
+        seed=last.seed,
+        schedule=schedule,
+        epochs=last.epochs,
+    )
+
+
+def _adopt(network: Network, run: Run, actions: tuple[str, ...]) -> None:
+    before = run.info.actions
+    rows = {row: before.index(action) for row, action in enumerate(actions) if action in before}
+    network.adopt(run.policy.network.state_dict(), rows)
+
+
+def _earlier_best(
+    project: Project, folder: Path, trainer: Trainer, info: RunInfo
+) -> tuple[Policy | None, float]:
+    """Judged again, since the labels may have changed."""
+    if not (folder / runs.BEST).exists():
+        return None, math.inf
+    network = Network(len(info.actions))
+    _adopt(network, read_checkpoint(project, folder / runs.BEST)[0], info.actions)
+    policy, loss, _ = trainer.judge(network)
+    return (None, math.inf) if loss is None else (policy, loss)
+
+
+def _assess(
+    policy: Policy, info: RunInfo, course: Course, progress: Progress
+) -> tuple[RunInfo, Scorecard | None]:
+    """Set the pace of suggestions, and score the policy if there is held-out play."""
+    validated = course.lessons.held_out is not None
+    spans = course.spans(held_out=validated)
+    swept = sweeps(policy, spans, progress) if validated else sweeps(policy, spans, progress, 1500)
+    if swept:
+        minutes = sum(len(each.times_s) for each in swept) * TICK_S / 60
+        moves = sum(len(each.states_s) for each in swept)
+        tracks = [(each.times_s, each.acting) for each in swept]
+        pace = Pace.measure(tracks, moves / minutes if moves else info.pace.player_per_min)
+        info = replace(info, pace=pace, threshold=pace.threshold())
+    if not validated:
+        return info, None
+    tried = trials(policy, spans, course.density.every_nth_move)
+    card = score(tried, [each.track(info.threshold) for each in swept], info.commonest, info.grid)
+    problems = tuple(line for each in course.moments.values() for line in label_problems(each))
+    card = replace(card, label_problems=problems)
+    sentence = verdict(card, info.label_counts, reads_hand=policy.hand.cards is not None)
+    return info, replace(card, verdict=sentence)
