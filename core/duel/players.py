@@ -1,7 +1,7 @@
 """A scripted player whose style can be read off the board.
 
-It meets each unit that nears the river with that unit's counter, dropped in its path. It throws
-the meteor at a crowd. With a full gauge and nothing to answer, it sends its dearest troop at the
+It meets each unit that nears the river with that unit's counter, dropped in its path. With no
+counter in hand, it throws the meteor. With a full gauge and nothing to answer, it sends its dearest troop at the
 weaker tower.
 """
 
@@ -17,7 +17,6 @@ STAND_OFF = {Kind.HEAVY: 0.2, Kind.SWARM: 0.2, Kind.RANGED: 0.33}
 ATTACK_DEPTH = {Kind.HEAVY: 0.3, Kind.SWARM: 0.06, Kind.RANGED: 0.17}
 ATTACK_RESOURCE = 9
 PAUSE_TICKS = 6
-SLIP_CHANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -50,33 +49,34 @@ class ScriptedPlayer:
         return None
 
     def _choose(self, duel: Duel) -> Move | None:
-        cards = [card for card in duel.hand(self.side) if card.cost <= duel.resource[self.side]]
-        troops = [card for card in cards if card.kind is not Kind.SPELL]
+        """It knows which card it wants, and waits for the gauge rather than make do."""
+        hand, resource = duel.hand(self.side), duel.resource[self.side]
+        troops = [card for card in hand if card.kind is not Kind.SPELL]
         foes = [u for u in duel.units if u.side != self.side and u.card.kind is not Kind.SPELL]
         near = [unit for unit in foes if self._depth(unit.y) >= ALERT_DEPTH]
         threat = next((unit for unit in near if unit.born_tick not in self._answered), None)
         if threat:
-            spell = next((card for card in cards if card.kind is Kind.SPELL), None)
-            crowd = [u for u in foes if u.lane == threat.lane and abs(u.y - threat.y) < 0.15]
-            if spell and (len(crowd) > 1 or not any(c.beats(threat.card) for c in troops)):
-                self._answered.add(threat.born_tick)
-                return self._aim(spell, threat.x, self._depth(threat.y) + 0.06)
-            if troops:
-                self._answered.add(threat.born_tick)
-                return self._answer(threat, troops)
-        elif troops and duel.resource[self.side] >= ATTACK_RESOURCE:
-            card = max(troops, key=lambda card: (card.cost, card.health))
-            left, right = duel.towers[2 - 2 * self.side : 4 - 2 * self.side]
-            lane = self._rng.randrange(2) if left == right else int(right < left)
-            return self._aim(card, LANE_X[lane], ATTACK_DEPTH[card.kind])
-        return None
+            spell = next((card for card in hand if card.kind is Kind.SPELL), None)
+            if spell and not any(card.beats(threat.card) for card in troops):
+                move = self._aim(spell, threat.x, self._depth(threat.y) + 0.06)
+            else:
+                move = self._answer(threat, troops)
+            if move.card.cost > resource:
+                return None
+            self._answered.add(threat.born_tick)
+            return move
+        if resource < ATTACK_RESOURCE:
+            return None
+        card = max(troops, key=lambda card: (card.cost, card.health))
+        left, right = duel.towers[2 - 2 * self.side : 4 - 2 * self.side]
+        lane = int(right < left) if left != right else self._rng.randrange(2)
+        return self._aim(card, LANE_X[lane], ATTACK_DEPTH[card.kind])
 
     def _answer(self, threat: Unit, troops: list[Card]) -> Move:
         def merit(card: Card) -> tuple[int, int, float]:
             return card.beats(threat.card) - threat.card.beats(card), -card.cost, card.health
 
-        slips = self._rng.random() < SLIP_CHANCE
-        card = self._rng.choice(troops) if slips else max(troops, key=merit)
+        card = max(troops, key=merit)
         depth = self._depth(threat.y) + STAND_OFF[card.kind]
         return self._aim(card, LANE_X[lane_at(threat.x)], min(depth, 0.42))
 

@@ -123,7 +123,9 @@ class Duel:
         troops = [unit for unit in self.units if unit.card.kind is not Kind.SPELL]
         spells = [unit for unit in self.units if unit.card.kind is Kind.SPELL]
         harm = [0.0] * len(troops)
-        walking = [self._has_landed(unit) and not self._strike(unit, troops, harm) for unit in troops]
+        walking = [
+            self._has_landed(unit) and not self._strike(unit, troops, harm) for unit in troops
+        ]
         for side in (0, 1):
             for lane in (0, 1):
                 target = _nearest_foe(troops, side, lane, TOWER_Y[side], TOWER_REACH)

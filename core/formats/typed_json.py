@@ -1,5 +1,6 @@
 """Kibitz's own JSON files, read into dataclasses with every value checked."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,6 +46,4 @@ def dump_typed(value: object) -> bytes:
     return _adapter(kind).dump_json(value, indent=2) + b"\n"
 
 
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

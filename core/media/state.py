@@ -50,7 +50,9 @@ def view_of(frame: Pixels, regions: Regions) -> View:
             row = _crop(frame, regions.hand, (SLOT_PX * count, SLOT_PX))
             slots = np.stack(np.hsplit(row, count))
         else:
-            slots = np.stack(np.vsplit(_crop(frame, regions.hand, (SLOT_PX, SLOT_PX * count)), count))
+            slots = np.stack(
+                np.vsplit(_crop(frame, regions.hand, (SLOT_PX, SLOT_PX * count)), count)
+            )
     if regions.gauge:
         if regions.gauge.width >= regions.gauge.height:
             gauge = _crop(frame, regions.gauge, GAUGE_SIZE)
@@ -64,8 +66,8 @@ def past_times(times_s: Floats) -> Floats:
     return np.where(times_s >= PAST_S - 1e-6, times_s - PAST_S, times_s)
 
 
-def tick_times(duration_s: float) -> Floats:
-    return np.round(np.arange(0, max(duration_s - 1e-6, 1e-6), TICK_S), 3)
+def tick_times(duration_s: float, every_s: float = TICK_S) -> Floats:
+    return np.round(np.arange(0, max(duration_s - 1e-6, 1e-6), every_s), 6)
 
 
 def state_at(video: Video, regions: Regions, t: float) -> State:

@@ -51,7 +51,9 @@ class Video:
         self._cache[0] = first
         self._capacity = max(cache_bytes // sum(plane.buffer_size for plane in first.planes), 2)
         self._turns = round(first.rotation / 90) % 4
-        self.size: Size = (first.height, first.width) if self._turns % 2 else (first.width, first.height)
+        self.size: Size = (
+            (first.height, first.width) if self._turns % 2 else (first.width, first.height)
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -85,7 +87,9 @@ class Video:
 
     def require_time(self, t: float) -> None:
         if not 0 <= t <= self.duration_s:
-            raise KibitzError(f"{self.path}: has no frame at {t:g} s; it lasts {self.duration_s:.3f} s")
+            raise KibitzError(
+                f"{self.path}: has no frame at {t:g} s; it lasts {self.duration_s:.3f} s"
+            )
 
     def frame_at(self, t: float) -> Pixels:
         return self.frame(self.number_at(t))
@@ -135,7 +139,7 @@ class Video:
 
 
 def letterbox(pixels: Pixels, size: Size) -> Pixels:
-    """Fit a picture into `size` unstretched, so that labels mean the same after a change of size."""
+    """Fit a picture into `size` unstretched, so that labels hold after a change of size."""
     height, width = pixels.shape[:2]
     scale = min(size[0] / width, size[1] / height)
     width, height = max(round(width * scale), 1), max(round(height * scale), 1)

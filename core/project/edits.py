@@ -48,7 +48,9 @@ def remove_recording(project: Project, name: str) -> Project:
 def mark_regions(project: Project, name: str, regions: Regions, *, only_here: bool) -> Project:
     """Regions are the project's, unless they are meant for one recording or have another shape."""
     shared = project.settings.regions
-    other_shape = shared and shared.frame_size and not shared.on_frame(project.recording(name).frame_size)
+    other_shape = (
+        shared and shared.frame_size and not shared.on_frame(project.recording(name).frame_size)
+    )
     if only_here or other_shape:
         return change_recording(project, name, regions=regions)
     return change_settings(change_recording(project, name, regions=None), regions=regions)
@@ -78,16 +80,19 @@ def remove_events(project: Project, name: str, events: Iterable[Event]) -> Proje
     return _with_events(project, name, kept)
 
 
-def change_events(project: Project, name: str, events: Sequence[Event], **changes: Any) -> Project:
-    changed = [replace(event, **changes) for event in events]
-    return add_events(remove_events(project, name, events), name, changed)
+def replace_events(
+    project: Project, name: str, old: Sequence[Event], new: Sequence[Event]
+) -> Project:
+    return add_events(remove_events(project, name, old), name, new)
+
+
+def add_action(project: Project, action: Action) -> Project:
+    return change_settings(project, actions=(*project.settings.actions, action))
 
 
 def add_actions(project: Project, action_ids: Iterable[str]) -> Project:
-    palette = list(project.settings.actions)
     for action_id in sorted(set(action_ids) - {NOOP, *project.action_ids}):
-        palette.append(new_action(action_id, palette))
-        project = change_settings(project, actions=tuple(palette))
+        project = add_action(project, new_action(action_id, project.settings.actions))
     return project
 
 
@@ -104,7 +109,9 @@ def change_action(project: Project, action_id: str, changed: Action) -> Project:
     project = change_settings(project, actions=tuple(map(updated, project.settings.actions)))
     if changed.id != action_id:
         for name, events in project.events.items():
-            renamed = (replace(e, action_id=changed.id) if e.action_id == action_id else e for e in events)
+            renamed = (
+                replace(e, action_id=changed.id) if e.action_id == action_id else e for e in events
+            )
             project = _with_events(project, name, renamed)
     return project
 

@@ -10,8 +10,8 @@ from kibitz.core.project.events import NOOP
 MAX_ACTIONS = 200
 MAX_NAME_LENGTH = 100
 DIGIT_KEYS = "1234567890"
-ACTION_KEYS = DIGIT_KEYS + "QWERTYIOPSFGHKZXCVBM"
-"""N, U, A, D, J and L are the labelling keys."""
+ACTION_KEYS = DIGIT_KEYS + "QWERTYIPSFGHKZXCVBM"
+"""N, U, O, A, D, J and L are the labelling keys."""
 
 # Okabe and Ito's colours, then some of Paul Tol's: apart for colour-blind eyes, on a dark ground.
 COLOURS = (

@@ -10,7 +10,7 @@ from kibitz.models.hand import looks
 
 EMPTY, UNKNOWN = -1, -2
 RECOGNISED = 0.72
-DIMMED = 0.75
+DIMMED = 0.82
 """A card this much darker than its look is unplayable, in games that dim rather than grey."""
 COLOUR_BONUS = 0.01
 """Settles the tie for a card whose art is grey to begin with."""

@@ -23,6 +23,7 @@ UNEXPLAINED = 0.01
 """The weight of 'no move caused this', against lag likelihood × action likelihood."""
 MIN_SHARE = 0.5
 EMPTY_STAY_S = 3.5
+SURE_SUPPORT = 1.5
 MAX_LOOKS_PER_ACTION = 6
 
 
@@ -62,7 +63,7 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
     textured = np.flatnonzero(looks.contrast(pictures) >= looks.FLAT_CONTRAST)
     if not textured.size:
         return CardReader(pictures[:0], np.zeros(0, int))
-    departures, pictures = [departures[number] for number in textured], pictures[textured]
+    departures, pictures = [departures[number] for number in textured.tolist()], pictures[textured]
     look_of = looks.group_by_look(pictures)
     counts = np.bincount(look_of)
     votes = _votes(departures, look_of, action_count)
@@ -71,13 +72,17 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
     typical = []
     for look, count in enumerate(counts):
         members = np.flatnonzero(look_of == look)
-        likeness = looks.describe(pictures[members]) @ looks.describe(pictures[members]).mean(axis=0)
+        likeness = looks.describe(pictures[members]) @ looks.describe(pictures[members]).mean(
+            axis=0
+        )
         typical.append(pictures[members[likeness.argmax()]])
         # An empty slot follows every card, whatever the action, and is soon filled.
         brief = np.median([departures[number].stay_s for number in members]) < EMPTY_STAY_S
         if brief and count >= max(0.2 * len(departures), 3) and support[look] < 0.8 * count:
             actions[look] = EMPTY
-    return _without_doubtful(np.array(typical), actions, np.where(actions == EMPTY, counts, support))
+    return _without_doubtful(
+        np.array(typical), actions, np.where(actions == EMPTY, counts, support)
+    )
 
 
 def _has_changed(track: Pixels) -> Floats:
@@ -109,14 +114,21 @@ def _votes(departures: Sequence[Departure], look_of: Ints, action_count: int) ->
 
 
 def _without_doubtful(pictures: Pixels, actions: Ints, support: Floats) -> CardReader:
-    """Best supported first. A look that a surer one already reads, greyed or not, adds nothing."""
+    """Best supported first. A look that is seen once, or only in grey, must not mislead."""
+    named = actions != UNKNOWN
+    in_grey = (
+        looks.similarity(pictures, looks.describe_shifted(g)) for g in looks.greyed(pictures)
+    )
+    colours = looks.colourfulness(pictures)
+    is_grey_of = (np.maximum(*in_grey) >= looks.SAME_LOOK) & (colours[:, None] < colours / 2)
+    named &= ~(is_grey_of & (actions >= 0)).any(axis=1) | (actions == EMPTY)
+
     kept: list[int] = []
-    for look in np.argsort(-support, kind="stable"):
+    for look in np.argsort(-support, kind="stable").tolist():
         rivals = [number for number in kept if actions[number] == actions[look]]
         faint = bool(rivals) and support[look] < min(0.1 * support[rivals[0]], 3)
-        if actions[look] == UNKNOWN or faint or len(rivals) >= MAX_LOOKS_PER_ACTION:
-            continue
-        (read,), (playable,) = CardReader(pictures[kept], actions[kept]).read(pictures[[look]])
-        if read == UNKNOWN or playable and (read == actions[look] or support[look] >= 2):
-            kept.append(look)
+        if named[look] and not faint and len(rivals) < MAX_LOOKS_PER_ACTION:
+            (read,), _ = CardReader(pictures[kept], actions[kept]).read(pictures[[look]])
+            if read in (UNKNOWN, actions[look]) or support[look] >= SURE_SUPPORT:
+                kept.append(look)
     return CardReader(pictures[kept], actions[kept])

@@ -38,7 +38,7 @@ def pickups_from_hand(times_s: Floats, hands: Ints, moves_s: Floats, actions: In
 
 def cancelled_holds(times_s: Floats, hands: Ints) -> list[Span]:
     """Where a card left its slot and came back to it."""
-    spans = []
+    spans: list[Span] = []
     for slot in hands.T:
         filled = np.flatnonzero(slot >= 0)
         left, back = filled[:-1], filled[1:]

@@ -8,6 +8,7 @@ from kibitz.core.arrays import Bools, Floats, Ints, Pixels
 from kibitz.models.hand.cards import CardReader
 from kibitz.models.hand.gauge import GaugeReader
 
+PER_ACTION = 3
 GAUGE_KNOTS = np.linspace(0, 1, 6)
 
 
@@ -25,7 +26,7 @@ class HandReadings:
 
 
 def feature_count(action_count: int) -> int:
-    return 2 * action_count + len(GAUGE_KNOTS)
+    return PER_ACTION * action_count + len(GAUGE_KNOTS) + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,8 @@ class HandReader:
     gauge: GaugeReader | None = None
 
     def read(self, count: int, slots: Pixels | None, gauges: Pixels | None) -> HandReadings:
-        actions, playable = np.zeros((count, 0), int), np.zeros((count, 0), bool)
+        actions: Ints = np.zeros((count, 0), int)
+        playable: Bools = np.zeros((count, 0), bool)
         if self.cards and slots is not None:
             found, ready = self.cards.read(slots.reshape(-1, *slots.shape[2:]))
             actions, playable = found.reshape(slots.shape[:2]), ready.reshape(slots.shape[:2])
@@ -44,7 +46,8 @@ class HandReader:
         return HandReadings(actions, playable, np.full(count, np.nan))
 
     def features(self, readings: HandReadings) -> Floats:
-        """`[N, features]`: each action missing from the hand, each greyed, and the gauge's level.
+        """`[N, features]`: for each action, whether its card is missing, is grey, or is missing
+        while a slot is empty or unknown and so may be about to arrive; then the gauge's level.
 
         All are zero where nothing was read, and for an action whose card is not known.
         """
@@ -55,5 +58,6 @@ class HandReader:
         if self.cards and readings.actions.shape[1]:
             missing = ~present & np.isin(np.arange(self.action_count), self.cards.actions)
         distance = np.abs(readings.levels[:, None] - GAUGE_KNOTS) / GAUGE_KNOTS[1]
-        level = np.nan_to_num(np.maximum(1 - distance, 0))
-        return np.hstack([missing, greyed, level]).astype(np.float32)
+        gauge = np.column_stack([np.maximum(1 - distance, 0), 4 * readings.levels - 2])
+        arriving = missing & (readings.actions < 0).any(axis=1, keepdims=True)
+        return np.hstack([missing, greyed, arriving, np.nan_to_num(gauge)]).astype(np.float32)

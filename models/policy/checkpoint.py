@@ -43,7 +43,9 @@ def policy_from(
     )
     trust = Trust(tuple(tensors["trust"].tolist()))
     habit.requires_grad_(False)
-    return Policy(action_ids, grid, bool(tensors["landscape"]), network.to(device), habit, hand, trust)
+    return Policy(
+        action_ids, grid, bool(tensors["landscape"]), network.to(device), habit, hand, trust
+    )
 
 
 def optimiser_tensors(optimiser: torch.optim.Optimizer) -> Tensors:
@@ -58,7 +60,11 @@ def restore_optimiser(optimiser: torch.optim.Optimizer, tensors: Tensors) -> Non
         number, name = key.split(".")
         parameter = parameters[int(number)]
         # A fused step needs the moments laid out in memory as their parameter is.
-        moment = value.to(parameter.device) if name == "step" else torch.empty_like(parameter).copy_(value)
+        moment = (
+            value.to(parameter.device)
+            if name == "step"
+            else torch.empty_like(parameter).copy_(value)
+        )
         optimiser.state[parameter][name] = moment
 
 

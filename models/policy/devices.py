@@ -21,8 +21,9 @@ class Device(StrEnum):
     def is_available(self) -> bool:
         import torch
 
-        checks = {Device.CUDA: torch.cuda.is_available, Device.MPS: torch.backends.mps.is_available}
-        return self not in checks or checks[self]()
+        if self is Device.CUDA:
+            return torch.cuda.is_available()
+        return self is not Device.MPS or torch.backends.mps.is_available()
 
     def resolve(self) -> "torch.device":
         import torch
@@ -35,12 +36,20 @@ class Device(StrEnum):
         return torch.device(self)
 
 
+def use_threads(count: int) -> None:
+    """For torch work on the calling thread. One is quickest for a single state beside a window."""
+    import torch
+
+    torch.get_num_threads()  # a thread's first call resets its count to the one last set anywhere
+    torch.set_num_threads(count)
+
+
 @cache
 def prefers_bfloat16(device: "torch.device") -> bool:
-    """Only with hardware for it; emulated, it is slower. Not timed, so that a seed repeats a run."""
+    """Only with hardware for it; emulated, it is slower. Not timed, so a seed repeats a run."""
     import torch
 
     if device.type == Device.CUDA:
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return device.type == Device.CPU and any(features.get(f) for f in ("avx512_bf16", "amx_bf16"))

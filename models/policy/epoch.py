@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+EPOCHS = 10
+
 
 @dataclass(frozen=True)
 class Epoch:

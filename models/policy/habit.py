@@ -5,7 +5,6 @@ their hand, in their usual places, on the side where things are happening.
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -14,7 +13,7 @@ from torch.nn import functional
 
 from kibitz.core.arrays import Floats
 from kibitz.core.project.geometry import Grid
-from kibitz.models.hand.reader import feature_count
+from kibitz.models.hand.reader import PER_ACTION, feature_count
 from kibitz.models.policy.convex import minimise
 from kibitz.models.policy.prediction import heatmap_shape
 from kibitz.models.policy.samples import Mirror, Samples
@@ -24,7 +23,7 @@ MAX_TILT_SIDE = 9
 BANDWIDTH = 0.02
 BORROWED_MOVES = 4
 """A rare action's places lean on all actions', as if it had this many moves of theirs."""
-HAND_PENALTY, TILT_PENALTY = 3.0, 4.0
+HAND_PENALTY, TILT_PENALTY = 12.0, 4.0
 """On the squared weights, against a log-likelihood summed over moves."""
 
 
@@ -40,8 +39,8 @@ class Habit(nn.Module):
         self.tilt_shape = min(grid.rows, MAX_TILT_SIDE), min(grid.columns, MAX_TILT_SIDE)
         self.bias = nn.Parameter(torch.zeros(1 + action_count))
         self.weights = nn.Parameter(torch.zeros(hand, 1 + action_count))
-        self.own_card = nn.Parameter(torch.zeros(2))
-        """What it does to any action that its own card is missing, or grey."""
+        self.own_card = nn.Parameter(torch.zeros(PER_ACTION))
+        """What it does to any action that its own card is missing, grey or arriving."""
         self.tilt = nn.Parameter(torch.zeros(zones, math.prod(self.tilt_shape)))
         self.register_buffer("usual_places", torch.zeros(action_count, *self.shape))
         self.register_buffer("zone_mean", torch.zeros(zones))
@@ -50,16 +49,16 @@ class Habit(nn.Module):
     def logits(self, hands: Tensor) -> Tensor:
         """`[N, 1 + actions]`: of acting at all, then of each action given a move."""
         count = len(self.usual_places)
-        own = self.own_card @ hands[:, : 2 * count].unflatten(1, (2, count))
+        own = self.own_card @ hands[:, : PER_ACTION * count].reshape(-1, PER_ACTION, count)
         return torch.addmm(self.bias, hands, self.weights) + functional.pad(own, (1, 0))
 
     def heatmaps(self, zones: Tensor) -> Tensor:
         """`[N, actions, rows, columns]`: the usual places, tilted by where the activity is."""
-        tilt = self._tilt(zones).softmax(dim=1).unflatten(1, (1, *self.tilt_shape))
+        tilt = self._tilt(zones).softmax(dim=1).view(-1, 1, *self.tilt_shape)
         maps = self.usual_places * functional.interpolate(tilt, self.shape, mode="nearest-exact")
         return maps / maps.sum(dim=(2, 3), keepdim=True)
 
-    def fit(self, samples: Samples, mirrors: Sequence[Mirror]) -> None:
+    def fit(self, samples: Samples, mirror: Mirror | None) -> None:
         self._fit_actions(samples)
         placed = samples.is_placed
         if not placed.any():
@@ -68,12 +67,20 @@ class Habit(nn.Module):
         states_a_move = placed.sum() / len(np.unique(samples.moves[placed]))
         zones, board_xy, actions = samples.zones, samples.board_xy[placed], samples.actions[placed]
         weights = np.full(len(actions), 1 / states_a_move)
-        for mirror in mirrors:
+        if mirror:
             # Even in a symmetric game a player has a favourite side, so reflections count for less.
             zones = np.concatenate([zones, mirror.zones(zones)])
             board_xy = np.concatenate([board_xy, mirror.points(board_xy)])
             actions, weights = np.tile(actions, 2), np.concatenate([weights, weights / 2]) / 1.5
         self._fit_places(_tensor(zones), _tensor(board_xy), torch.tensor(actions), _tensor(weights))
+
+    def place_loss(self, samples: Samples) -> float:
+        """The mean negative log-likelihood of the samples' places."""
+        placed = samples.is_placed
+        bins = bins_at(_tensor(samples.board_xy[placed]), self.shape)
+        rows = zip(_tensor(samples.zones), samples.actions[placed], bins, strict=True)
+        masses = [self.heatmaps(zones[None])[0, action].flatten()[at] for zones, action, at in rows]
+        return float(-torch.stack(masses).log().mean())
 
     def _fit_actions(self, samples: Samples) -> None:
         hands, is_move = _tensor(samples.hands), torch.tensor(samples.is_move)
@@ -89,7 +96,9 @@ class Habit(nn.Module):
 
         minimise(loss, [self.bias, self.weights, self.own_card])
 
-    def _fit_places(self, zones: Tensor, board_xy: Tensor, actions: Tensor, weights: Tensor) -> None:
+    def _fit_places(
+        self, zones: Tensor, board_xy: Tensor, actions: Tensor, weights: Tensor
+    ) -> None:
         anywhere = _density(board_xy, weights, 2 * BANDWIDTH, self.shape) / weights.sum()
         anywhere = 0.9 * anywhere + 0.1 / anywhere.numel()
         for action, places in enumerate(self.usual_places):

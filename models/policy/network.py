@@ -55,15 +55,19 @@ class Stem(nn.Conv2d):
 
     def forward(self, frames: Tensor) -> Tensor:
         """`[B, 2, 256, 256, 3]` uint8 to `[B, width, 64, 64]`."""
-        now, past, change = self.weight.split(3, dim=1)
+        now, past, change = torch.split(self.weight, 3, dim=1)
         weight = torch.stack([now + change, past - change], dim=1).permute(0, 1, 3, 4, 2) / 255
         side = BOARD_PX // PATCH
         # A row of a patch is 12 bytes, so it moves as three integers.
         rows = frames.reshape(-1, 2, side, PATCH, side, PATCH * 3).view(torch.int32)
         patches = rows.permute(0, 2, 4, 1, 3, 5).contiguous().view(torch.uint8).flatten(3)
         device = frames.device.type
-        dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
-        return functional.linear(patches.to(dtype), weight.flatten(1), self.bias).permute(0, 3, 1, 2)
+        dtype = (
+            torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+        )
+        return functional.linear(patches.to(dtype), weight.flatten(1), self.bias).permute(
+            0, 3, 1, 2
+        )
 
 
 def _normed(convolution: nn.Conv2d) -> nn.Sequential:
@@ -99,7 +103,9 @@ class Network(nn.Module):
             nn.init.zeros_(quiet.weight)
         nn.init.zeros_(self.action_head.weight[:, :width])
         steps = (torch.arange(SIDE) + 0.5) / SIDE
-        self.register_buffer("centres", torch.cartesian_prod(steps, steps).flip(1), persistent=False)
+        self.register_buffer(
+            "centres", torch.cartesian_prod(steps, steps).flip(1), persistent=False
+        )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, frames: Pixels, habit: Tensor, shift_xy: Tensor | None = None) -> Sources:
@@ -163,7 +169,7 @@ def _motion(frames: Pixels) -> Tensor:
 
 
 class PlaceHead(nn.Module):
-    """The grid head: where each action goes, given its source. Every parameter has a row an action."""
+    """The grid head: where each action goes, given its source."""
 
     def __init__(self, action_count: int) -> None:
         super().__init__()

@@ -70,9 +70,11 @@ class Policy:
         habit = self.habit.logits(torch.from_numpy(hands))
         sources = self._frozen(frames, habit.to(self._frozen.centres.device))
         zones = np.stack([zone_activity(pair, self.landscape) for pair in frames])
+        learnt = torch.cat([sources.acting[:, None], sources.log_joint.logsumexp(dim=1)], dim=1)
+        logits = torch.stack([learnt.cpu() - habit, habit], dim=2)
         return (
-            torch.stack([sources.acting.cpu(), habit[:, 0]], dim=1),
-            torch.stack([sources.log_joint.logsumexp(dim=1).cpu(), habit[:, 1:]], dim=2),
+            logits[:, 0],
+            logits[:, 1:],
             self._frozen.place_head.heatmaps(sources, self.habit.shape).cpu(),
             self.habit.heatmaps(torch.from_numpy(zones)),
         )

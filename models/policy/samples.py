@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -71,12 +72,12 @@ class Samples:
     @cached_property
     def zones(self) -> Floats:
         """`zone_activity` of the placed samples."""
-        loaders = (self.loaders[number] for number in np.flatnonzero(self.is_placed))
+        loaders = compress(self.loaders, self.is_placed)
         return np.array([zone_activity(load(), self.landscape) for load in loaders])
 
     def subset(self, chosen: Bools) -> "Samples":
         return Samples(
-            [self.loaders[number] for number in np.flatnonzero(chosen)],
+            list(compress(self.loaders, chosen)),
             self.actions[chosen],
             self.board_xy[chosen],
             self.hands[chosen],
@@ -118,12 +119,13 @@ def draw_batch(
                 pair, board_xy[row] = mirror.frames(pair), mirror.points(board_xy[row])
         tint = rng.normal(0, TINT, 3) + rng.normal(0, TINT)
         for source, target in zip(pair, frames[row], strict=True):
-            _shift(source, *shifts[row], target)
+            _shift(source, shifts[row], target)
             cv2.add(target, np.append(tint.round(), 0), target)
     return Batch(numbers, frames, board_xy, shifts / BOARD_PX)
 
 
-def _shift(source: Pixels, dx: int, dy: int, target: Pixels) -> None:
+def _shift(source: Pixels, by_xy: Ints, target: Pixels) -> None:
+    dx, dy = by_xy.tolist()
     top, bottom, left, right = max(dy, 0), max(-dy, 0), max(dx, 0), max(-dx, 0)
     kept = source[bottom : BOARD_PX - top, right : BOARD_PX - left]
     cv2.copyMakeBorder(kept, top, bottom, left, right, cv2.BORDER_REPLICATE, target)

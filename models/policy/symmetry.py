@@ -7,12 +7,29 @@ the moves themselves. A mirror is used only when the data show that; in doubt, i
 import numpy as np
 
 from kibitz.core.arrays import Floats
+from kibitz.core.project.geometry import Grid
+from kibitz.models.policy.habit import Habit
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.samples import Mirror, Samples
 
 MIN_MOVES = 10
 TOLERATED_LOSS = 0.4
 """In nats a move: about what a favourite side costs. A lopsided rule costs several."""
+
+
+def fit_habit(action_count: int, grid: Grid, training: Samples, held_out: Samples | None) -> Habit:
+    """A habit is quick to fit, so each mirror is simply tried on held-out play."""
+    judged = held_out and held_out.move_count >= MIN_MOVES and held_out.is_placed.any()
+    habits = []
+    for mirror in (None, *Mirror) if judged else (None,):
+        habits.append(Habit(action_count, grid))
+        habits[-1].fit(training, mirror)
+        habits[-1].requires_grad_(False)
+    return (
+        min(habits, key=lambda habit: habit.place_loss(held_out))
+        if held_out and judged
+        else habits[0]
+    )
 
 
 def find_mirrors(policy: Policy, held_out: Samples) -> tuple[Mirror, ...]:

@@ -38,7 +38,7 @@ class Gate:
 
     def after(self, t: float, acting: float) -> "Gate":
         kept = RELEASE_ODDS * self.threshold
-        fallen = acting < kept / (kept + 1 - self.threshold)
+        fallen = not acting >= kept / (kept + 1 - self.threshold)  # NaN, for unscanned, has too
         if self.since_s is None:
             if t + EPSILON_S < self.resting_until_s:
                 return Gate(self.threshold) if fallen else self

@@ -15,14 +15,13 @@ from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.devices import prefers_bfloat16
 from kibitz.models.policy.epoch import Epoch
-from kibitz.models.policy.habit import Habit, bins_at
+from kibitz.models.policy.habit import bins_at
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.samples import Mirror, Samples, draw_batch
-from kibitz.models.policy.symmetry import find_mirrors
+from kibitz.models.policy.symmetry import find_mirrors, fit_habit
 from kibitz.models.policy.trust import DEFAULTS, Trust, means
 
-EPOCHS = 10
 MIRROR_EPOCH = 4
 """After this one, the policy knows enough to be tried on reflections."""
 BATCH_MOVES, BATCH_WAITS = 11, 5
@@ -62,26 +61,33 @@ class Trainer:
             torch.manual_seed(seed)
             self.network = Network(len(lessons.action_ids)).to(device)
         self.optimiser = _optimiser(self.network)
-        self._use_mirrors(mirrors)
+        self.mirrors = mirrors
         judged = lessons.held_out or lessons.training
         share = MAX_JUDGED_SAMPLES / len(judged)
         self._judged = judged.subset(np.random.default_rng(0).random(len(judged)) < share)
+        held_out = self._judged if lessons.held_out else None
+        self._habit = fit_habit(len(lessons.action_ids), lessons.grid, lessons.training, held_out)
+        self._habit_logits = self._habit.logits(torch.from_numpy(lessons.training.hands)).to(device)
+        places = self._habit.usual_places.flatten(1)
+        self._log_usual = (places * places.shape[1]).log().to(device)
 
     def run_epoch(
         self, number: int, of_round: range, progress: Callable[[float], None]
     ) -> tuple[Policy, Epoch]:
-        """The learning rate rises and falls once over the epochs `of_round`, which `progress` follows."""
+        """The learning rate rises and falls once over `of_round`, which `progress` follows."""
         rng = np.random.default_rng([self._seed, number])
         total = 0.0
         for step in range(self.steps):
             done = (of_round.index(number) + step / self.steps) / len(of_round)
             progress(done)
             for group in self.optimiser.param_groups:
-                group["lr"] = LEARNING_RATE * group["boost"] * min(20 * done + 0.02, 1, (1 - done) / 0.6)
+                group["lr"] = (
+                    LEARNING_RATE * group["boost"] * min(20 * done + 0.02, 1, (1 - done) / 0.6)
+                )
             total += self._step(rng)
         policy, held_out_loss, held_out_action = self.judge(self.network)
         if number == MIRROR_EPOCH and self._lessons.held_out:
-            self._use_mirrors(find_mirrors(policy, self._judged))
+            self.mirrors = find_mirrors(policy, self._judged)
         return policy, Epoch(number, total / self.steps, held_out_loss, held_out_action)
 
     def judge(self, network: Network) -> tuple[Policy, float | None, float | None]:
@@ -103,16 +109,6 @@ class Trainer:
         loss = float(sum(means(trust.losses(opinions, truth), truth)))
         right = trust.blend(opinions)[1].argmax(dim=1) == truth.actions
         return replace(policy, trust=trust), loss, float(right[truth.is_move].float().mean())
-
-    def _use_mirrors(self, mirrors: tuple[Mirror, ...]) -> None:
-        self.mirrors = mirrors
-        samples = self._lessons.training
-        self._habit = Habit(len(self._lessons.action_ids), self._lessons.grid)
-        self._habit.fit(samples, mirrors)
-        self._habit.requires_grad_(False)
-        self._habit_logits = self._habit.logits(torch.from_numpy(samples.hands)).to(self._device)
-        places = self._habit.usual_places.flatten(1)
-        self._log_usual = (places * places.shape[1]).log().to(self._device)
 
     def _step(self, rng: np.random.Generator) -> float:
         samples, device = self._lessons.training, self._device

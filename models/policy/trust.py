@@ -14,18 +14,18 @@ from torch.nn import functional
 
 from kibitz.models.policy.convex import minimise
 
-PULL_TO_DEFAULT = 0.3
+DEFAULTS = (0.5, 1.0, -1.0, 0.5, 1.0, 1.0)
+PULLS = (0.3, 0.3, 0.03, 2.0, 10.0, 0.1)
 """On squared departures from the defaults, against a log-likelihood summed over moves."""
-DEFAULTS = (0.5, 0.3, -1.0, 0.7, 0.3, 1.0)
 
 
 class Opinions(NamedTuple):
-    """Of N states. The last axis is the network's opinion, then the habit's."""
+    """Of N states. The last axis is the network's part, then the habit's."""
 
     acting: Tensor
-    """`[N, 2]` logits."""
+    """`[N, 2]`: what the network adds to the habit's logit, and that logit."""
     actions: Tensor
-    """`[N, actions, 2]` logits."""
+    """`[N, actions, 2]`, likewise."""
     places: Tensor
     """`[N, ..., 2]` densities."""
 
@@ -47,7 +47,7 @@ class Losses(NamedTuple):
 @dataclass(frozen=True)
 class Trust:
     weights: tuple[float, ...] = DEFAULTS
-    """Acting: network, habit, bias. Action: network, habit. Place: the logit of the network's share."""
+    """Acting: network, habit, bias. Action: network, habit. Place: the logit of a share."""
 
     @property
     def network_share(self) -> float:
@@ -66,8 +66,7 @@ class Trust:
         weights = torch.tensor(DEFAULTS, requires_grad=True)
 
         def loss() -> Tensor:
-            penalty = PULL_TO_DEFAULT * (weights - torch.tensor(DEFAULTS)).square()
-            penalty = penalty @ torch.tensor([1, 1, 0.1, 1, 1, 0.1])  # the two biases range further
+            penalty = (weights - torch.tensor(DEFAULTS)).square() @ torch.tensor(PULLS)
             return sum(means(_losses(weights, opinions, truth), truth), penalty / move_count)
 
         minimise(loss, [weights])
@@ -88,7 +87,9 @@ def _losses(weights: Tensor, opinions: Opinions, truth: Truth) -> Losses:
     acting, actions = _blend(weights, opinions)
     network, habit = opinions.places.unbind(dim=1)
     return Losses(
-        functional.binary_cross_entropy_with_logits(acting, truth.is_move.float(), reduction="none"),
+        functional.binary_cross_entropy_with_logits(
+            acting, truth.is_move.float(), reduction="none"
+        ),
         functional.cross_entropy(actions, truth.actions, ignore_index=-1, reduction="none"),
         -torch.lerp(habit, network, weights[5].sigmoid()).log(),
     )

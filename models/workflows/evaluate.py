@@ -71,10 +71,18 @@ def _given(project: Project, run: Run, videos: Sequence[Path]) -> dict[Footage, 
             regions = project.require_regions(path, video.frame_size)
             covered = covered_spans(video.events)
             footage = Footage(
-                project.folder, path.stem, video.path, video.fingerprint, regions, video.events, covered
+                project.folder,
+                path.stem,
+                video.path,
+                video.fingerprint,
+                regions,
+                video.events,
+                covered,
             )
         if not footage.moves:
-            raise KibitzError(f"{path}: has no labels of your own moves in {path.stem}.jsonl beside it")
+            raise KibitzError(
+                f"{path}: has no labels of your own moves in {path.stem}.jsonl beside it"
+            )
         if all(each.fingerprint != footage.fingerprint for each in spans):
             spans[footage] = part.held_out if part else ((0.0, END_S),)
     return spans

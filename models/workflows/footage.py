@@ -49,7 +49,9 @@ class Footage:
         path, events = project.video_path(recording), project.events[recording.name]
         regions = project.require_regions(path, recording.frame_size, recording.regions)
         covered = covered_spans(events)
-        return cls(project.folder, recording.name, path, recording.fingerprint, regions, events, covered)
+        return cls(
+            project.folder, recording.name, path, recording.fingerprint, regions, events, covered
+        )
 
     @cached_property
     def index(self) -> FrameIndex:
@@ -117,13 +119,15 @@ class Footage:
         }
 
     def fetch(self, states_s: Floats, threads: int, progress: Callable[[float], None]) -> None:
-        """Decode what the cache lacks: the boards of these states, and small crops of every tick."""
+        """Decode what the cache lacks: these states' boards, and small crops of every tick."""
         boards = set(self._state_frames(states_s).tolist())
         small = boards | set(self.index.frames_at(self.ticks_s).tolist())
         if len(self.stores["board"]) > 2 * len(boards) + 200:
             self.stores["board"].clear()  # mostly left from other labels or another lead
         missing = {
-            part: {number for number in (boards if part == "board" else small) if number not in store}
+            part: {
+                number for number in (boards if part == "board" else small) if number not in store
+            }
             for part, store in self.stores.items()
         }
         if not (wanted := set().union(*missing.values())):

@@ -43,7 +43,8 @@ def _shows_in_its_state(moments: Moments, move: Event, state_s: float) -> bool:
     ticks_s = footage.ticks_s[within(footage.ticks_s, [window])]
     board_xy = footage.board_xy(move)
     seen = ticks_s[1:] <= state_s + TICK_S / 10
-    if board_xy is None or seen.all() or not seen.any():
+    ends_too_soon = not ticks_s.size or ticks_s[-1] < move.t + TICK_S
+    if board_xy is None or ends_too_soon or not seen.any():
         return False
     changes = np.abs(np.diff(patch_at(footage.thumbs(ticks_s), board_xy), axis=0)).mean(axis=1)
     return bool(changes[seen].max() > max(STANDS_OUT, 2 * changes[~seen].max()))

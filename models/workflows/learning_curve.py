@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from kibitz.core.progress import Progress
+from kibitz.models.policy.epoch import EPOCHS
 from kibitz.models.policy.scorecard import CurvePoint, Scorecard, score
-from kibitz.models.policy.trainer import EPOCHS, Trainer
+from kibitz.models.policy.trainer import Trainer
 from kibitz.models.workflows.lessons import Course
 from kibitz.models.workflows.runs import RunInfo
 from kibitz.models.workflows.scoring import trials

@@ -60,7 +60,9 @@ def prepare_course(
     trim_cache(project.folder, keep=[s.path for each in footages for s in each.stores.values()])
 
     def samples(spans: dict[Footage, tuple[Span, ...]]) -> Samples | None:
-        return _samples({moments[each]: spans[each] for each in footages}, density, hand, action_ids)
+        return _samples(
+            {moments[each]: spans[each] for each in footages}, density, hand, action_ids
+        )
 
     training = samples(trained)
     if training is None:
@@ -83,12 +85,14 @@ def _samples(
         footage = moments.footage
         actions, states_s = action_numbers(footage, action_ids), moments.move_states_s(density)
         times = []
-        for number in np.flatnonzero(within(footage.releases_s, own_spans)):
+        for number in np.flatnonzero(within(footage.releases_s, own_spans)).tolist():
             if number % density.every_nth_move == 0:
                 board_xy = footage.board_xy(footage.moves[number]) or (np.nan, np.nan)
                 ticks = MOVE_TICKS * density.every_nth_move / states_s.shape[1]
                 times += states_s[number].tolist()
-                rows += [(actions[number], *board_xy, ticks, first_move + number)] * states_s.shape[1]
+                rows += [(actions[number], *board_xy, ticks, first_move + number)] * states_s.shape[
+                    1
+                ]
         first_move += len(footage.moves)
         waits_s = moments.waits_s(density)
         waits_s = waits_s[within(waits_s, own_spans)]

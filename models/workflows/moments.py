@@ -67,10 +67,10 @@ class Moments:
         latest_s = np.maximum(latest_s, self.states_s)
         offsets_s = np.array(density.offsets_s)
         centres_s = np.minimum(self.states_s, np.maximum(latest_s - offsets_s.max(), 0))
-        return np.maximum(np.minimum(centres_s[:, None] + offsets_s, latest_s[:, None]), 0)
+        return np.asarray(np.clip(centres_s[:, None] + offsets_s, 0, latest_s[:, None]))
 
     def waits_s(self, density: Density) -> Floats:
-        """Labelled NOOPs, and idle ticks in a fixed shuffled order, so that the cache keeps serving."""
+        """Labelled NOOPs, and idle ticks in a fixed random order, which suits the cache."""
         footage = self.footage
         ticks = np.round(self.idle_ticks_s / TICK_S).astype(int)
         order = np.random.default_rng(0).random(ticks.max(initial=0) + 1)[ticks].argsort()
@@ -96,4 +96,4 @@ class Moments:
 
 def state_times(releases_s: Floats, pickups_s: Floats, lead_s: float) -> Floats:
     """A move's state is one lead before its release, or before its pickup if that was earlier."""
-    return np.maximum(np.fmin(releases_s - lead_s, pickups_s), 0).round(6)
+    return np.asarray(np.fmin(releases_s - lead_s, pickups_s).clip(0).round(6))

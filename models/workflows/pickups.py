@@ -96,7 +96,9 @@ def _hover_times(footage: Footage) -> list[float]:
             continue
         period = move.t // BACKGROUND_SPAN_S
         if period not in backgrounds:
-            near_s = ticks_s[np.abs(ticks_s - (period + 0.5) * BACKGROUND_SPAN_S) < BACKGROUND_SPAN_S]
+            near_s = ticks_s[
+                np.abs(ticks_s - (period + 0.5) * BACKGROUND_SPAN_S) < BACKGROUND_SPAN_S
+            ]
             sampled_s = near_s[:: max(len(near_s) // BACKGROUND_SAMPLES, 1)]
             backgrounds = {period: np.median(footage.thumbs(sampled_s), axis=0)}
         recent_s = ticks_s[within(ticks_s, [(move.t - holds.MAX_HOLD_S / 2, move.t)])]

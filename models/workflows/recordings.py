@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from platformdirs import user_documents_path
+
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.jsonl import read_events
 from kibitz.core.media.frame_index import ROUNDING_S
 from kibitz.core.media.video import Video, fingerprint
+from kibitz.core.progress import Progress
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import UNSAFE_IN_NAME, Recording
+from kibitz.core.project.store import ProjectStore, is_project
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,31 @@ def inspect_video(path: Path, events_file: Path | None = None) -> Arrival:
         events = read_events(events_file) if events_file else ()
         warnings = [video.warning, late_labels_warning(events_file, events, video.duration_s)]
         found = tuple(filter(None, warnings))
-        return Arrival(path.resolve(), fingerprint(path), video.size, video.duration_s, events, found)
+        return Arrival(
+            path.resolve(), fingerprint(path), video.size, video.duration_s, events, found
+        )
 
 
-def late_labels_warning(file: Path | None, events: Sequence[Event], duration_s: float) -> str | None:
+def inspect_videos(paths: Sequence[Path], progress: Progress) -> list[Arrival]:
+    arrivals = []
+    for done, path in enumerate(paths):
+        progress("Reading videos", done / len(paths))
+        arrivals.append(inspect_video(path))
+    return arrivals
+
+
+def late_labels_warning(
+    file: Path | None, events: Sequence[Event], duration_s: float
+) -> str | None:
     if late := sum(event.t > duration_s + ROUNDING_S for event in events):
-        return f"{file}: {late} label(s) lie past the video's end at {duration_s:.1f} s; kept, unused"
+        return (
+            f"{file}: {late} label(s) lie past the video's end at {duration_s:.1f} s; kept, unused"
+        )
     return None
+
+
+def import_summary(recording: Recording, read: int, added: int) -> str:
+    return f"{recording.name}: {added} label(s) added, {read - added} there already"
 
 
 def add_videos(
@@ -58,7 +80,9 @@ def add_videos(
             regions = own_regions and own_regions.on_frame(arrival.frame_size)
             if known:
                 path = known.path if project.video_path(known).exists() else path
-                project = edits.change_recording(project, name, path=path, regions=regions or known.regions)
+                project = edits.change_recording(
+                    project, name, path=path, regions=regions or known.regions
+                )
             else:
                 size, duration_s = arrival.frame_size, arrival.duration_s
                 recording = Recording(name, path, arrival.fingerprint, size, duration_s, regions)
@@ -69,11 +93,23 @@ def add_videos(
     return project
 
 
+def project_for(video: Path) -> ProjectStore:
+    """Where a video opened on its own is labelled: in the project that it lies in, or else in a
+    folder beside it, or else, if that cannot be written, among the user's documents."""
+    if holder := next(filter(is_project, video.parents[:2]), None):
+        return ProjectStore(holder)
+    parent = video.parent if os.access(video.parent, os.W_OK) else user_documents_path() / "Kibitz"
+    folder = parent / f"{video.stem}-kibitz"
+    return ProjectStore(folder) if is_project(folder) else ProjectStore.create(folder)
+
+
 def open_recording(project: Project, recording: Recording, **options: int) -> Video:
     """Refuses a file that has been swapped for another, since the labels would not fit it."""
     path = project.video_path(recording)
     if not path.is_file():
-        raise KibitzError(f"{path}: the video of {recording.name!r} is missing; add it again from where it is now")
+        raise KibitzError(
+            f"{path}: the video of {recording.name!r} is missing; add it again from where it is now"
+        )
     if fingerprint(path) != recording.fingerprint:
         raise KibitzError(f"{path}: is no longer the video that {recording.name!r} was labelled on")
     return Video(path, **options)

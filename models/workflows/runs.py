@@ -75,7 +75,11 @@ def current_names(project: Project, action_ids: tuple[str, ...]) -> tuple[str, .
     """What a run's actions are called now, if they have been renamed since."""
     actions = project.settings.actions
     renamed = {old: action.id for action in actions for old in action.former_ids}
-    renamed |= {action.id: action.id for action in actions if not action.former_ids or action.id in action_ids}
+    renamed |= {
+        action.id: action.id
+        for action in actions
+        if not action.former_ids or action.id in action_ids
+    }
     names = tuple(renamed.get(action_id, action_id) for action_id in action_ids)
     return names if len(set(names)) == len(names) else action_ids
 

@@ -33,9 +33,7 @@ class Sweep:
         return Track(self.times_s, act, self.states_s, self.releases_s)
 
 
-def trials(
-    policy: Policy, spans: dict[Moments, Sequence[Span]], every_nth: int = 1
-) -> list[Trial]:
+def trials(policy: Policy, spans: dict[Moments, Sequence[Span]], every_nth: int = 1) -> list[Trial]:
     found = []
     for moments, own_spans in spans.items():
         footage = moments.footage

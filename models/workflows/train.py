@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from kibitz.core.files import inside, write_atomically
 from kibitz.core.formats.typed_json import dump_typed
@@ -18,13 +17,13 @@ from kibitz.core.progress import Progress, silent
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.project import Project
 from kibitz.models.policy.checkpoint import optimiser_tensors, restore_optimiser
-from kibitz.models.policy.devices import Device
-from kibitz.models.policy.epoch import Epoch
+from kibitz.models.policy.devices import Device, use_threads
+from kibitz.models.policy.epoch import EPOCHS, Epoch
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.scorecard import Guess, Scorecard, score
 from kibitz.models.policy.timing import Pace
-from kibitz.models.policy.trainer import EPOCHS, Trainer
+from kibitz.models.policy.trainer import Trainer
 from kibitz.models.policy.verdict import verdict
 from kibitz.models.workflows import runs
 from kibitz.models.workflows.label_checks import label_problems
@@ -62,7 +61,7 @@ def train(
 ) -> Outcome:
     """Into a new run, or with `resume` into the newest. Stopped midway, it leaves a usable run."""
     target = device.resolve()
-    torch.set_num_threads(max(min((os.cpu_count() or 1) - spare_cores, MAX_THREADS), 1))
+    use_threads(max(min((os.cpu_count() or 1) - spare_cores, MAX_THREADS), 1))
     with cache_lock(project):
         folder = _newest_folder(project) if resume else _new_folder(project)
         last, moments = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
@@ -103,7 +102,9 @@ def train(
         if card:
             write_atomically(folder / runs.SCORECARD, dump_typed(card))
         if card and with_curve:
-            card = replace(card, learning_curve=learning_curve(course, info, card, target, progress))
+            card = replace(
+                card, learning_curve=learning_curve(course, info, card, target, progress)
+            )
             write_atomically(folder / runs.SCORECARD, dump_typed(card))
         return Outcome(int(folder.name), card)
 

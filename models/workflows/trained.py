@@ -31,7 +31,9 @@ class Run:
         return int(self.path.parent.name)
 
 
-def save_checkpoint(path: Path, info: RunInfo, policy: Policy, extra: Tensors | None = None) -> None:
+def save_checkpoint(
+    path: Path, info: RunInfo, policy: Policy, extra: Tensors | None = None
+) -> None:
     tensors = policy_tensors(policy) | (extra or {})
     metadata = {"run": dump_typed(info).decode(), "digest": _digest(tensors)}
     write_atomically(path, safetensors.torch.save(tensors, metadata))

@@ -1,0 +1,188 @@
+"""Turning clicks and keys into events."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from kibitz.app.bench.document import Document
+from kibitz.app.bench.playhead import Playhead
+from kibitz.core.project import edits
+from kibitz.core.project.events import NOOP, Event, Side
+from kibitz.core.project.geometry import Point, Rect, Regions
+
+
+class Tool(StrEnum):
+    """What the mouse does on the canvas. The last three are named as in `Regions`."""
+
+    LABEL = "label"
+    BOARD = "board"
+    HAND = "hand"
+    GAUGE = "gauge"
+
+
+class Click(NamedTuple):
+    t: float
+    point_px: Point
+
+
+class Labeller(QObject):
+    changed = Signal()
+    selection_changed = Signal()
+    said = Signal(str)
+
+    def __init__(self, document: Document, playhead: Playhead) -> None:
+        super().__init__()
+        self._document, self._playhead = document, playhead
+        self._tool = Tool.LABEL
+        self.side = Side.OWN
+        self.pending: Click | None = None
+        """A click that waits for its action."""
+        self.armed: str | None = None
+        """The action that every click gets, if one was picked first."""
+        self.selection: tuple[Event, ...] = ()
+        playhead.recording_changed.connect(self._start_afresh)
+        playhead.playing_changed.connect(self._deselect_on_play)
+        document.changed.connect(self._drop_what_is_gone)
+
+    @property
+    def tool(self) -> Tool:
+        return self._tool if self._playhead.regions else Tool.BOARD
+
+    def use_tool(self, tool: Tool) -> None:
+        self._tool, self.pending = tool, None
+        self.changed.emit()
+
+    def set_side(self, side: Side) -> None:
+        self.side = side
+        self.changed.emit()
+
+    def arm(self, action_id: str | None) -> None:
+        self.armed, self._tool = action_id, Tool.LABEL
+        self.changed.emit()
+
+    def select(self, events: Sequence[Event]) -> None:
+        if tuple(events) != self.selection:
+            self.selection = tuple(events)
+            self.selection_changed.emit()
+
+    def escape(self) -> None:
+        self.pending = None
+        self.select(())
+        self.arm(None)
+
+    def click(self, point_px: Point) -> None:
+        if not (frame := self._playhead.frame) or not self._is_on_board(point_px):
+            return
+        self.select(())
+        self.pending = Click(frame.t, point_px)
+        if self.armed:
+            self.choose(self.armed)
+        self.changed.emit()
+
+    def press(self, key: str) -> None:
+        """A digit that no action has yet stands for the article's `action_0` to `action_9`."""
+        actions = self._document.project.settings.actions
+        if bound := next((action for action in actions if action.key == key), None):
+            self.choose(bound.id)
+        elif key.isdigit() and (self.pending or self.selection):
+            self.choose(f"action_{key}")
+        elif key.isdigit():
+            self.said.emit("Click where the move lands first, then press its key.")
+
+    def choose(self, action_id: str) -> None:
+        if click := self.pending:
+            x, y = (round(value, 2) for value in click.point_px)
+            if self._add(Event(round(click.t, 6), action_id, x, y, self.side)):
+                self.pending = None
+                self.changed.emit()
+        elif self.selection:
+            self.change_selection("Relabel", action_id=action_id)
+        elif self.armed:
+            self.arm(action_id)
+        else:
+            self.said.emit("Click where the move lands first, then press its key.")
+
+    def noop(self) -> None:
+        if frame := self._playhead.frame:
+            self._add(Event(round(frame.t, 6), NOOP, side=self.side))
+
+    def delete_selection(self) -> None:
+        if (recording := self._playhead.recording) and self.selection:
+            edit = partial(edits.remove_events, name=recording.name, events=self.selection)
+            self._document.apply("Delete", edit)
+
+    def move_selection(self, point_px: Point) -> None:
+        if self._is_on_board(point_px):
+            self.change_selection("Move", x=round(point_px[0], 2), y=round(point_px[1], 2))
+
+    def change_selection(self, title: str, **changes: Any) -> None:
+        if (recording := self._playhead.recording) and (old := self.selection):
+            new = [replace(event, **changes) for event in old]
+            edit = partial(edits.replace_events, name=recording.name, old=old, new=new)
+            if self._document.apply(title, edit):
+                self.select(new)
+
+    def go_to_label(self, direction: int) -> None:
+        playhead = self._playhead
+        events = playhead.events
+        if len(self.selection) == 1 and abs(self.selection[0].t - playhead.t) < 1e-6:
+            ahead = events[events.index(self.selection[0]) :: direction]
+            ahead = tuple(event for event in ahead if event != self.selection[0])
+        else:
+            ahead = tuple(e for e in events[::direction] if (e.t - playhead.t) * direction >= 0)
+        if ahead:
+            playhead.pause()
+            playhead.seek(ahead[0].t)
+            self.select(ahead[:1])
+
+    def mark(self, rect: Rect | None) -> None:
+        """Set, or clear, the region that the tool is for."""
+        recording, regions, tool = self._playhead.recording, self._playhead.regions, self.tool
+        if recording and regions:
+            changes: dict[str, Any] = {tool: rect}
+            self.set_regions(f"Mark the {tool}", replace(regions, **changes))
+        elif recording and rect:
+            self.set_regions("Mark the board", Regions(rect, frame_size=recording.frame_size))
+            self.use_tool(Tool.LABEL)
+
+    def set_regions(self, title: str, regions: Regions) -> None:
+        if recording := self._playhead.recording:
+            only_here = recording.regions is not None
+            edit = partial(
+                edits.mark_regions, name=recording.name, regions=regions, only_here=only_here
+            )
+            self._document.apply(title, edit)
+
+    def _is_on_board(self, point_px: Point) -> bool:
+        regions = self._playhead.regions
+        if not (inside := bool(regions and regions.board.contains(point_px))):
+            self.said.emit("That is outside the board.")
+        return inside
+
+    def _add(self, event: Event) -> bool:
+        if not (recording := self._playhead.recording):
+            return False
+        edit = partial(edits.add_events, name=recording.name, events=[event])
+        if saved := self._document.apply(f"Label {event.action_id}", edit):
+            self.said.emit(f"Saved {event.action_id} at {event.t:.2f} s.")
+        return saved
+
+    def _start_afresh(self) -> None:
+        self.select(())
+        self.use_tool(Tool.LABEL)
+
+    def _deselect_on_play(self) -> None:
+        # Or a stray key would relabel an event that has long since left the screen.
+        if self._playhead.playing:
+            self.select(())
+
+    def _drop_what_is_gone(self) -> None:
+        if self.selection:
+            present = set(self._playhead.events)
+            self.select([event for event in self.selection if event in present])
+        if self.armed not in (None, *self._document.project.action_ids):
+            self.arm(None)

@@ -1,0 +1,123 @@
+"""Everything about one open project, wired together."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from kibitz.app.bench.document import Document
+from kibitz.app.bench.labeller import Labeller
+from kibitz.app.bench.playhead import Playhead
+from kibitz.app.bench.reviewer import Reviewer
+from kibitz.app.bench.trainer import Trainer
+from kibitz.app.jobs.job import Job, Jobs
+from kibitz.app.layers.scene import Layer, Scene, Style
+from kibitz.core.formats.jsonl import read_events
+from kibitz.core.project.edits import add_events
+from kibitz.core.project.events import Event
+from kibitz.core.project.project import Project
+from kibitz.core.project.store import ProjectStore
+from kibitz.models.workflows import demo, runs
+from kibitz.models.workflows.recordings import (
+    Arrival,
+    add_videos,
+    import_summary,
+    inspect_videos,
+    late_labels_warning,
+)
+
+
+class Workbench(QObject):
+    style_changed = Signal()
+    said = Signal(str)
+    """In passing, for the status bar."""
+    warned = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, store: ProjectStore) -> None:
+        super().__init__()
+        self.jobs = Jobs()
+        self.document = Document(store)
+        self.playhead = Playhead(self.document)
+        self.labeller = Labeller(self.document, self.playhead)
+        self.reviewer = Reviewer(self.document, self.playhead, self.jobs)
+        self.trainer = Trainer(self.document, self.reviewer, self.jobs)
+        self.style = Style()
+        for source in (self.jobs, self.document, self.playhead, self.reviewer):
+            source.failed.connect(self.failed)
+        self.playhead.warned.connect(self.warned)
+        self.labeller.said.connect(self.said)
+        self.reviewer.said.connect(self.said)
+
+    @property
+    def project(self) -> Project:
+        return self.document.project
+
+    def scene(self) -> Scene | None:
+        """What to draw over the frame on screen."""
+        frame, regions = self.playhead.frame, self.playhead.regions
+        if not (frame and regions):
+            return None
+        run = self.reviewer.run
+        lead_s = run.info.lead_s if run else None
+        events, advice = self.playhead.events, self.reviewer.advice
+        return Scene(frame.t, self.project.settings, regions, events, advice, lead_s, self.style)
+
+    def restyle(self, **changes: Any) -> None:
+        self.style = replace(self.style, **changes)
+        self.style_changed.emit()
+
+    def show_layer(self, layer: Layer, shown: bool) -> None:
+        layers = self.style.layers
+        self.restyle(layers=layers | layer if shown else layers & ~layer)
+
+    def add_videos(self, paths: Sequence[Path]) -> None:
+        self.jobs.start(
+            "Reading videos", lambda job: inspect_videos(paths, job.progress), self.take_in
+        )
+
+    def take_in(self, arrivals: Sequence[Arrival], *, show: bool = True) -> None:
+        if self.document.apply("Add videos", partial(add_videos, arrivals=arrivals)):
+            first = self.project.recording_with(arrivals[0].fingerprint)
+            if show and (first != self.playhead.recording or not self.playhead.frame):
+                self.playhead.open(first)
+            for warning in (each for arrival in arrivals for each in arrival.warnings):
+                self.warned.emit(warning)
+
+    def import_labels(self, path: Path) -> None:
+        if not (recording := self.playhead.recording):
+            return
+
+        def add(events: tuple[Event, ...]) -> None:
+            before = len(self.project.events.get(recording.name, ()))
+            if self.document.apply(
+                "Import", partial(add_events, name=recording.name, events=events)
+            ):
+                added = len(self.project.events[recording.name]) - before
+                self.said.emit(import_summary(recording, len(events), added))
+                if warning := late_labels_warning(path, events, recording.duration_s):
+                    self.warned.emit(warning)
+
+        self.jobs.start("Importing", lambda _: read_events(path), add)
+
+    def run_demo(self, matches: int) -> None:
+        project = self.project
+
+        def add(arrival: Arrival) -> None:
+            self.take_in([arrival], show=False)
+
+        def record(job: Job) -> None:
+            demo.record_matches(project, matches, job.progress, job.relay(add))
+
+        if not runs.run_numbers(project):
+            self.jobs.start("Recording matches", record, lambda _: self.trainer.start())
+
+    def close(self) -> None:
+        self.trainer.epochs = ()  # so that its end loads no run
+        self.jobs.stop_all()
+        self.reviewer.close()
+        self.playhead.close()
+        self.document.close()

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kibitz.app.cli import options
+from kibitz.app.cli.terminal import progress_bar, say, warn
+from kibitz.core.errors import KibitzError
+
+
+def add(
+    folder: options.ProjectFolder,
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...")],
+    events: Annotated[Path | None, typer.Option(help="Labels, in place of STEM.jsonl.")] = None,
+    roi: options.Board = None,
+    hand: options.Hand = None,
+    slots: options.Slots = 4,
+    gauge: options.Gauge = None,
+) -> None:
+    """Add recordings, each with the labels in STEM.jsonl beside it. All are added, or none."""
+    from kibitz.core.project.project import Project
+    from kibitz.core.project.store import ProjectStore
+    from kibitz.models.workflows.recordings import add_videos, inspect_video, inspect_videos
+
+    if events and len(videos) > 1:
+        raise KibitzError(f"{events}: --events holds the labels of one video, not {len(videos)}")
+    store, own_regions = ProjectStore(folder), options.regions_from(roi, hand, slots, gauge)
+    with progress_bar() as progress:
+        arrivals = (
+            [inspect_video(videos[0], events)] if events else inspect_videos(videos, progress)
+        )
+
+    def edit(project: Project) -> Project:
+        project = add_videos(project, arrivals, own_regions)
+        for arrival in arrivals:
+            project.require_regions(arrival.path, arrival.frame_size)
+        return project
+
+    before = store.project.events
+    store.apply("Add videos", edit)
+    for arrival in arrivals:
+        warn(*arrival.warnings)
+    for name, labels in store.project.events.items():
+        if labels != before.get(name):
+            say(f"{name}: {len(labels) - len(before.get(name, ()))} label(s) added")
+    if store.project.events == before:
+        say("The project has these videos and their labels already")

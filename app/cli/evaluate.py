@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kibitz.app.cli import options
+from kibitz.app.cli.terminal import progress_bar, warn
+from kibitz.models.policy.devices import Device
+
+
+def evaluate(
+    folder: options.ProjectFolder,
+    videos: Annotated[list[Path] | None, typer.Argument(metavar="[VIDEO...]")] = None,
+    as_json: options.AsJson = False,
+    number: options.RunNumber = None,
+    device: options.DeviceChoice = Device.CPU,
+) -> None:
+    """Print the scorecard on held-out play, or on other videos with STEM.jsonl beside them."""
+    from kibitz.app.cli.scorecard import print_scorecard
+    from kibitz.core.project.store import open_project
+    from kibitz.models.workflows.runs import differences
+
+    project = open_project(folder)
+    from kibitz.models.workflows import evaluate as workflow
+    from kibitz.models.workflows.trained import load_run
+
+    run = load_run(project, number, device)
+    with progress_bar() as progress:
+        card = workflow.evaluate(project, run, videos or (), progress)
+    warn(differences(project, run.info))
+    print_scorecard(card, as_json=as_json)

@@ -1,0 +1,51 @@
+"""Arguments that several commands take."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.project.geometry import Grid, Rect, Regions
+from kibitz.models.policy.devices import Device
+
+
+def parse_rect(text: str) -> Rect:
+    if not (
+        match := re.fullmatch(r"\s*" + r"[\s,;]+".join([r"(-?[0-9]{1,6})"] * 4) + r"\s*", text)
+    ):
+        raise typer.BadParameter(f"{text!r} is not X,Y,W,H in whole pixels, such as 18,60,324,486")
+    return Rect(*map(int, match.groups()))
+
+
+def parse_grid(text: str) -> Grid:
+    if not (match := re.fullmatch(r"\s*([0-9]{1,6})\s*[xX×,]\s*([0-9]{1,6})\s*", text)):
+        raise typer.BadParameter(f"{text!r} is not COLUMNSxROWS, such as 6x9")
+    return Grid(*map(int, match.groups()))
+
+
+def rect_option(what: str) -> object:
+    return typer.Option(
+        parser=parse_rect, metavar="X,Y,W,H", help=f"{what}, in pixels of the frame."
+    )
+
+
+def regions_from(
+    roi: Rect | None, hand: Rect | None, slots: int, gauge: Rect | None
+) -> Regions | None:
+    if roi is None and (hand or gauge):
+        raise KibitzError("--hand and --gauge need --roi as well")
+    return Regions(roi, hand, slots, gauge) if roi else None
+
+
+ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
+RecordingName = Annotated[str, typer.Argument(metavar="RECORDING", help="Its name in the project.")]
+VideoFile = Annotated[Path, typer.Argument(metavar="VIDEO")]
+Board = Annotated[Rect | None, rect_option("The board")]
+Hand = Annotated[Rect | None, rect_option("The row of cards in the hand")]
+Gauge = Annotated[Rect | None, rect_option("The resource bar")]
+Slots = Annotated[int, typer.Option(help="How many cards the hand holds.")]
+DeviceChoice = Annotated[Device, typer.Option(case_sensitive=False, help="Where torch runs.")]
+RunNumber = Annotated[int | None, typer.Option("--run", help="Which run; by default, the newest.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON rather than text.")]

@@ -1,0 +1,83 @@
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kibitz.app.cli import options
+from kibitz.app.cli.terminal import warn
+from kibitz.core.errors import KibitzError
+from kibitz.models.policy.devices import Device, use_threads
+from kibitz.models.policy.prediction import ScoreMode
+
+if TYPE_CHECKING:
+    from kibitz.models.workflows.advice import Advice, Ranking
+
+
+def predict(
+    folder: options.ProjectFolder,
+    path: options.VideoFile,
+    at: Annotated[float | None, typer.Option(metavar="SECONDS", help="One moment.")] = None,
+    every: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="From 0 to the end.")
+    ] = None,
+    dataset_path: Annotated[
+        Path | None, typer.Option(metavar="EVENTS", help="A line for each event, at its lead.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many suggestions.")] = 3,
+    exclude_noop: Annotated[
+        bool, typer.Option("--exclude-noop", help="List moves even when it is time to wait.")
+    ] = False,
+    score_mode: Annotated[ScoreMode, typer.Option(case_sensitive=False)] = ScoreMode.MUL,
+    overlay: Annotated[
+        Path | None, typer.Option(metavar="FILE.png|.mp4", help="Also draw the suggestions in.")
+    ] = None,
+    number: options.RunNumber = None,
+    device: options.DeviceChoice = Device.CPU,
+) -> None:
+    """Print a JSON line of suggestions for each moment of a video."""
+    from kibitz.core.formats.jsonl import read_events
+    from kibitz.core.media.video import Video
+    from kibitz.core.project.store import open_project
+    from kibitz.models.workflows import predict as workflow
+    from kibitz.models.workflows import runs
+    from kibitz.models.workflows.advice import Ranking
+
+    if not dataset_path and (at is None) == (every is None):
+        raise KibitzError("give one of --at, --every and --dataset-path")
+    project, ranking = open_project(folder), Ranking(top, score_mode, exclude_noop)
+    events = read_events(dataset_path) if dataset_path else ()
+    with Video(path, cache_bytes=0) as video:
+        regions = workflow.regions_for(project, video)
+        runs.checkpoint_path(project, number)
+        from kibitz.models.workflows.trained import load_run
+
+        use_threads(1)  # the other cores do better at decoding
+        run = load_run(project, number, device)
+        if dataset_path:
+            times_s = workflow.times_of_events(video, events, run.info.lead_s)
+        elif at is not None:
+            times_s = workflow.times_at(video, at)
+        else:
+            times_s = workflow.times_every(video, every or 0)
+        advices = _printing(workflow.advise(project, run, video, times_s), ranking)
+        if overlay:
+            from kibitz.app.layers import export, stack
+            from kibitz.app.layers.scene import Scene, Style
+
+            export.check_target(project, overlay, path, len(times_s))
+            stack.prepare_fonts()
+            blank = Scene(
+                0, project.settings, regions, events, None, run.info.lead_s, Style(ranking=ranking)
+            )
+            export.export(path, overlay, blank, advices)
+        for _ in advices:
+            pass
+        warn(video.warning, runs.differences(project, run.info))
+
+
+def _printing(advices: Iterable["Advice"], ranking: "Ranking") -> Iterator["Advice"]:
+    for advice in advices:
+        print(json.dumps(advice.record(ranking)))
+        yield advice

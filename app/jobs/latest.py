@@ -1,0 +1,64 @@
+"""One worker for which the newest request wins, so that no queue builds up behind a slow one."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from kibitz.app.jobs.job import failure_message
+
+T = TypeVar("T")
+
+
+class Latest(QObject):
+    failed = Signal(str)
+    _answered = Signal(int, object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._worker = ThreadPoolExecutor(1, name)
+        self._lock = threading.Lock()
+        self._waiting: Callable[[], None] | None = None
+        self._era = 0
+        self._answered.connect(self._deliver)
+
+    def submit(self, work: Callable[[], T], on_done: Callable[[T], object]) -> None:
+        """Takes the place of a request that has not started. `on_done` runs on the GUI thread."""
+        era = self._era
+
+        def answer() -> None:
+            try:
+                result = work()
+            except Exception as error:
+                message = failure_message(error)
+                self._answered.emit(era, lambda: self.failed.emit(message))
+            else:
+                self._answered.emit(era, lambda: on_done(result))
+
+        with self._lock:
+            idle, self._waiting = self._waiting is None, answer
+        if idle:
+            self._worker.submit(self._take)
+
+    def forget(self, tidy: Callable[[], object] = lambda: None) -> None:
+        """Drop every answer still to come. `tidy` runs on the worker, once it is done with them."""
+        self._era += 1
+        with self._lock:
+            self._waiting = None
+        self._worker.submit(tidy)
+
+    def close(self) -> None:
+        self._era += 1
+        self._worker.shutdown()
+
+    def _take(self) -> None:
+        with self._lock:
+            answer, self._waiting = self._waiting, None
+        if answer:
+            answer()
+
+    def _deliver(self, era: int, call: Callable[[], object]) -> None:
+        if era == self._era:
+            call()

@@ -1,0 +1,1 @@
+"""What is drawn over a frame. Layers paint on any QPainter: canvas, overlay or export."""

@@ -1,0 +1,71 @@
+"""The regions, the grid, and the labels on it."""
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen, QPolygonF
+
+from kibitz.app.layers.marks import INK, faded, ring, tag
+from kibitz.app.layers.scene import LINGER_S, Scene, Viewport
+from kibitz.core.project.events import Side
+from kibitz.core.project.geometry import Grid, Regions
+
+MARKER_RADIUS = 6.0
+REGION_COLOUR = "#ffffff"
+
+
+def slot_grid(regions: Regions) -> Grid:
+    lying = regions.hand is None or regions.hand.width >= regions.hand.height
+    return Grid(regions.slots, 1) if lying else Grid(1, regions.slots)
+
+
+def cell_rect(box: QRectF, grid: Grid, grid_id: int) -> QRectF:
+    gx, gy = grid.coordinates(grid_id)
+    width, height = box.width() / grid.columns, box.height() / grid.rows
+    return QRectF(box.left() + gx * width, box.top() + gy * height, width, height)
+
+
+def paint_lattice(painter: QPainter, box: QRectF, grid: Grid, alpha: float) -> None:
+    xs = (box.left() + box.width() * n / grid.columns for n in range(1, grid.columns))
+    ys = (box.top() + box.height() * n / grid.rows for n in range(1, grid.rows))
+    lines = [QLineF(x, box.top(), x, box.bottom()) for x in xs]
+    lines += [QLineF(box.left(), y, box.right(), y) for y in ys]
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(QPen(faded(REGION_COLOUR, alpha), 1))
+    painter.drawLines(lines)
+    painter.setPen(QPen(faded(REGION_COLOUR, min(2.5 * alpha, 1)), 1))
+    painter.drawRect(box)
+
+
+def paint_grid(painter: QPainter, view: Viewport, scene: Scene) -> None:
+    grids = {"board": scene.grid, "hand": slot_grid(scene.regions), "gauge": Grid(1, 1)}
+    for name, rect in scene.regions.named.items():
+        paint_lattice(painter, view.rect(rect), grids[name], 0.2)
+
+
+def paint_labels(painter: QPainter, view: Viewport, scene: Scene) -> None:
+    """A disc for an own move, a diamond for the opponent's, a dotted ring for one still to come."""
+    board = view.rect(scene.regions.board)
+    unplaced = 0
+    for event in scene.visible_events:
+        colour, age_s = scene.colour(event.action_id), scene.t - event.t
+        coming = age_s < -1e-3
+        if coming and not event.is_own_move:
+            continue
+        painter.setOpacity(min(1.0, 1.35 - age_s / LINGER_S))
+        name = event.action_id if event.is_move else "NOOP"
+        if event.point_px is None:
+            centre = QPointF(board.center().x(), board.top() + 22 * unplaced - 8)
+            unplaced += 1
+        else:
+            centre = view.point(event.point_px)
+            painter.setPen(QPen(INK, 1.5))
+            painter.setBrush(colour)
+            if coming:
+                ring(painter, centre, MARKER_RADIUS, colour, dashed=True)
+            elif event.side is Side.OWN:
+                painter.drawEllipse(centre, MARKER_RADIUS, MARKER_RADIUS)
+            else:
+                corners = ((8, 0), (0, 8), (-8, 0), (0, -8))
+                painter.drawPolygon(QPolygonF([centre + QPointF(*each) for each in corners]))
+        text = f"played {name}" if coming else name
+        tag(painter, centre + QPointF(0, 22), text, colour, board)
+    painter.setOpacity(1)

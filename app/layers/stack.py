@@ -1,0 +1,55 @@
+"""The layers in the order that they are painted, and painting them into a picture."""
+
+import sys
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
+
+from kibitz.app.layers import advice, board
+from kibitz.app.layers.marks import image_of
+from kibitz.app.layers.scene import Layer, Scene, Viewport
+from kibitz.core.arrays import Pixels
+
+PAINTERS = {
+    Layer.HEATMAP: advice.paint_heatmap,
+    Layer.GRID: board.paint_grid,
+    Layer.SUGGESTIONS: advice.paint_suggestions,
+    Layer.LABELS: board.paint_labels,
+    Layer.HAND: advice.paint_hand,
+}
+EXPORT_SIDE = 640
+"""Marks in an export are the size that they would be on a canvas this tall."""
+
+
+def paint_scene(painter: QPainter, view: Viewport, scene: Scene) -> None:
+    painter.save()
+    painter.setRenderHints(
+        QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+    )
+    font = painter.font()
+    font.setPixelSize(12)
+    font.setBold(True)
+    painter.setFont(font)
+    for layer, paint in PAINTERS.items():
+        if layer in scene.style.layers:
+            paint(painter, view, scene)
+    painter.restore()
+
+
+def drawn_in(pixels: Pixels, scene: Scene) -> Pixels:
+    """A copy of a frame with the layers on it. Any thread may call this."""
+    height, width = pixels.shape[:2]
+    image = image_of(pixels).convertToFormat(QImage.Format.Format_RGBX8888)
+    zoom = max(max(width, height) / EXPORT_SIDE, 1)
+    with QPainter(image) as painter:
+        painter.scale(zoom, zoom)
+        paint_scene(painter, Viewport(1 / zoom), scene)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(height, width, 4)[..., :3].copy()
+
+
+def prepare_fonts() -> None:
+    """Drawing text needs an application object. On Linux, it need not have a display."""
+    if QGuiApplication.instance() is None:
+        QGuiApplication(
+            ["kibitz", *(["-platform", "offscreen"] if sys.platform == "linux" else [])]
+        )

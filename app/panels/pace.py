@@ -1,0 +1,46 @@
+"""The one slider that sets how often suggestions come."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.window.widgets import column, icon_button, label, row
+from kibitz.core.project import edits
+
+
+class PaceSlider(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench, self._text = bench, label()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMinimum(1)
+        self.slider.setPageStep(2)
+        self.slider.setTracking(False)
+        self.slider.valueChanged.connect(self._set)
+        self.slider.sliderMoved.connect(self._describe)
+        self._reset = icon_button(
+            "restore", "Back to the player's own rate", partial(self._set, None)
+        )
+        self.setLayout(column(self._text, row(self.slider, self._reset)))
+        bench.reviewer.run_changed.connect(self._refresh)
+        bench.document.settings_changed.connect(self._refresh)
+
+    def _set(self, per_min: int | None) -> None:
+        edit = partial(edits.change_settings, suggestions_per_min=per_min and float(per_min))
+        self._bench.document.apply("Change the pace", edit)
+
+    def _refresh(self) -> None:
+        if run := self._bench.reviewer.run:
+            chosen, pace = self._bench.project.settings.suggestions_per_min, run.info.pace
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(
+                    round(max(*pace.per_min, pace.player_per_min, chosen or 0, 2))
+                )
+                self.slider.setValue(round(chosen or pace.player_per_min))
+            self._reset.setEnabled(chosen is not None)
+            self._describe(self.slider.value(), "" if chosen else ", the player's own rate")
+
+    def _describe(self, per_min: int, remark: str = "") -> None:
+        self._text.setText(f"{per_min} suggestions a minute{remark}")

@@ -1,0 +1,153 @@
+"""The actions: click one to label with it, and give each a name, a colour and a key."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.window import theme
+from kibitz.app.window.widgets import button, column, icon_button, label, listing, row
+from kibitz.core.project import edits
+from kibitz.core.project.palette import ACTION_KEYS, MAX_NAME_LENGTH, Action, new_action
+from kibitz.core.project.project import Project
+
+EMPTY_HINT = "None yet. Click the board and press a digit to make one, or add one with +."
+
+
+class PalettePanel(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench = bench
+        self.tree = listing("Name", "Key", "Labels", "")
+        self.tree.itemClicked.connect(self._pick, Qt.ConnectionType.QueuedConnection)
+        self._hint = label(EMPTY_HINT, "quiet", wrap=True)
+        heading = row(
+            label("Actions", "heading"), None, icon_button("plus", "Add an action", self._add)
+        )
+        self.setLayout(column(heading, self._hint, self.tree, margin=8))
+        bench.document.settings_changed.connect(self._rebuild)
+        bench.document.changed.connect(self._count)
+        bench.labeller.changed.connect(self._show_armed)
+        self._rebuild()
+
+    @property
+    def _items(self) -> list[QTreeWidgetItem]:
+        return list(filter(None, map(self.tree.topLevelItem, range(self.tree.topLevelItemCount()))))
+
+    def _rebuild(self) -> None:
+        self.tree.clear()
+        pencil = theme.icon("pencil-outline", theme.QUIET)
+        for action in self._bench.project.settings.actions:
+            item = QTreeWidgetItem(self.tree, [action.id, action.key])
+            item.setIcon(0, theme.swatch(action.colour))
+            item.setIcon(3, pencil)
+            item.setToolTip(0, "Click to label with single clicks")
+            item.setToolTip(3, "Change its name, colour or key")
+            item.setForeground(2, QColor(theme.QUIET))
+        self._hint.setVisible(not self._items)
+        self._count()
+        self._show_armed()
+
+    def _count(self) -> None:
+        counts = Counter(
+            e.action_id for events in self._bench.project.events.values() for e in events
+        )
+        for item in self._items:
+            item.setText(2, str(counts[item.text(0)]))
+
+    def _show_armed(self) -> None:
+        for item in self._items:
+            item.setSelected(item.text(0) == self._bench.labeller.armed)
+
+    def _pick(self, item: QTreeWidgetItem, place: int) -> None:
+        labeller, action_id = self._bench.labeller, item.text(0)
+        if place == 3:
+            self._edit(next(a for a in self._bench.project.settings.actions if a.id == action_id))
+        elif labeller.pending or labeller.selection:
+            labeller.choose(action_id)
+        else:
+            labeller.arm(None if labeller.armed == action_id else action_id)
+        self._show_armed()
+
+    def _add(self) -> None:
+        actions = self._bench.project.settings.actions
+        names = (f"action_{number}" for number in range(1, len(actions) + 2))
+        action = new_action(
+            next(n for n in names if n not in self._bench.project.action_ids), actions
+        )
+        dialog = ActionDialog(self, action)
+
+        def add(project: Project) -> Project:
+            chosen = dialog.action
+            return edits.change_action(
+                edits.add_action(project, replace(chosen, key="")), chosen.id, chosen
+            )
+
+        if dialog.exec():
+            self._bench.document.apply("Add an action", add)
+        dialog.deleteLater()
+
+    def _edit(self, action: Action) -> None:
+        dialog, apply = ActionDialog(self, action, removable=True), self._bench.document.apply
+        outcome = dialog.exec()
+        if outcome == ActionDialog.REMOVE:
+            apply("Remove an action", partial(edits.remove_action, action_id=action.id))
+        elif outcome:
+            apply(
+                "Change an action",
+                lambda project: edits.change_action(project, action.id, dialog.action),
+            )
+        dialog.deleteLater()
+
+
+class ActionDialog(QDialog):
+    REMOVE = 2
+
+    def __init__(self, parent: QWidget, action: Action, *, removable: bool = False) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Action")
+        self._action = action
+        self.name = QLineEdit(action.id, maxLength=MAX_NAME_LENGTH)
+        self.name.selectAll()
+        self.key = QComboBox()
+        self.key.addItems(["", *ACTION_KEYS])
+        self.key.setCurrentText(action.key)
+        self._colour = button("Choose…", self._choose_colour)
+        self._colour.setAutoDefault(False)
+        self._colour.setIcon(theme.swatch(action.colour))
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        if removable:
+            remove = button("Remove", partial(self.done, self.REMOVE))
+            buttons.addButton(remove, QDialogButtonBox.ButtonRole.ResetRole)
+        form = QFormLayout(self)
+        form.addRow("Name", self.name)
+        form.addRow("Key", self.key)
+        form.addRow("Colour", self._colour)
+        form.addRow(buttons)
+
+    @property
+    def action(self) -> Action:
+        """Raises if the name will not do, so read it inside an edit."""
+        return replace(self._action, id=self.name.text().strip(), key=self.key.currentText())
+
+    def _choose_colour(self) -> None:
+        if (colour := QColorDialog.getColor(QColor(self._action.colour), self)).isValid():
+            self._action = replace(self._action, colour=colour.name())
+            self._colour.setIcon(theme.swatch(colour))

@@ -1,0 +1,140 @@
+"""The one table of what the user can do in a project, with each command's keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from kibitz.app.bench.labeller import Tool
+from kibitz.app.layers.scene import Layer
+from kibitz.app.window import file_dialogs, project_settings
+from kibitz.app.window.theme import icon
+from kibitz.core.project.events import Side
+from kibitz.models.workflows.review import Finding
+
+if TYPE_CHECKING:
+    from kibitz.app.window.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str
+    title: str
+    keys: tuple[str, ...]
+    icon: str
+    run: Callable[[], object]
+    checked: Callable[[], bool] | None = None
+    enabled: Callable[[], bool] | None = None
+
+
+def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
+    bench, canvas = workspace.bench, workspace.canvas
+    document, playhead, labeller = bench.document, bench.playhead, bench.labeller
+
+    def has_run() -> bool:
+        return bench.reviewer.run is not None
+
+    def tool(tool: Tool, title: str, key: str, icon: str) -> Command:
+        def possible() -> bool:
+            return tool is Tool.BOARD or playhead.regions is not None
+
+        use = partial(labeller.use_tool, tool)
+        return Command(
+            f"tool_{tool}", title, (key,), icon, use, lambda: labeller.tool is tool, possible
+        )
+
+    def layer(layer: Layer, title: str, key: str, icon: str) -> Command:
+        def shown() -> bool:
+            return layer in bench.style.layers
+
+        name = f"layer_{layer.name}".lower()
+        return Command(
+            name, title, (key,), icon, lambda: bench.show_layer(layer, not shown()), shown
+        )
+
+    def jumps(finding: Finding, modifier: str) -> list[Command]:
+        return [
+            Command(
+                f"{way}_{finding.name.lower()}",
+                f"{way.capitalize()} {finding.value}",
+                (f"{modifier}+{arrow}",),
+                f"chevron-{arrow.lower()}",
+                partial(bench.reviewer.go_to, finding, direction),
+                enabled=has_run,
+            )
+            for way, arrow, direction in (("previous", "Left", -1), ("next", "Right", 1))
+        ]
+
+    def is_opponent() -> bool:
+        return labeller.side is Side.OPPONENT
+
+    def switch_side() -> None:
+        labeller.set_side(Side.OWN if is_opponent() else Side.OPPONENT)
+
+    # fmt: off
+    return {
+        "File": [
+            Command("add_videos", "Add videos…", ("Ctrl+Shift+O",), "plus", partial(file_dialogs.add_videos, workspace, bench)),
+            Command("import", "Import labels…", ("Ctrl+I",), "", partial(file_dialogs.import_labels, workspace, bench)),
+            Command("export_picture", "Export this picture…", ("Ctrl+E",), "image-outline", partial(file_dialogs.export_picture, workspace, bench)),
+            Command("export_video", "Export an mp4 with the layers…", ("Ctrl+Shift+E",), "movie-outline", partial(file_dialogs.export_video, workspace, bench), enabled=has_run),
+            Command("settings", "Project settings…", ("Ctrl+,",), "cog-outline", partial(project_settings.edit, workspace, bench)),
+        ],
+        "Edit": [
+            Command("undo", "Undo", ("U", "Ctrl+Z"), "undo", document.undo, enabled=lambda: bool(document.store.undo_title)),
+            Command("redo", "Redo", ("Shift+U", "Ctrl+Shift+Z", "Ctrl+Y"), "redo", document.redo, enabled=lambda: bool(document.store.redo_title)),
+            Command("noop", "Label this frame NOOP", ("N",), "", labeller.noop),
+            Command("side", "Opponent's moves", ("O",), "sword-cross", switch_side, is_opponent),
+            Command("delete", "Delete the selection", ("Del", "Backspace"), "", labeller.delete_selection),
+            Command("escape", "Drop the point, action and selection", ("Esc",), "", labeller.escape),
+            tool(Tool.LABEL, "Label", "Ctrl+L", "cursor-default-click-outline"),
+            tool(Tool.BOARD, "Board", "Ctrl+B", "crop-free"),
+            tool(Tool.HAND, "Hand", "Ctrl+Shift+H", "cards-outline"),
+            tool(Tool.GAUGE, "Gauge", "Ctrl+Shift+G", "battery-50"),
+        ],
+        "Go": [
+            Command("play", "Play or pause", ("Space",), "play", playhead.toggle),
+            Command("back_frame", "Back a frame", ("Left",), "chevron-left", partial(playhead.step, -1)),
+            Command("forward_frame", "Forward a frame", ("Right",), "chevron-right", partial(playhead.step, 1)),
+            Command("back_tenth", "Back 0.1 s", ("J",), "", partial(playhead.skip, -0.1)),
+            Command("forward_tenth", "Forward 0.1 s", ("L",), "", partial(playhead.skip, 0.1)),
+            Command("back_second", "Back 1 s", ("A",), "chevron-double-left", partial(playhead.skip, -1)),
+            Command("forward_second", "Forward 1 s", ("D",), "chevron-double-right", partial(playhead.skip, 1)),
+            Command("previous_label", "Previous label", ("Up",), "", partial(labeller.go_to_label, -1)),
+            Command("next_label", "Next label", ("Down",), "", partial(labeller.go_to_label, 1)),
+            *jumps(Finding.DISAGREEMENT, "Ctrl"),
+            *jumps(Finding.FALSE_ALARM, "Shift"),
+            *jumps(Finding.UNCERTAIN, "Alt"),
+        ],
+        "View": [
+            layer(Layer.GRID, "Grid", "Ctrl+1", "grid"),
+            layer(Layer.LABELS, "Labels", "Ctrl+2", "tag-outline"),
+            layer(Layer.HEATMAP, "Heatmap", "Ctrl+3", "fire"),
+            layer(Layer.SUGGESTIONS, "Suggestions", "Ctrl+4", "target"),
+            layer(Layer.HAND, "Hand reading", "Ctrl+5", "text-recognition"),
+            Command("zoom_in", "Zoom in", ("Ctrl++", "Ctrl+="), "", partial(canvas.zoom_by, 1.5)),
+            Command("zoom_out", "Zoom out", ("Ctrl+-",), "", partial(canvas.zoom_by, 1 / 1.5)),
+            Command("fit", "Fit the frame", ("Ctrl+0",), "fit-to-screen-outline", canvas.fit),
+        ],
+        "Model": [
+            Command("train", "Train", ("Ctrl+T",), "school-outline", bench.trainer.start, enabled=lambda: not bench.trainer.job),
+            Command("cancel_training", "Cancel training", (), "", bench.trainer.cancel, enabled=lambda: bool(bench.trainer.job)),
+        ],
+    }
+    # fmt: on
+
+
+def action_for(command: Command, owner: QWidget) -> QAction:
+    action = QAction(command.title, owner, checkable=command.checked is not None)
+    action.setShortcuts([QKeySequence(key) for key in command.keys])
+    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(f"{command.title.rstrip('…')}  ({key})" if key else command.title)
+    action.setIconVisibleInMenu(False)
+    if command.icon:
+        action.setIcon(icon(command.icon))
+    action.triggered.connect(lambda: command.run())
+    owner.addAction(action)
+    return action

@@ -1,0 +1,123 @@
+"""The lanes of the timeline."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.layers.marks import faded
+from kibitz.app.layers.scene import colour_of
+from kibitz.app.window import theme
+from kibitz.core.project.coverage import Span, covered_spans
+from kibitz.core.project.events import Side
+from kibitz.models.workflows.review import Agreement
+
+AGREEMENT_COLOURS = {
+    Agreement.BOTH: theme.GOOD,
+    Agreement.ACTION_OR_CELL: theme.MIDDLING,
+    Agreement.NEITHER: theme.BAD,
+}
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A lane's place on the timeline, and the stretch of time that it shows."""
+
+    box: QRectF
+    start_s: float
+    end_s: float
+
+    def x(self, t: float) -> float:
+        return self.box.left() + (t - self.start_s) / (self.end_s - self.start_s) * self.box.width()
+
+    def t(self, x: float) -> float:
+        return self.start_s + (x - self.box.left()) / self.box.width() * (self.end_s - self.start_s)
+
+    def span(self, span: Span) -> QRectF:
+        left = self.x(span[0])
+        return QRectF(left, self.box.top(), max(self.x(span[1]) - left, 2), self.box.height())
+
+    def ticks(
+        self, painter: QPainter, times_s: Iterable[float], colour: QColor | str, inset: float = 2
+    ) -> None:
+        """Thousands of marks cost no more than the columns of pixels that they land on."""
+        times = np.fromiter(times_s, float)
+        shown = times[(times >= self.start_s) & (times <= self.end_s)]
+        xs = np.interp(shown, (self.start_s, self.end_s), (self.box.left(), self.box.right()))
+        top, bottom = self.box.top() + inset, self.box.bottom() - inset
+        painter.setPen(QPen(QColor(colour), 3))
+        painter.drawLines(
+            [QLineF(x, top + 1, x, bottom - 1) for x in np.unique(xs.round()).tolist()]
+        )
+
+
+@dataclass(frozen=True)
+class Lane:
+    title: str
+    tooltip: str
+    paint: Callable[[QPainter, Strip], None]
+    height: int = 18
+    side: Side | None = None
+    """If it shows one side's events."""
+
+
+def lanes_of(bench: Workbench) -> list[Lane]:
+    covered = "Shaded time is covered: there, no label means NOOP."
+    lanes = [
+        Lane(side.capitalize(), covered, partial(_paint_events, bench, side), side=side)
+        for side in Side
+    ]
+    if bench.reviewer.run:
+        acting = "The probability of acting; bright where a suggestion is on show."
+        agreement = "Green: action and cell right. Yellow: one. Orange: neither. Grey: false alarm."
+        lanes.append(Lane("Acting", acting, partial(_paint_acting, bench), 26))
+        lanes.append(Lane("Agreement", agreement, partial(_paint_agreement, bench)))
+    return lanes
+
+
+def _paint_events(bench: Workbench, side: Side, painter: QPainter, strip: Strip) -> None:
+    events = bench.playhead.events
+    for span in covered_spans(events, side):
+        painter.fillRect(strip.span(span), faded(theme.ACCENT, 0.2))
+    times: dict[str, list[float]] = defaultdict(list)
+    for event in events:
+        if event.side is side:
+            times[event.action_id].append(event.t)
+    for action_id, times_s in times.items():
+        strip.ticks(painter, times_s, colour_of(bench.project.settings, action_id))
+    strip.ticks(
+        painter, (e.t for e in bench.labeller.selection if e.side is side), "white", inset=0
+    )
+
+
+def _paint_acting(bench: Workbench, painter: QPainter, strip: Strip) -> None:
+    scan, act, box = bench.reviewer.scan, bench.reviewer.act, strip.box
+    if scan is None or act is None:
+        return
+    xs = np.arange(box.left(), box.right())
+    times_s = np.interp(xs, (box.left(), box.right()), (strip.start_s, strip.end_s))
+    ticks = (np.searchsorted(scan.times_s, times_s, side="right") - 1).clip(0)
+    acting = np.nan_to_num(scan.acting[: scan.tick_at(strip.end_s) + 1])
+    top = max(float(np.nan_to_num(scan.acting).max()), bench.reviewer.threshold)
+    heights = np.maximum.reduceat(acting, ticks) / top * box.height()
+    on = np.maximum.reduceat(act[: len(acting)], ticks)
+    for chosen, colour in ((~on, theme.LINE), (on, theme.ACCENT)):
+        bars = zip(xs[chosen].tolist(), heights[chosen].tolist(), strict=True)
+        painter.setPen(QPen(QColor(colour), 1))
+        painter.drawLines(
+            [QLineF(x, box.bottom(), x, box.bottom() - height) for x, height in bars if height]
+        )
+
+
+def _paint_agreement(bench: Workbench, painter: QPainter, strip: Strip) -> None:
+    if review := bench.reviewer.review:
+        for span in review.false_alarms:
+            painter.fillRect(strip.span(span), faded(theme.QUIET, 0.5))
+        for agreement, colour in AGREEMENT_COLOURS.items():
+            times_s = (each.state_s for each in review.comparisons if each.agreement is agreement)
+            strip.ticks(painter, times_s, colour, inset=6 - 2.5 * agreement)

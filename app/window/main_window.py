@@ -1,0 +1,168 @@
+"""The window: its start page, or the workspace of one project."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.jobs.job import Job, Jobs
+from kibitz.app.window import file_dialogs, preferences
+from kibitz.app.window.help_sheet import show_keys
+from kibitz.app.window.notices import Notice
+from kibitz.app.window.start_page import StartPage
+from kibitz.app.window.widgets import boxed, column
+from kibitz.app.window.workspace import Workspace
+from kibitz.core.project.store import SETTINGS_FILE, ProjectStore
+from kibitz.models.workflows import demo
+from kibitz.models.workflows.recordings import Arrival, inspect_videos, project_for
+
+LABEL_SUFFIXES = (".jsonl",)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self.notice, self._pages, self._jobs = Notice(), QStackedWidget(), Jobs()
+        self.start_page = StartPage(
+            self._choose_videos, self._choose_project, self._open_default_demo
+        )
+        self.start_page.chosen.connect(self._open_project)
+        self._jobs.failed.connect(self.notice.error)
+        self._pages.addWidget(self.start_page)
+        layout = column(self.notice, self._pages)
+        layout.setSpacing(0)
+        layout.setStretch(1, 1)
+        self.setCentralWidget(boxed(layout))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 900)))
+        if isinstance(geometry := preferences.preferences().value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        self._show_workspace(None)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """A project, videos, or labels for the open recording."""
+        labels = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES]
+        videos = [path for path in paths if path not in labels]
+        if videos and (videos[0].is_dir() or videos[0].name == SETTINGS_FILE):
+            self._open_project(videos[0] if videos[0].is_dir() else videos[0].parent)
+        elif videos and self.workspace:
+            self.workspace.bench.add_videos(videos)
+        elif videos:
+            self._jobs.start(
+                "Reading videos", partial(_inspect_and_place, videos), self._start_project
+            )
+        elif labels and self.workspace and self.workspace.bench.playhead.recording:
+            for path in labels:
+                self.workspace.bench.import_labels(path)
+        elif labels:
+            self.notice.error(f"{labels[0]}: open the video that these labels belong to first")
+
+    def open_demo(self, folder: Path, matches: int) -> None:
+        self._jobs.start(
+            "Opening",
+            lambda _: demo.open_demo(folder),
+            lambda store: self._open(store).run_demo(matches),
+        )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths(
+            [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences.preferences().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self._jobs.stop_all()
+        self._show_workspace(None)
+
+    def _choose_videos(self) -> None:
+        self.open_paths(file_dialogs.choose_videos(self))
+
+    def _choose_project(self) -> None:
+        self.open_paths(file_dialogs.choose_project(self))
+
+    def _open_default_demo(self) -> None:
+        self.open_demo(demo.default_folder(), demo.MATCHES)
+
+    def _open_project(self, folder: Path) -> None:
+        self._jobs.start("Opening", lambda _: ProjectStore(folder), self._open)
+
+    def _start_project(self, found: tuple[ProjectStore, list[Arrival]]) -> None:
+        bench = self._open(found[0])
+        bench.take_in(found[1])
+        bench.said.emit(f"Labels are saved as you go, in {bench.project.folder}")
+
+    def _open(self, store: ProjectStore) -> Workbench:
+        bench = Workbench(store)
+        bench.failed.connect(self.notice.error)
+        bench.warned.connect(self.notice.warning)
+        preferences.remember_project(store.project.folder)
+        self._show_workspace(Workspace(bench))
+        bench.playhead.open(next(iter(store.project.settings.recordings), None))
+        bench.reviewer.load()
+        return bench
+
+    def _show_workspace(self, workspace: Workspace | None) -> None:
+        if self.workspace:
+            self.workspace.bench.close()
+            self._pages.removeWidget(self.workspace)
+            self.workspace.deleteLater()
+        self.workspace = workspace
+        self.notice.hide()
+        self.start_page.show_recent(preferences.recent_projects())
+        self.setWindowTitle(
+            f"{workspace.bench.project.folder.name} – Kibitz" if workspace else "Kibitz"
+        )
+        self._fill_menus()
+        if workspace:
+            self._pages.setCurrentIndex(self._pages.addWidget(workspace))
+            workspace.canvas.setFocus()
+
+    def _fill_menus(self) -> None:
+        bar, workspace = self.menuBar(), self.workspace
+        for action in bar.actions():
+            bar.removeAction(action)
+            if old := action.menu():
+                old.deleteLater()
+        menus = {
+            title: bar.addMenu(f"&{title}")
+            for title in (workspace.menus if workspace else ["File"])
+        }
+        file = menus["File"]
+        file.addAction("Open a project…", QKeySequence("Ctrl+O"), self._choose_project)
+        recent = file.addMenu("Open recent")
+        for folder in preferences.recent_projects():
+            recent.addAction(str(folder).replace("&", "&&"), partial(self._open_project, folder))
+        help_menu = bar.addMenu("&Help")
+        if workspace:
+            file.addAction(
+                "Close the project", QKeySequence("Ctrl+W"), partial(self._show_workspace, None)
+            )
+            file.addSeparator()
+            for title, commands in workspace.menus.items():
+                menus[title].addActions([workspace.commands[command.id] for command in commands])
+            help_menu.addAction(
+                "Keys",
+                QKeySequence("F1"),
+                partial(show_keys, workspace, workspace.commands.values()),
+            )
+        file.addSeparator()
+        file.addAction("Quit", QKeySequence("Ctrl+Q"), self.close)
+        help_menu.addAction(
+            "Show the log",
+            lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(preferences.log_path())),
+        )
+
+
+def _inspect_and_place(videos: Sequence[Path], job: Job) -> tuple[ProjectStore, list[Arrival]]:
+    arrivals = inspect_videos(videos, job.progress)  # first, so that a bad video leaves no folder
+    return project_for(arrivals[0].path), arrivals

@@ -1,0 +1,76 @@
+"""The line above the canvas that says what to do next."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame
+
+from kibitz.app.bench.labeller import Tool
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.window.widgets import button, label, row
+from kibitz.core.project.events import Side
+from kibitz.models.workflows.readiness import MIN_MOVES, training_moves
+
+
+class Step(NamedTuple):
+    text: str
+    command: str = ""
+    button: str = ""
+
+
+def next_step(bench: Workbench) -> Step:
+    labeller, regions = bench.labeller, bench.playhead.regions
+    if bench.playhead.recording is None:
+        if bench.jobs.running:
+            return Step(f"{bench.jobs.running[0].stage}…")
+        return Step("Add a recording of your game, or drop one here.", "add_videos", "Add videos…")
+    if regions is None:
+        return Step("Mark the board: drag a box round the area where moves land.")
+    if labeller.tool is not Tool.LABEL:
+        what = {
+            Tool.BOARD: "the board",
+            Tool.HAND: "the row of cards",
+            Tool.GAUGE: "the resource bar",
+        }
+        how = "Drag the edges to fit" if labeller.tool in regions.named else "Drag a box round"
+        return Step(f"{how} {what[labeller.tool]}.", "tool_label", "Done")
+    whose = "the opponent's move" if labeller.side is Side.OPPONENT else "a move"
+    if labeller.armed:
+        return Step(f"Each click saves {whose}: {labeller.armed}.", "escape", "Stop")
+    if labeller.selection:
+        return Step(
+            "Press a key to relabel the selection, drag its marker, or press Delete.",
+            "escape",
+            "Done",
+        )
+    how_to_label = f"Click where {whose} lands, then press its key (0–9)."
+    if (missing := MIN_MOVES - training_moves(bench.project)) > 0:
+        return Step(f"{how_to_label} {missing} more to train.")
+    if bench.trainer.job:
+        return Step(f"Training. You can go on labelling. {how_to_label}")
+    if bench.reviewer.run is None:
+        return Step(how_to_label, "train", "Train")
+    if labeller.side is Side.OPPONENT:
+        return Step(how_to_label, "side", "Back to own moves")
+    return Step("Press Space to watch the suggestions.", "next_disagreement", "Next disagreement")
+
+
+class NextStep(QFrame):
+    def __init__(self, bench: Workbench, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._bench, self._step = bench, Step("")
+        self.setProperty("role", "step")
+        self.text = label(wrap=True)
+        self.button = button("", lambda: actions[self._step.command].trigger(), primary=True)
+        layout = row(self.text, self.button)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(12, 0, 6, 0)
+        self.setLayout(layout)
+        self.setFixedHeight(40)  # so that the canvas never shifts under a click
+
+    def refresh(self) -> None:
+        self._step = next_step(self._bench)
+        self.text.setText(self._step.text)
+        self.button.setText(self._step.button)
+        self.button.setVisible(bool(self._step.command))

@@ -1,0 +1,33 @@
+"""What the window remembers for this user, outside any project."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QSettings
+
+from kibitz.core.project.store import is_project
+
+MAX_RECENT = 8
+
+
+def home() -> Path:
+    return Path(os.environ.get("KIBITZ_HOME") or user_config_path("Kibitz", appauthor=False))
+
+
+def log_path() -> Path:
+    return home() / "kibitz.log"
+
+
+def preferences() -> QSettings:
+    return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
+
+
+def recent_projects() -> list[Path]:
+    names = str(preferences().value("recent", "")).splitlines()
+    return [folder for folder in map(Path, names) if is_project(folder)]
+
+
+def remember_project(folder: Path) -> None:
+    folders = list(dict.fromkeys([folder, *recent_projects()]))[:MAX_RECENT]
+    preferences().setValue("recent", "\n".join(map(str, folders)))

@@ -1,0 +1,88 @@
+"""The dialog for the grid, the lead, and the open recording's regions."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QSpinBox,
+    QWidget,
+)
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.window.widgets import label, row
+from kibitz.core.project import edits
+from kibitz.core.project.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid
+from kibitz.core.project.project import Project
+from kibitz.core.project.settings import MAX_LEAD_S
+
+
+def edit(parent: QWidget, bench: Workbench) -> None:
+    settings, recording, regions = (
+        bench.project.settings,
+        bench.playhead.recording,
+        bench.playhead.regions,
+    )
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Project settings")
+    columns, rows = (
+        _spin(value, MAX_GRID_SIDE) for value in (settings.grid.columns, settings.grid.rows)
+    )
+    lead = QDoubleSpinBox(maximum=MAX_LEAD_S, singleStep=0.1, suffix=" s", value=settings.lead_s)
+    slots = _spin(regions.slots if regions else 4, MAX_SLOTS)
+    own = QCheckBox("This recording has regions of its own")
+    own.setChecked(bool(recording and recording.regions))
+    hand, gauge = QCheckBox("Use the hand"), QCheckBox("Use the gauge")
+    for box, rect in ((hand, regions and regions.hand), (gauge, regions and regions.gauge)):
+        box.setChecked(bool(rect))
+        box.setEnabled(bool(rect))
+    slots.setEnabled(regions is not None)
+    own.setEnabled(regions is not None)
+    buttons = QDialogButtonBox(
+        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+    )
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+
+    form = QFormLayout(dialog)
+    form.addRow("Grid", row(columns, label("columns by"), rows, label("rows")))
+    form.addRow("Lead", lead)
+    form.addRow("Slots in the hand", slots)
+    for widget in (
+        hand,
+        gauge,
+        own,
+        label("Labels are kept. Train again to use a change.", "quiet"),
+        buttons,
+    ):
+        form.addRow(widget)
+
+    def change(project: Project) -> Project:
+        project = edits.change_settings(
+            project, grid=Grid(columns.value(), rows.value()), lead_s=lead.value()
+        )
+        if not (recording and regions):
+            return project
+        changed = replace(
+            regions,
+            slots=slots.value(),
+            hand=regions.hand if hand.isChecked() else None,
+            gauge=regions.gauge if gauge.isChecked() else None,
+        )
+        if recording.regions and not own.isChecked():
+            shared = edits.change_recording(project, recording.name, regions=None)
+            return shared if shared.regions_of(shared.recording(recording.name)) else project
+        if changed == regions and own.isChecked() == bool(recording.regions):
+            return project
+        return edits.mark_regions(project, recording.name, changed, only_here=own.isChecked())
+
+    if dialog.exec():
+        bench.document.apply("Change the settings", change)
+    dialog.deleteLater()
+
+
+def _spin(value: int, maximum: int) -> QSpinBox:
+    return QSpinBox(minimum=1, maximum=maximum, value=value)

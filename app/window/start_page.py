@@ -1,0 +1,58 @@
+"""What the window shows before a project is open."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from kibitz.app.window.widgets import boxed, button, column, label, row, tip
+
+PITCH = "Label the moves in a recording of your game. Kibitz learns what to play, and where."
+
+
+class StartPage(QWidget):
+    chosen = Signal(Path)
+
+    def __init__(
+        self,
+        open_video: Callable[[], None],
+        open_project: Callable[[], None],
+        demo: Callable[[], None],
+    ) -> None:
+        super().__init__()
+        self._heading, self.recent = label("Recent projects", "heading"), QListWidget()
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.setFixedHeight(150)
+        self.recent.itemClicked.connect(self._choose)
+        self.status = label("Or drop a video here. Nothing leaves this computer.", "quiet")
+        buttons = (
+            button("Open a video…", open_video, primary=True),
+            button("Open a project…", open_project),
+            button("Try the demo", demo),
+        )
+        layout = column(
+            label("Kibitz", "title"),
+            label(PITCH, wrap=True),
+            row(*buttons),
+            self.status,
+            self._heading,
+            self.recent,
+        )
+        layout.setSpacing(14)
+        card = boxed(layout)
+        card.setFixedWidth(480)
+        self.setLayout(column(None, row(None, card, None), None))
+
+    def show_recent(self, folders: Sequence[Path]) -> None:
+        self.recent.clear()
+        for folder in folders:
+            item = QListWidgetItem(f"{folder.name}   ·   {folder.parent}", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(folder))
+            item.setToolTip(tip(str(folder)))
+        self._heading.setVisible(bool(folders))
+        self.recent.setVisible(bool(folders))
+
+    def _choose(self, item: QListWidgetItem) -> None:
+        self.chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))

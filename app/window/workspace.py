@@ -1,0 +1,157 @@
+"""The inside of the window while a project is open: canvas, timeline, toolbar and panels."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QSizePolicy,
+    QTabWidget,
+    QToolBar,
+    QToolButton,
+    QWidget,
+)
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.panels.events import EventsPanel
+from kibitz.app.panels.palette import PalettePanel
+from kibitz.app.panels.recordings import RecordingsPanel
+from kibitz.app.panels.review import ReviewPanel
+from kibitz.app.panels.training import TrainingPanel
+from kibitz.app.window.canvas import Canvas
+from kibitz.app.window.commands import action_for, menus_of
+from kibitz.app.window.next_step import NextStep
+from kibitz.app.window.notices import JobBar
+from kibitz.app.window.timeline import Timeline
+from kibitz.app.window.transport import Transport
+from kibitz.app.window.widgets import boxed, column
+from kibitz.core.project.palette import ACTION_KEYS, DIGIT_KEYS
+
+AZERTY_DIGITS = "&É\"'(-È_ÇÀ"
+"""What the keys 1 to 0 send there without Shift."""
+TOOLBAR = (
+    ("tool_label", "tool_board", "tool_hand", "tool_gauge"),
+    ("side",),
+    ("undo", "redo"),
+)
+VIEW_TOOLBAR = (
+    "layer_grid",
+    "layer_labels",
+    "layer_heatmap",
+    "layer_suggestions",
+    "layer_hand",
+    "fit",
+)
+Area = Qt.DockWidgetArea
+
+
+class Workspace(QMainWindow):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        self.canvas, self.timeline = Canvas(bench), Timeline(bench)
+        self.menus = menus_of(self)
+        self._commands = [command for commands in self.menus.values() for command in commands]
+        self.commands = {command.id: action_for(command, self) for command in self._commands}
+        self.next_step = NextStep(bench, self.commands)
+        middle = column(
+            self.next_step, self.canvas, Transport(bench.playhead, self.commands), self.timeline
+        )
+        middle.setSpacing(0)
+        middle.setStretch(1, 1)
+        self.setCentralWidget(boxed(middle))
+        self._add_toolbar()
+        self._add_panels()
+        self._bind_action_keys()
+        job_bar = JobBar(bench.jobs)
+        self.statusBar().addPermanentWidget(job_bar)
+        job_bar.refresh()
+
+        bench.said.connect(self._say)
+        bench.trainer.started.connect(partial(self.show_panel, "Train"))
+        for signal in (
+            bench.document.changed,
+            bench.playhead.recording_changed,
+            bench.labeller.changed,
+            bench.labeller.selection_changed,
+            bench.reviewer.run_changed,
+            bench.trainer.changed,
+            bench.jobs.changed,
+            bench.style_changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def show_panel(self, title: str) -> QWidget:
+        dock = self.docks[title]
+        dock.show()
+        dock.raise_()
+        return self.panels[title]
+
+    def _say(self, message: str) -> None:
+        self.statusBar().showMessage(message, 6000)
+
+    def _refresh(self) -> None:
+        self.next_step.refresh()
+        for command in self._commands:
+            if command.checked:
+                self.commands[command.id].setChecked(command.checked())
+            if command.enabled:
+                self.commands[command.id].setEnabled(command.enabled())
+
+    def _add_toolbar(self) -> None:
+        toolbar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+        toolbar.setObjectName("tools")
+        toolbar.toggleViewAction().setVisible(False)
+        for number, group in enumerate(TOOLBAR):
+            if number:
+                toolbar.addSeparator()
+            for name in group:
+                toolbar.addAction(action := self.commands[name])
+                if action.isCheckable() and isinstance(
+                    widget := toolbar.widgetForAction(action), QToolButton
+                ):
+                    widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        toolbar.addWidget(gap)
+        toolbar.addActions([self.commands[name] for name in (*VIEW_TOOLBAR, "settings")])
+        self.addToolBar(toolbar)
+
+    def _add_panels(self) -> None:
+        bench, commands = self.bench, self.commands
+        left: dict[str, QWidget] = {
+            "Recordings": RecordingsPanel(bench, commands),
+            "Actions": PalettePanel(bench),
+        }
+        right: dict[str, QWidget] = {
+            "Events": EventsPanel(bench),
+            "Train": TrainingPanel(bench),
+            "Review": ReviewPanel(bench, commands),
+        }
+        self.panels, self.docks = left | right, dict[str, QDockWidget]()
+        self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        for title, panel in self.panels.items():
+            dock = self.docks[title] = QDockWidget(title)
+            dock.setObjectName(title)
+            dock.setWidget(panel)
+            dock.setTitleBarWidget(QWidget())
+            self.addDockWidget(
+                Area.LeftDockWidgetArea if title in left else Area.RightDockWidgetArea, dock
+            )
+        first, *others = (self.docks[title] for title in right)
+        for dock in others:
+            self.tabifyDockWidget(first, dock)
+        first.raise_()
+        recordings, actions = (self.docks[title] for title in left)
+        self.resizeDocks([recordings, first], [230, 390], Qt.Orientation.Horizontal)
+        self.resizeDocks([recordings, actions], [2, 3], Qt.Orientation.Vertical)
+
+    def _bind_action_keys(self) -> None:
+        azerty = dict(zip(DIGIT_KEYS, AZERTY_DIGITS, strict=True))
+        for key in ACTION_KEYS:
+            shortcut = QShortcut(self, autoRepeat=False)
+            shortcut.setKeys([QKeySequence(each) for each in key + azerty.get(key, "")])
+            shortcut.activated.connect(partial(self.bench.labeller.press, key))

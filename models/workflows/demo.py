@@ -1,0 +1,55 @@
+"""The demo project: a few matches of Duel, labelled by the players that played them."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from kibitz.core.duel.match import record_match
+from kibitz.core.duel.painter import REGIONS
+from kibitz.core.errors import KibitzError
+from kibitz.core.progress import Progress
+from kibitz.core.project.project import Project
+from kibitz.core.project.settings import Settings
+from kibitz.core.project.store import ProjectStore, is_project
+from kibitz.models.workflows.recordings import Arrival, inspect_video
+
+MATCHES = 8
+MAX_RECORDERS = 4
+
+
+def default_folder() -> Path:
+    return user_data_path("Kibitz", appauthor=False) / "demo"
+
+
+def open_demo(folder: Path) -> ProjectStore:
+    """Makes it, or opens the one made before. Any other project is left alone."""
+    if not is_project(folder):
+        return ProjectStore.create(folder, Settings(regions=REGIONS))
+    store = ProjectStore(folder)
+    names = store.project.events
+    if store.project.settings.regions != REGIONS and not any(n.startswith("duel-") for n in names):
+        raise KibitzError(f"{folder}: is another project; name a new folder for the demo")
+    return store
+
+
+def record_matches(
+    project: Project, count: int, progress: Progress, on_match: Callable[[Arrival], None]
+) -> None:
+    """Those that the project lacks. Match N has the seed N."""
+    seeds = [seed for seed in range(1, count + 1) if f"duel-{seed}" not in project.events]
+    if not seeds:
+        return
+    processes = min(os.cpu_count() or 1, len(seeds), MAX_RECORDERS)
+    leave_ctrl_c_to_us = signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    with multiprocessing.get_context("spawn").Pool(processes, *leave_ctrl_c_to_us) as pool:
+        videos = {seed: project.folder / "videos" / f"duel-{seed}.mp4" for seed in seeds}
+        matches = [pool.apply_async(record_match, (video, seed)) for seed, video in videos.items()]
+        for done, match in enumerate(matches):
+            while not match.ready():
+                progress("Recording matches", done / len(matches))
+                match.wait(0.1)
+            on_match(inspect_video(match.get()))

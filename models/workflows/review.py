@@ -1,0 +1,89 @@
+"""Comparing a scan with the labels: where they agree, and the moments worth a look."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+
+import numpy as np
+
+from kibitz.core.arrays import Bools
+from kibitz.core.project.coverage import Span, within
+from kibitz.core.project.events import Event
+from kibitz.core.project.geometry import Rect
+from kibitz.models.hand.holds import pickups_from_hand
+from kibitz.models.policy.scorecard import Track
+from kibitz.models.policy.timing import runs_of
+from kibitz.models.workflows.moments import state_times
+from kibitz.models.workflows.runs import RunInfo
+from kibitz.models.workflows.scan import Scan
+
+UNCERTAIN_BELOW = 0.35
+
+
+class Agreement(IntEnum):
+    NEITHER = 0
+    ACTION_OR_CELL = 1
+    BOTH = 2
+
+
+class Finding(Enum):
+    DISAGREEMENT = "disagreement"
+    FALSE_ALARM = "false alarm"
+    UNCERTAIN = "uncertain moment"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    move: Event
+    state_s: float
+    agreement: Agreement
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    comparisons: list[Comparison]
+    false_alarms: list[Span]
+    uncertain_s: list[float]
+
+    def times_of(self, finding: Finding) -> list[float]:
+        if finding is Finding.DISAGREEMENT:
+            return sorted(c.state_s for c in self.comparisons if c.agreement is not Agreement.BOTH)
+        if finding is Finding.FALSE_ALARM:
+            return [start for start, _ in self.false_alarms]
+        return self.uncertain_s
+
+
+def review(
+    scan: Scan,
+    act: Bools,
+    info: RunInfo,
+    board: Rect,
+    events: Sequence[Event],
+    covered: Sequence[Span],
+) -> Review:
+    moves = [event for event in events if event.is_own_move]
+    numbers = {action_id: number for number, action_id in enumerate(info.actions)}
+    actions = np.array([numbers.get(move.action_id, len(numbers)) for move in moves], int)
+    releases_s = np.array([move.t for move in moves], float)
+    pickups_s = pickups_from_hand(scan.times_s, scan.hands, releases_s, actions)
+    states_s = state_times(releases_s, pickups_s, info.lead_s)
+
+    comparisons = []
+    for move, action, state_s in zip(moves, actions, states_s.tolist(), strict=True):
+        tick = scan.tick_at(state_s)
+        if np.isfinite(scan.acting[tick]):
+            point = move.point_px
+            right_action = scan.actions[tick] == action
+            right_cell = (
+                scan.cells[tick] == info.grid.cell_at(board.to_unit(point))
+                if point
+                else right_action
+            )
+            comparisons.append(
+                Comparison(move, state_s, Agreement(int(right_action) + int(right_cell)))
+            )
+
+    judged = Track(scan.times_s, act & within(scan.times_s, covered), states_s, releases_s)
+    peaks = (start + int(scan.acting[start:end].argmax()) for start, end in runs_of(act))
+    uncertain_s = [float(scan.times_s[n]) for n in peaks if scan.confidence[n] < UNCERTAIN_BELOW]
+    return Review(comparisons, judged.false_alarms(), uncertain_s)
