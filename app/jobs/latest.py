@@ -40,12 +40,12 @@ class Latest(QObject):
         with self._lock:
             idle, self._waiting = self._waiting is None, answer
         if idle:
-            self._worker.submit(self._take)
+            self._worker.submit(self._take, era)
 
     def forget(self, tidy: Callable[[], object] = lambda: None) -> None:
         """Drop every answer still to come. `tidy` runs on the worker, once it is done with them."""
-        self._era += 1
         with self._lock:
+            self._era += 1
             self._waiting = None
         self._worker.submit(tidy)
 
@@ -53,8 +53,10 @@ class Latest(QObject):
         self._era += 1
         self._worker.shutdown()
 
-    def _take(self) -> None:
+    def _take(self, era: int) -> None:
         with self._lock:
+            if era != self._era:
+                return  # what waits now must wait for the tidying too
             answer, self._waiting = self._waiting, None
         if answer:
             answer()

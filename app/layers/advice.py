@@ -19,7 +19,7 @@ _RAMP = np.arange(256, dtype=np.uint8)
 # The bright part of inferno, fading to nothing: apart from grass and water, and colour-blind safe.
 HEAT_COLOURS = np.column_stack(
     [
-        cv2.applyColorMap(110 + _RAMP // 2, cv2.COLORMAP_INFERNO)[:, 0, ::-1],
+        cv2.applyColorMap(110 + _RAMP[:, None] // 2, cv2.COLORMAP_INFERNO)[:, 0, ::-1],
         np.clip(_RAMP * 1.1 - 25, 0, 190),
     ]
 ).astype(np.uint8)
@@ -87,6 +87,10 @@ def paint_hand(painter: QPainter, view: Viewport, scene: Scene) -> None:
     if not (advice := scene.advice):
         return
     regions, hand = advice.regions, advice.prediction.hand
+    font = painter.font()
+    font.setPixelSize(10)
+    font.setBold(False)
+    painter.setFont(font)
     if regions.hand:
         for slot, (action, playable) in enumerate(zip(hand.actions, hand.playable, strict=True)):
             box = cell_rect(view.rect(regions.hand), slot_grid(regions), slot)

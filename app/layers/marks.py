@@ -35,8 +35,8 @@ def tag(
 ) -> None:
     """A word on a small plate, nudged so that it stays `within`."""
     metrics = painter.fontMetrics()
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, max(int(within.width()) - 10, 20))
-    plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, max(int(within.width()) - 4, 20))
+    plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 2)
     plate.moveCenter(centre)
     plate.moveLeft(max(min(plate.left(), within.right() - plate.width()), within.left()))
     plate.moveTop(max(min(plate.top(), within.bottom() - plate.height()), within.top()))

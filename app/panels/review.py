@@ -139,7 +139,7 @@ class ReviewPanel(QWidget):
             self._standing.setText(f"{text} Note: {changes}." if changes else text)
 
     def _show_advice(self) -> None:
-        if self.visibleRegion().isEmpty():
+        if not self.isVisible():
             return
         self.ranked.clear()
         if not (advice := self._reviewer.advice):

@@ -71,7 +71,7 @@ class TrainingPanel(QWidget):
     def _show_results(self) -> None:
         trainer, reviewer = self._bench.trainer, self._bench.reviewer
         self.scorecard.display(None if trainer.job else reviewer.scorecard)
-        if not self.isVisible() or self.visibleRegion().isEmpty():
+        if not self.isVisible():
             return
         epochs = reviewer.run.info.epochs if reviewer.run and not trainer.job else trainer.epochs
         curves = {"training": [epoch.loss for epoch in epochs]}

@@ -39,7 +39,7 @@ class MainWindow(QMainWindow):
         layout.setStretch(1, 1)
         self.setCentralWidget(boxed(layout))
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 900)))
+        self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1400, 900)))
         if isinstance(geometry := preferences.preferences().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._show_workspace(None)

@@ -44,6 +44,7 @@ VIEW_TOOLBAR = (
     "layer_hand",
     "fit",
 )
+LEFT_WIDTH, RIGHT_WIDTH = 230, 380
 Area = Qt.DockWidgetArea
 
 
@@ -137,6 +138,9 @@ class Workspace(QMainWindow):
             dock = self.docks[title] = QDockWidget(title)
             dock.setObjectName(title)
             dock.setWidget(panel)
+            dock.setMinimumWidth(LEFT_WIDTH if title in left else RIGHT_WIDTH)
+            # Qt counts a panel behind another tab as visible, and it would go on updating.
+            dock.visibilityChanged.connect(panel.setVisible)
             dock.setTitleBarWidget(QWidget())
             self.addDockWidget(
                 Area.LeftDockWidgetArea if title in left else Area.RightDockWidgetArea, dock
@@ -146,12 +150,12 @@ class Workspace(QMainWindow):
             self.tabifyDockWidget(first, dock)
         first.raise_()
         recordings, actions = (self.docks[title] for title in left)
-        self.resizeDocks([recordings, first], [230, 390], Qt.Orientation.Horizontal)
         self.resizeDocks([recordings, actions], [2, 3], Qt.Orientation.Vertical)
 
     def _bind_action_keys(self) -> None:
         azerty = dict(zip(DIGIT_KEYS, AZERTY_DIGITS, strict=True))
         for key in ACTION_KEYS:
-            shortcut = QShortcut(self, autoRepeat=False)
+            shortcut = QShortcut(self)
+            shortcut.setAutoRepeat(False)
             shortcut.setKeys([QKeySequence(each) for each in key + azerty.get(key, "")])
             shortcut.activated.connect(partial(self.bench.labeller.press, key))

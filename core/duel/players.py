@@ -1,8 +1,8 @@
 """A scripted player whose style can be read off the board.
 
-It meets each unit that nears the river with that unit's counter, dropped in its path. With no
-counter in hand, it throws the meteor. With a full gauge and nothing to answer, it sends its dearest troop at the
-weaker tower.
+It meets each unit that nears the river with that unit's counter, dropped in its path; with no
+counter in hand, it throws the meteor. With a full gauge and nothing to answer, it sends its dearest
+troop at the weaker tower.
 """
 
 import random

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
 from kibitz.core.media.frame_index import FrameIndex, open_stream
 
@@ -87,9 +88,18 @@ class Decoder:
             for packet in packets:
                 if packet.is_keyframe and packet.pts is not None and packet.pts >= key_pts:
                     if packet.pts == key_pts:
+                        self._restate_header(packet, self._index.key_headers[key])
                         return chain([packet], packets)
                     break
         return iter(())
+
+    def _restate_header(self, packet: "av.Packet[av.VideoStream]", header: bytes) -> None:
+        """Or, after a change of size, the codec would decode earlier frames at the later size."""
+        if header and self._stream.codec_context.name in ("h264", "hevc"):
+            kind = packet_sidedata_type_from_literal("new_extradata")
+            data = PacketSideData(kind, len(header))  # type: ignore[call-arg]
+            data.update(header)
+            packet.set_sidedata(data)
 
     def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         try:

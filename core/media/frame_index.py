@@ -30,6 +30,8 @@ class FrameIndex:
     times_s: Floats
     key_pts: Ints
     """Of each keyframe, one that a trim hides included."""
+    key_headers: tuple[bytes, ...]
+    """The codec's parameters at each keyframe, where the container supplies them."""
     duration_s: float
     cut_short: bool
 
@@ -74,7 +76,8 @@ def index_frames(path: Path) -> FrameIndex:
 def _index_frames(path: Path, _mtime_ns: int, _size: int) -> FrameIndex:
     container, stream = open_stream(path)
     shown: list[int] = []
-    keys: list[int] = []
+    keys: dict[int, bytes] = {}
+    header = stream.codec_context.extradata or b""
     end_pts, any_end_s, broken = 0, 0.0, False
     with container:
         tick_s = float(stream.time_base or 0)
@@ -90,8 +93,9 @@ def _index_frames(path: Path, _mtime_ns: int, _size: int) -> FrameIndex:
                 any_end_s = max(any_end_s, end * float(packet.time_base))
                 if packet.stream is stream:
                     if packet.is_keyframe:
-                        keys.append(pts)
-                    if keys and pts >= keys[0] and not packet.is_discard:
+                        header = bytes(packet.get_sidedata("new_extradata") or header)
+                        keys[pts] = header
+                    if keys and pts >= next(iter(keys)) and not packet.is_discard:
                         shown.append(pts)
                         end_pts = max(end_pts, end)
         except av.FFmpegError:
@@ -106,4 +110,5 @@ def _index_frames(path: Path, _mtime_ns: int, _size: int) -> FrameIndex:
     # The last frame of a variable-rate video may be held for as long as any other.
     slack_s = CUT_SHORT_BY_S + np.diff(times_s).max(initial=0)
     cut_short = broken or bool(promised_s > any_end_s + slack_s)
-    return FrameIndex(ordered, times_s, np.unique(keys), duration_s, cut_short)
+    key_pts, key_headers = zip(*sorted(keys.items()), strict=True)
+    return FrameIndex(ordered, times_s, np.array(key_pts), key_headers, duration_s, cut_short)

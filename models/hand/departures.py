@@ -21,7 +21,8 @@ LAG_EDGES_S = np.arange(-5.0, 3.6, 0.5)
 """Departure minus release."""
 UNEXPLAINED = 0.01
 """The weight of 'no move caused this', against lag likelihood × action likelihood."""
-MIN_SHARE = 0.5
+MIN_SHARE, MIN_PURITY = 0.35, 0.55
+"""An action must explain this much of a look's departures, and of its explained ones."""
 EMPTY_STAY_S = 3.5
 SURE_SUPPORT = 1.5
 MAX_LOOKS_PER_ACTION = 6
@@ -68,7 +69,8 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
     counts = np.bincount(look_of)
     votes = _votes(departures, look_of, action_count)
     support = votes.max(axis=1)
-    actions = np.where(support >= MIN_SHARE * counts, votes.argmax(axis=1), UNKNOWN)
+    sure = (support >= MIN_SHARE * counts) & (support >= MIN_PURITY * votes.sum(axis=1))
+    actions = np.where(sure, votes.argmax(axis=1), UNKNOWN)
     typical = []
     for look, count in enumerate(counts):
         members = np.flatnonzero(look_of == look)
@@ -78,7 +80,7 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
         typical.append(pictures[members[likeness.argmax()]])
         # An empty slot follows every card, whatever the action, and is soon filled.
         brief = np.median([departures[number].stay_s for number in members]) < EMPTY_STAY_S
-        if brief and count >= max(0.2 * len(departures), 3) and support[look] < 0.8 * count:
+        if brief and count >= max(0.28 * len(departures), 3):
             actions[look] = EMPTY
     return _without_doubtful(
         np.array(typical), actions, np.where(actions == EMPTY, counts, support)

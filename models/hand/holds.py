@@ -11,8 +11,11 @@ import numpy as np
 from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.geometry import Point
+from kibitz.models.hand.cards import EMPTY
 
 MAX_HOLD_S = 8.0
+LEAVES_BY_S = 1.0
+"""A card that stays in its slot until the release has gone this long after it."""
 TRAVEL_S = 0.6
 """Allowed for the drag from the hand to the target, where only the board is watched."""
 PATCH_RADIUS_PX = 2
@@ -25,12 +28,17 @@ HOVER_SHARE = 0.7
 def pickups_from_hand(times_s: Floats, hands: Ints, moves_s: Floats, actions: Ints) -> Floats:
     """For each move, the last tick that its card was still in `hands` (`[ticks, slots]`).
 
-    NaN if the card stayed there until the release, or was not seen.
+    NaN if the card stayed there until the release, or was not seen to leave.
     """
     pickups_s = np.full(len(moves_s), np.nan)
     for number, (t, action) in enumerate(zip(moves_s, actions, strict=True)):
         first, last = np.searchsorted(times_s, [t - MAX_HOLD_S, t - 1e-3])
-        copies = (hands[first:last] == action).sum(axis=1)
+        recent = hands[first:last]
+        copies = (recent == action).sum(axis=1)
+        if not copies.any():
+            # Its look is not known. Go by any slot that has emptied since the move before.
+            settled_s = moves_s[number - 1] + LEAVES_BY_S if number else 0
+            copies = (recent != EMPTY).sum(axis=1) * (times_s[first:last] >= settled_s)
         if copies.size and (seen := np.flatnonzero(copies > copies[-1])).size:
             pickups_s[number] = times_s[first + seen[-1]]
     return pickups_s

@@ -37,7 +37,7 @@ def _problems(moments: Moments) -> Iterator[tuple[Event, str]]:
 
 
 def _shows_in_its_state(moments: Moments, move: Event, state_s: float) -> bool:
-    """The target changed abruptly before the state, and hardly at all from then on."""
+    """Something appeared on the target before the state, and nothing did from then on."""
     footage = moments.footage
     window = (state_s - LOOK_BACK_S, move.t + LOOK_AHEAD_S)
     ticks_s = footage.ticks_s[within(footage.ticks_s, [window])]
@@ -46,5 +46,8 @@ def _shows_in_its_state(moments: Moments, move: Event, state_s: float) -> bool:
     ends_too_soon = not ticks_s.size or ticks_s[-1] < move.t + TICK_S
     if board_xy is None or ends_too_soon or not seen.any():
         return False
-    changes = np.abs(np.diff(patch_at(footage.thumbs(ticks_s), board_xy), axis=0)).mean(axis=1)
+    patches = patch_at(footage.thumbs(ticks_s), board_xy)
+    changes = np.abs(np.diff(patches, axis=0)).mean(axis=1)
+    clearing = np.diff(np.abs(patches - patches[0]).mean(axis=1)) < -changes / 2
+    changes[clearing] = 0
     return bool(changes[seen].max() > max(STANDS_OUT, 2 * changes[~seen].max()))

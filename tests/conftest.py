@@ -1,0 +1,96 @@
+import os
+import shutil
+import threading
+
+import pytest
+from hypothesis import settings
+from support import chase
+
+from kibitz.app.cli.main import run
+from kibitz.core.project.store import ProjectStore
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("KIBITZ_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True)
+def no_thread_leaks():
+    before = set(threading.enumerate())
+    yield
+    assert not [
+        each.name for each in threading.enumerate() if each not in before and not each.daemon
+    ]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_torch_thread():
+    """Tests run in two processes, and torch's threads spin when they must share a core."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "cpu_count", lambda: 1)
+        yield
+
+
+@pytest.fixture
+def kibitz(capsys):
+    """Runs a command; gives its exit code, standard output and standard error."""
+
+    def command(*arguments):
+        capsys.readouterr()
+        code = run([str(each) for each in arguments])
+        return (code, *capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def matches(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("matches")
+    return [chase.write_match(folder / f"match{seed}.mp4", seed) for seed in range(5)]
+
+
+@pytest.fixture(scope="session")
+def trained_once(tmp_path_factory, matches):
+    from kibitz.models.workflows.train import train
+
+    store = chase.make_project(tmp_path_factory.mktemp("trained"), matches[:4])
+    train(store.project, epochs=6)
+    return store.project.folder
+
+
+@pytest.fixture
+def trained(trained_once, tmp_path_factory):
+    """A private copy of a project trained on the first four matches."""
+    folder = tmp_path_factory.mktemp("copy")
+    shutil.copytree(
+        trained_once, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".cache")
+    )
+    return ProjectStore(folder)
+
+
+@pytest.fixture
+def store(tmp_path, matches):
+    """An untrained project with one labelled match."""
+    return chase.make_project(tmp_path / "project", matches[:1])
+
+
+@pytest.fixture
+def user(qtbot, qapp):
+    from support.driver import Driver
+
+    from kibitz.app.window.main_window import MainWindow
+    from kibitz.app.window.theme import apply_theme
+
+    if not qapp.styleSheet():
+        apply_theme(qapp)
+    window = MainWindow()
+    window.resize(1280, 760)
+    window.show()
+    yield Driver(qtbot, window)
+    window.close()
+    window.deleteLater()

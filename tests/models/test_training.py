@@ -1,0 +1,120 @@
+from dataclasses import replace
+from functools import partial
+
+import pytest
+from support import chase
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.progress import CancelledError
+from kibitz.core.project import edits
+from kibitz.core.project.events import Event
+from kibitz.core.project.geometry import Grid
+from kibitz.models.policy import trainer
+from kibitz.models.policy.samples import Mirror
+from kibitz.models.workflows import runs
+from kibitz.models.workflows.evaluate import evaluate
+from kibitz.models.workflows.train import train
+from kibitz.models.workflows.trained import load_run, read_checkpoint
+
+uses_trained = pytest.mark.xdist_group("trained")
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    monkeypatch.setattr(trainer, "steps_an_epoch", lambda _: 3)
+
+
+def last_of(store, number):
+    return read_checkpoint(store.project, runs.run_folder(store.project, number) / runs.LAST)[0]
+
+
+@uses_trained
+def test_it_learns_what_where_and_when_on_a_match_that_it_never_saw(trained, matches):
+    card = evaluate(trained.project, load_run(trained.project), matches[4:])
+    figures = {name: row.model.value for name, row in card.rows.items()}
+    assert figures["action_top1"] >= 0.95
+    assert figures["error_px"] <= 4
+    assert figures["announced"] >= 0.85
+    assert figures["false_alarms_per_min"] <= 2
+    assert "beats both baselines on what to play and where" in card.verdict
+
+
+@uses_trained
+def test_play_that_was_trained_on_is_never_scored(trained):
+    run = load_run(trained.project)
+    seen = next(part for part in run.info.recordings if part.trained)
+    with pytest.raises(KibitzError, match="trained on it"):
+        evaluate(
+            trained.project, run, [trained.project.video_path(trained.project.recording(seen.name))]
+        )
+    assert evaluate(trained.project, run).rows == runs.read_scorecard(run.path.parent).rows
+
+
+@uses_trained
+def test_only_the_mirror_that_keeps_the_rule_is_used(trained):
+    assert load_run(trained.project).info.mirrors == (Mirror.LEFT_RIGHT,)
+
+
+def test_a_lopsided_game_gets_no_mirror(tmp_path):
+    videos = [chase.write_match(tmp_path / f"{n}.mp4", n, answer_px=(35, 70)) for n in range(3)]
+    store = chase.make_project(tmp_path / "project", videos)
+    card = train(store.project, epochs=5).scorecard
+    assert load_run(store.project).info.mirrors == ()
+    assert card.rows["within_one_cell_top1"].model.value >= 0.9
+
+
+def test_a_seed_repeats_a_run_even_across_a_stop(store, brief):
+    def stop_after_two(epochs):
+        if len(epochs) == 2:
+            raise CancelledError
+
+    train(store.project, epochs=3, seed=5)
+    with pytest.raises(CancelledError):
+        train(store.project, epochs=3, seed=5, on_epoch=stop_after_two)
+    assert len(load_run(store.project).info.epochs) == 2
+    assert train(store.project, resume=True).number == 2
+    train(store.project, epochs=3, seed=6)
+    assert last_of(store, 1).digest == last_of(store, 2).digest != last_of(store, 3).digest
+
+
+def test_there_is_no_best_and_no_scorecard_without_validation(store, brief):
+    assert train(store.project, epochs=1, validate=False).scorecard is None
+    assert sorted(p.name for p in runs.run_folder(store.project, 1).iterdir()) == [
+        runs.LAST,
+        runs.INFO,
+    ]
+
+
+def test_a_resumed_run_takes_in_a_new_action_and_keeps_its_split(store, brief):
+    train(store.project, epochs=1)
+    before = load_run(store.project).info
+    store.apply("Label", partial(edits.add_events, name="match0", events=[Event(0.9, "air")]))
+    assert "no air" in runs.differences(store.project, before)
+    train(store.project, epochs=1, resume=True)
+    after = load_run(store.project).info
+    assert (after.actions, len(after.epochs)) == (("fire", "ice", "air"), 2)
+    assert after.recordings == before.recordings
+
+
+def test_a_learning_curve_ends_at_the_scorecard(store, brief):
+    card = train(store.project, epochs=1, with_curve=True).scorecard
+    assert [point.labels for point in card.learning_curve] == [4, 8, 16]
+    assert card.learning_curve[-1].action == card.rows["action_top1"].model.value
+
+
+@uses_trained
+def test_a_run_keeps_its_own_grid_and_follows_a_renamed_action(trained):
+    fire = trained.project.settings.actions[0]
+    project = edits.change_action(trained.project, "fire", replace(fire, id="flame"))
+    run = load_run(project := edits.change_settings(project, grid=Grid(3, 3)))
+    assert (run.policy.grid, run.policy.action_ids) == (Grid(6, 9), ("flame", "ice"))
+    assert "6x9 grid" in runs.differences(project, run.info)
+
+
+@uses_trained
+@pytest.mark.parametrize("damage", [lambda data: data[:100], lambda data: data[:-200] + bytes(200)])
+def test_a_damaged_checkpoint_is_refused(trained, damage):
+    path = runs.checkpoint_path(trained.project)
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(KibitzError, match=r"best\.safetensors: damaged"):
+        load_run(trained.project)

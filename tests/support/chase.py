@@ -1,0 +1,55 @@
+"""A tiny game with a rule that is quick to learn: answer each raider, a fixed way from it."""
+
+import json
+
+import cv2
+import numpy as np
+
+from kibitz.core.media.writer import write_video
+from kibitz.core.project.geometry import Rect, Regions
+from kibitz.core.project.settings import Settings
+from kibitz.core.project.store import ProjectStore
+from kibitz.models.workflows.recordings import add_videos, inspect_video
+
+SIZE, BOARD, FPS = (140, 200), Rect(10, 10, 120, 180), 5
+ROUND_S, APPEARS_S, ANSWERED_S = 3.0, 1.0, 2.2
+COLOURS = {"fire": (250, 70, 40), "ice": (60, 160, 250)}
+
+
+def write_match(path, seed, moves=20, answer_px=(0, 70)):
+    rng = np.random.default_rng(seed)
+    raiders = [
+        (str(rng.choice(list(COLOURS))), *rng.integers((25, 25), (85, 90)).tolist())
+        for _ in range(moves)
+    ]
+
+    def frames():
+        for number in range(int(moves * ROUND_S * FPS)):
+            frame = np.full((SIZE[1], SIZE[0], 3), (60, 100, 60), np.uint8)
+            turn, into_s = divmod(number / FPS + 1e-6, ROUND_S)
+            action, x, y = raiders[int(turn)]
+            if APPEARS_S <= into_s < ANSWERED_S:
+                radius = 4 + round(5 * (into_s - APPEARS_S))
+                cv2.circle(frame, (x, y), radius, COLOURS[action], -1)
+            elif into_s >= ANSWERED_S:
+                cv2.circle(frame, (x + answer_px[0], y + answer_px[1]), 7, (240, 240, 240), -1)
+            yield number / FPS, frame
+
+    write_video(path, SIZE, frames())
+    events = [
+        {
+            "t": round(n * ROUND_S + ANSWERED_S, 3),
+            "x": x + answer_px[0],
+            "y": y + answer_px[1],
+            "action_id": action,
+        }
+        for n, (action, x, y) in enumerate(raiders)
+    ]
+    path.with_suffix(".jsonl").write_text("".join(json.dumps(each) + "\n" for each in events))
+    return path
+
+
+def make_project(folder, videos, regions=None):
+    store = ProjectStore.create(folder, Settings(regions=regions or Regions(BOARD)))
+    store.apply("Add", lambda project: add_videos(project, [inspect_video(v) for v in videos]))
+    return store
