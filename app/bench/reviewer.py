@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 ADVISER_CACHE_BYTES = 100 << 20
 FRESH_S = 0.5
 """While the video plays, advice trails the frame a little. Further off than this, it is hidden."""
-SETTLE_MS = 60
+SETTLE_MS, AFTER_PAINT_MS = 60, 5
 
 
 class Reviewer(QObject):
@@ -63,6 +63,9 @@ class Reviewer(QObject):
         # Comparing a long recording takes a while, so an edit shows first and the lanes follow.
         self._compare_soon = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._compare_soon.timeout.connect(self._compare)
+        # A new frame is painted first, rather than vying with torch for the interpreter.
+        self._advise_soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
+        self._advise_soon.timeout.connect(self._advise)
         playhead.frame_changed.connect(self._follow_frame)
         document.settings_changed.connect(self._follow_settings)
         document.changed.connect(self._compare_soon.start)
@@ -110,6 +113,7 @@ class Reviewer(QObject):
 
     def close(self) -> None:
         self._compare_soon.stop()
+        self._advise_soon.stop()
         self._worker.forget(self._open_files.close)
         self._worker.close()
 
@@ -142,7 +146,11 @@ class Reviewer(QObject):
         if subject != self._subject:
             self._subject = subject
             self._restart()
-        if frame and (adviser := self._adviser):
+        if not self._advise_soon.isActive():
+            self._advise_soon.start()
+
+    def _advise(self) -> None:
+        if (frame := self._playhead.frame) and (adviser := self._adviser):
             scan, threshold = self.scan, self.threshold
             self._worker.submit(lambda: adviser().at(frame.t, scan, threshold), self._show)
 

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from kibitz.app.layers.board import cell_rect, slot_grid
 from kibitz.app.layers.marks import SHADE, faded, image_of, ring, tag
@@ -30,7 +30,11 @@ def paint_heatmap(painter: QPainter, view: Viewport, scene: Scene) -> None:
         heat = advice.prediction.heatmap(scene.style.heatmap_action)
         levels = (np.sqrt(heat / heat.max()) * 255).astype(np.uint8)
         painter.setOpacity(1 if advice.act else WAITING_OPACITY)
-        painter.drawImage(view.rect(advice.regions.board), image_of(HEAT_COLOURS[levels]))
+        # Qt scales this format several times faster than any other.
+        image = image_of(HEAT_COLOURS[levels]).convertToFormat(
+            QImage.Format.Format_ARGB32_Premultiplied
+        )
+        painter.drawImage(view.rect(advice.regions.board), image)
         painter.setOpacity(1)
 
 

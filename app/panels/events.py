@@ -11,10 +11,11 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.scene import colour_of
+from kibitz.app.panels.panel import Panel
 from kibitz.app.window.theme import swatch
 from kibitz.app.window.widgets import clock, column, label
 from kibitz.core.project.events import Event
@@ -64,7 +65,7 @@ class EventModel(QAbstractTableModel):
         return None
 
 
-class EventsPanel(QWidget):
+class EventsPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench, self._model = bench, EventModel(bench)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from kibitz.app.bench.workbench import Workbench
+from kibitz.app.panels.panel import Panel
 from kibitz.app.window import theme
 from kibitz.app.window.widgets import button, column, icon_button, label, listing, row
 from kibitz.core.project import edits
@@ -27,7 +28,7 @@ from kibitz.core.project.project import Project
 EMPTY_HINT = "None yet. Click the board and press a digit to make one, or add one with +."
 
 
-class PalettePanel(QWidget):
+class PalettePanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench

@@ -5,9 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem
 
 from kibitz.app.bench.workbench import Workbench
+from kibitz.app.panels.panel import Panel
 from kibitz.app.window import theme
 from kibitz.app.window.widgets import (
     action_button,
@@ -23,7 +24,7 @@ from kibitz.core.project import edits
 from kibitz.core.project.settings import Recording
 
 
-class RecordingsPanel(QWidget):
+class RecordingsPanel(Panel):
     def __init__(self, bench: Workbench, commands: Mapping[str, QAction]) -> None:
         super().__init__()
         self._bench = bench

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QTreeWidget,
     QTreeWidgetItem,
-    QWidget,
 )
 
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.scene import colour_of
 from kibitz.app.panels.inspector import Inspector
 from kibitz.app.panels.pace import PaceSlider
+from kibitz.app.panels.panel import Panel
 from kibitz.app.window.theme import swatch
 from kibitz.app.window.widgets import (
     action_button,
@@ -34,7 +34,7 @@ from kibitz.models.workflows.review import Finding
 LISTED = 5
 
 
-class ReviewPanel(QWidget):
+class ReviewPanel(Panel):
     def __init__(self, bench: Workbench, commands: Mapping[str, QAction]) -> None:
         super().__init__()
         self._bench, self._reviewer = bench, bench.reviewer
@@ -89,7 +89,7 @@ class ReviewPanel(QWidget):
         bench.reviewer.advice_changed.connect(self._show_advice)
         self._show_run()
 
-    def showEvent(self, event: object) -> None:
+    def catch_up(self) -> None:
         self._show_advice()
 
     def _choose_run(self) -> None:
@@ -139,7 +139,7 @@ class ReviewPanel(QWidget):
             self._standing.setText(f"{text} Note: {changes}." if changes else text)
 
     def _show_advice(self) -> None:
-        if not self.isVisible():
+        if not self.on_screen:
             return
         self.ranked.clear()
         if not (advice := self._reviewer.advice):

@@ -1,9 +1,10 @@
 """Training: its button, its progress and curves, and the scorecard of the chosen run."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar
 
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.panels.curves import Curves
+from kibitz.app.panels.panel import Panel
 from kibitz.app.panels.scorecard import ScorecardView
 from kibitz.app.window.notices import status_of
 from kibitz.app.window.widgets import button, choice, column, label, row, scrolling, tick_box
@@ -11,7 +12,7 @@ from kibitz.models.policy.devices import Device
 from kibitz.models.workflows.readiness import training_moves
 
 
-class TrainingPanel(QWidget):
+class TrainingPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
@@ -42,7 +43,7 @@ class TrainingPanel(QWidget):
         self._show_status()
         self._show_results()
 
-    def showEvent(self, event: object) -> None:
+    def catch_up(self) -> None:
         self._show_results()
 
     def _start(self, *, resume: bool) -> None:
@@ -71,7 +72,7 @@ class TrainingPanel(QWidget):
     def _show_results(self) -> None:
         trainer, reviewer = self._bench.trainer, self._bench.reviewer
         self.scorecard.display(None if trainer.job else reviewer.scorecard)
-        if not self.isVisible():
+        if not self.on_screen:
             return
         epochs = reviewer.run.info.epochs if reviewer.run and not trainer.job else trainer.epochs
         curves = {"training": [epoch.loss for epoch in epochs]}

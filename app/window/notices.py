@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from kibitz.app.jobs.job import Job, Jobs
-from kibitz.app.window.widgets import clock, icon_button, label, row
+from kibitz.app.window.widgets import button, clock, icon_button, label, row
 
 
 class Notice(QFrame):
@@ -12,7 +12,7 @@ class Notice(QFrame):
         super().__init__()
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self.text, icon_button("close", "Dismiss", self.hide))
+        layout = row(self.text, button("Dismiss", self.hide))
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 6, 6, 6)
         self.setLayout(layout)

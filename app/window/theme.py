@@ -2,7 +2,6 @@
 
 from importlib.resources import files
 
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
@@ -39,6 +38,8 @@ def apply_theme(application: QApplication) -> None:
 
 def icon(name: str, colour: str = TEXT) -> QIcon:
     """One of the Material Design Icons."""
+    import qtawesome  # slow to load, and the start page has no icons
+
     found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled="#4b5463")
     return found
 

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.panels.events import EventsPanel
 from kibitz.app.panels.palette import PalettePanel
+from kibitz.app.panels.panel import Panel
 from kibitz.app.panels.recordings import RecordingsPanel
 from kibitz.app.panels.review import ReviewPanel
 from kibitz.app.panels.training import TrainingPanel
@@ -123,11 +124,11 @@ class Workspace(QMainWindow):
 
     def _add_panels(self) -> None:
         bench, commands = self.bench, self.commands
-        left: dict[str, QWidget] = {
+        left: dict[str, Panel] = {
             "Recordings": RecordingsPanel(bench, commands),
             "Actions": PalettePanel(bench),
         }
-        right: dict[str, QWidget] = {
+        right: dict[str, Panel] = {
             "Events": EventsPanel(bench),
             "Train": TrainingPanel(bench),
             "Review": ReviewPanel(bench, commands),
@@ -138,9 +139,8 @@ class Workspace(QMainWindow):
             dock = self.docks[title] = QDockWidget(title)
             dock.setObjectName(title)
             dock.setWidget(panel)
-            dock.setMinimumWidth(LEFT_WIDTH if title in left else RIGHT_WIDTH)
-            # Qt counts a panel behind another tab as visible, and it would go on updating.
-            dock.visibilityChanged.connect(panel.setVisible)
+            panel.setMinimumWidth(LEFT_WIDTH if title in left else RIGHT_WIDTH)
+            dock.visibilityChanged.connect(panel.set_on_screen)
             dock.setTitleBarWidget(QWidget())
             self.addDockWidget(
                 Area.LeftDockWidgetArea if title in left else Area.RightDockWidgetArea, dock

@@ -33,13 +33,14 @@ def describe(slots: Pixels | Floats, dx: int = 0, dy: int = 0) -> Floats:
 def describe_shifted(slots: Pixels | Floats) -> Floats:
     """`[N, shifts, features]`"""
     steps = range(-SHIFT_PX, SHIFT_PX + 1)
-    return np.stack([describe(slots, dx, dy) for dy in steps for dx in steps], axis=1)
+    shifts = [(dx, dy) for dy in steps for dx in steps if abs(dx) + abs(dy) <= SHIFT_PX]
+    return np.stack([describe(slots, *shift) for shift in shifts], axis=1)
 
 
 def similarity(slots: Pixels | Floats, shifted: Floats) -> Floats:
     """`[slots, looks]`: the correlation at the best shift."""
     looks, shifts, features = shifted.shape
-    scores = describe(slots) @ shifted.reshape(-1, features).T
+    scores = (shifted.reshape(-1, features) @ describe(slots).T).T
     best: Floats = scores.reshape(len(slots), looks, shifts).max(axis=2)
     return best
 
@@ -50,16 +51,18 @@ def greyed(slots: Pixels | Floats) -> list[Floats]:
 
 
 def _by_channel(slots: Pixels | Floats) -> Floats:
-    return middle(slots).reshape(len(slots), (SLOT_PX - 2 * MARGIN_PX) ** 2, 3)
+    """`[N, 3, pixels]`"""
+    pixels = middle(slots).reshape(len(slots), (SLOT_PX - 2 * MARGIN_PX) ** 2, 3)
+    return np.ascontiguousarray(pixels.swapaxes(1, 2))
 
 
 def contrast(slots: Pixels | Floats) -> Floats:
-    spread: Floats = _by_channel(slots).std(axis=1).max(axis=1)
+    spread: Floats = _by_channel(slots).std(axis=2).max(axis=1)
     return spread
 
 
 def colourfulness(slots: Pixels | Floats) -> Floats:
-    spread: Floats = np.ptp(_by_channel(slots), axis=2).mean(axis=1)
+    spread: Floats = np.ptp(_by_channel(slots), axis=1).mean(axis=1)
     return spread
 
 

@@ -39,7 +39,9 @@ class Device(StrEnum):
 def use_threads(count: int) -> None:
     """For torch work on the calling thread. One is quickest for a single state beside a window."""
     import torch
+    from threadpoolctl import threadpool_limits
 
+    threadpool_limits(1, "blas")  # numpy's idle threads spin, and starve torch's
     torch.get_num_threads()  # a thread's first call resets its count to the one last set anywhere
     torch.set_num_threads(count)
 

@@ -12,6 +12,7 @@ A place is a logistic distribution round an affine function of the source, one f
 import copy
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple, cast
 
 import cv2
@@ -42,6 +43,14 @@ class Sources(NamedTuple):
     """`[B, S, 2]`"""
 
 
+def patches_of(frames: Pixels) -> Tensor:
+    """`[B, 2, 256, 256, 3]` to `[B, 64, 64, 96]`. A patch's row is moved as one 12-byte item."""
+    side = BOARD_PX // PATCH
+    rows = frames.reshape(-1, 2, side, PATCH, BOARD_PX * 3).view(f"V{PATCH * 3}")
+    patches = np.ascontiguousarray(rows.transpose(0, 2, 4, 1, 3))
+    return torch.from_numpy(patches.view(np.uint8).reshape(len(frames), side, side, -1))
+
+
 class Stem(nn.Conv2d):
     """A 4 × 4, stride-4 convolution over the 9-channel state.
 
@@ -53,15 +62,11 @@ class Stem(nn.Conv2d):
         super().__init__(9, width, PATCH, stride=PATCH, bias=False)
         self.weight.data[:, 6:] *= 2  # changes are faint beside the picture
 
-    def forward(self, frames: Tensor) -> Tensor:
-        """`[B, 2, 256, 256, 3]` uint8 to `[B, width, 64, 64]`."""
+    def forward(self, patches: Tensor) -> Tensor:
+        """From `patches_of` B states to `[B, width, 64, 64]`."""
         now, past, change = torch.split(self.weight, 3, dim=1)
         weight = torch.stack([now + change, past - change], dim=1).permute(0, 1, 3, 4, 2) / 255
-        side = BOARD_PX // PATCH
-        # A row of a patch is 12 bytes, so it moves as three integers.
-        rows = frames.reshape(-1, 2, side, PATCH, side, PATCH * 3).view(torch.int32)
-        patches = rows.permute(0, 2, 4, 1, 3, 5).contiguous().view(torch.uint8).flatten(3)
-        device = frames.device.type
+        device = patches.device.type
         dtype = (
             torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
         )
@@ -114,7 +119,7 @@ class Network(nn.Module):
         `habit` is `[B, 1 + actions]`: logits from the hand alone, which the board adjusts.
         `shift_xy` says how far augmentation moved each picture, so positions stay the true ones.
         """
-        detail = self.detail(torch.from_numpy(frames).to(habit.device))
+        detail = self.detail(patches_of(frames).to(habit.device))
         maps = self.coarse(detail)
         features = _by_source(maps + self.near(maps))
         centres = self.centres[None] if shift_xy is None else self.centres - shift_xy[:, None]
@@ -178,7 +183,7 @@ class PlaceHead(nn.Module):
         self.log_spread = nn.Parameter(torch.full((2,), math.log(0.1)))
         self.own_log_spread = nn.Parameter(torch.zeros(action_count, 2))
 
-    def aim(self, source_xy: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+    def aim(self, source_xy: Tensor, actions: Tensor | slice) -> tuple[Tensor, Tensor]:
         """For `[..., S, 2]` sources and `[...]` actions: centres `[..., S, 2]`, and spreads."""
         affine = (self.shared + self.own[actions]) * 0.3
         centres = source_xy + (source_xy - 0.5) @ affine[..., :2, :] + affine[..., 2:, :]
@@ -191,12 +196,13 @@ class PlaceHead(nn.Module):
         z = (board_xy[:, None] - centres) / spreads
         return (-z - 2 * functional.softplus(-z) - spreads.log()).sum(dim=2)
 
-    def heatmaps(self, sources: Sources, shape: tuple[int, int], keep: int = 24) -> Tensor:
+    @torch.no_grad()
+    def heatmaps(self, sources: Sources, shape: tuple[int, int], keep: int = 16) -> Tensor:
         """`[B, actions, *shape]`, each summing to 1, from each action's likeliest sources."""
         log_weights, chosen = sources.log_joint.transpose(1, 2).topk(keep, dim=2)
-        batch = torch.arange(len(chosen), device=chosen.device)[:, None, None]
-        actions = torch.arange(chosen.shape[1], device=chosen.device)
-        centres, spreads = self.aim(sources.board_xy[batch, chosen], actions)
+        picks = chosen.flatten(1)[..., None].expand(-1, -1, 2)
+        source_xy = sources.board_xy.gather(1, picks).view(*chosen.shape, 2)
+        centres, spreads = self.aim(source_xy, slice(None))
         across, down = (
             _bin_masses(centres[..., axis], spreads[..., axis], shape[1 - axis]) for axis in (0, 1)
         )
@@ -205,6 +211,10 @@ class PlaceHead(nn.Module):
 
 def _bin_masses(centres: Tensor, spreads: Tensor, bins: int) -> Tensor:
     """A logistic distribution over equal bins of 0..1. What falls outside joins the end bins."""
-    edges = torch.linspace(0, 1, bins + 1, device=centres.device)
-    edges[0], edges[-1] = -math.inf, math.inf
-    return ((edges - centres[..., None]) / spreads[..., None]).sigmoid().diff(dim=-1)
+    edges = _edges(bins, centres.device)
+    return (edges - centres[..., None]).div_(spreads[..., None]).sigmoid_().diff(dim=-1)
+
+
+@cache
+def _edges(bins: int, device: torch.device) -> Tensor:
+    return torch.tensor([-math.inf, *(n / bins for n in range(1, bins)), math.inf], device=device)

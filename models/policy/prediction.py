@@ -3,14 +3,17 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.project.events import NOOP
 from kibitz.core.project.geometry import Grid, Point
-from kibitz.models.hand.reader import HandReadings
+
+if TYPE_CHECKING:
+    from kibitz.models.hand.reader import HandReadings
 
 NO_CELL = -1
 HEATMAP_SIDE = 48
@@ -58,7 +61,7 @@ class Prediction:
     """`[actions]`, given a move."""
     heatmaps: Floats
     """`[actions, rows, columns]`, each given its action."""
-    hand: HandReadings
+    hand: "HandReadings"
 
     @property
     def action_probs(self) -> dict[str, float]:
@@ -70,8 +73,8 @@ class Prediction:
         """`[actions, cells]`, each given its action."""
         count, height, width = self.heatmaps.shape
         rows, columns = self.grid.rows, self.grid.columns
-        strips = self.heatmaps.reshape(count, rows, height // rows, width).sum(axis=2)
-        return np.asarray(strips.reshape(count, rows * columns, width // columns).sum(axis=2))
+        masses = _summing(rows, height) @ self.heatmaps @ _summing(columns, width).T
+        return masses.reshape(count, rows * columns)
 
     @property
     def grid_probs(self) -> Floats:
@@ -117,6 +120,14 @@ class Prediction:
         gx, gy = self.grid.coordinates(cell)
         bins = heatmap[gy * down : (gy + 1) * down, gx * across : (gx + 1) * across]
         row, column = (max(n - 1, 0) for n in divmod(int(bins.argmax()), across))
-        near = bins[row : row + 3, column : column + 3] + TINY
-        dy, dx = (float(m @ np.arange(len(m)) / m.sum()) for m in (near.sum(1), near.sum(0)))
+        near = bins[row : row + 3, column : column + 3].tolist()
+        masses = [(m + TINY, x, y) for y, line in enumerate(near) for x, m in enumerate(line)]
+        total = sum(m for m, _, _ in masses)
+        dx, dy = sum(m * x for m, x, _ in masses) / total, sum(m * y for m, _, y in masses) / total
         return (gx * across + column + dx + 0.5) / width, (gy * down + row + dy + 0.5) / height
+
+
+@cache
+def _summing(cells: int, bins: int) -> Floats:
+    """`[cells, bins]`: each row adds up one cell's bins."""
+    return np.eye(cells, dtype=np.float32).repeat(bins // cells, axis=1)

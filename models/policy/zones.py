@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.media.state import shrink
 
 ZONES = (6, 4)
 """Along the board's long side, and across it."""
 KINDS = 5
+SIDE_PX = 64
 MOVES, STANDS_OUT, IS_VIVID = 20, 30, 80
 """In levels of 255."""
 
@@ -20,10 +22,7 @@ def zone_activity(frames: Pixels, landscape: bool) -> Floats:
     The root of the share of each zone that moves, that stands out from its surroundings, and that
     is a vivid red, green or blue, as team colours are.
     """
-    both = frames.reshape(-1, *frames.shape[2:])
-    for _ in range(2):
-        both = cv2.resize(both, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    now, past = both.reshape(2, -1, *both.shape[1:])
+    now, past = (shrink(frame, (SIDE_PX, SIDE_PX)) for frame in frames)
     red, green, blue = cv2.split(now)
     kinds = (
         _largest_channel(cv2.absdiff(now, past)) > MOVES,
@@ -33,8 +32,9 @@ def zone_activity(frames: Pixels, landscape: bool) -> Floats:
         cv2.subtract(blue, cv2.max(red, green)) > IS_VIVID,
     )
     rows, columns = ZONES[::-1] if landscape else ZONES
-    side = len(now)
-    shares = _averaging(rows, side) @ np.array(kinds, np.float32) @ _averaging(columns, side).T
+    shares = (
+        _averaging(rows, SIDE_PX) @ np.array(kinds, np.float32) @ _averaging(columns, SIDE_PX).T
+    )
     return np.asarray(np.sqrt(shares).transpose(1, 2, 0))
 
 

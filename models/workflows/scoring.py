@@ -10,6 +10,7 @@ from kibitz.core.media.state import states_at
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress
 from kibitz.core.project.coverage import Span, within
+from kibitz.models.policy.devices import use_threads
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.scorecard import IN_TIME_S, Guess, Track, Trial
 from kibitz.models.policy.timing import act_track
@@ -49,6 +50,7 @@ def trials(policy: Policy, spans: dict[Moments, Sequence[Span]], every_nth: int 
 def sweeps(
     policy: Policy, spans: dict[Moments, Sequence[Span]], progress: Progress, limit: int = MAX_TICKS
 ) -> list[Sweep]:
+    use_threads(1)  # the other cores do better at decoding
     ticks = {}
     for moments, own_spans in spans.items():
         footage = moments.footage

@@ -61,7 +61,8 @@ def train(
 ) -> Outcome:
     """Into a new run, or with `resume` into the newest. Stopped midway, it leaves a usable run."""
     target = device.resolve()
-    use_threads(max(min((os.cpu_count() or 1) - spare_cores, MAX_THREADS), 1))
+    threads = max(min((os.cpu_count() or 1) - spare_cores, MAX_THREADS), 1)
+    use_threads(threads)
     with cache_lock(project):
         folder = _newest_folder(project) if resume else _new_folder(project)
         last, moments = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
@@ -102,6 +103,7 @@ def train(
         if card:
             write_atomically(folder / runs.SCORECARD, dump_typed(card))
         if card and with_curve:
+            use_threads(threads)
             card = replace(
                 card, learning_curve=learning_curve(course, info, card, target, progress)
             )

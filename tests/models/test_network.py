@@ -3,7 +3,7 @@ import torch
 from torch.nn import functional
 
 from kibitz.core.media.state import State, View
-from kibitz.models.policy.network import Network, Stem
+from kibitz.models.policy.network import Network, Stem, patches_of
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (1, 2, 256, 256, 3), dtype=np.uint8)
 
@@ -11,7 +11,7 @@ FRAMES = np.random.default_rng(0).integers(0, 256, (1, 2, 256, 256, 3), dtype=np
 def test_the_stem_is_a_convolution_over_the_nine_channel_state():
     stem, state = Stem(5), State(0, View(FRAMES[0, 0]), View(FRAMES[0, 1]))
     plain = functional.conv2d(torch.tensor(state.tensor())[None], stem.weight, stride=4)
-    assert torch.allclose(stem(torch.from_numpy(FRAMES)), plain, atol=1e-5)
+    assert torch.allclose(stem(patches_of(FRAMES)), plain, atol=1e-5)
 
 
 def test_freezing_changes_no_output_and_heatmaps_sum_to_one():

@@ -1,0 +1,107 @@
+"""What every suite is given, and what it gives back."""
+
+import importlib.util
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.append(str(ROOT / "tests"))  # for the clips and the window driver
+
+
+class MissingDataError(Exception):
+    """The suite needs the shared folder, and it was not given."""
+
+
+@dataclass(frozen=True)
+class Result:
+    what: str
+    ours: str
+    peer: str = ""
+    ratio: str = ""
+    target: str = ""
+    met: bool | None = None
+
+
+def at_least(what, value, target, peer=""):
+    return Result(what, f"{value:.3f}", peer, target=f"≥ {target}", met=value >= target)
+
+
+def at_most(what, value, target, unit="", peer=""):
+    return Result(
+        what, f"{value:.3g} {unit}", peer, target=f"≤ {target} {unit}", met=value <= target
+    )
+
+
+def faster(what, ours_s, peer, peer_s, target=None):
+    """The ratio is the peer's time over ours."""
+    ratio = peer_s / ours_s
+    wanted, met = (f"≥ {target:.3g}×", ratio >= target) if target else ("", None)
+    return Result(
+        what, duration(ours_s), f"{peer}: {duration(peer_s)}", f"{ratio:.2f}×", wanted, met
+    )
+
+
+def duration(seconds):
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def median_time(work, repeats):
+    return statistics.median(timed(work) for _ in range(repeats))
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "kibitz.app", *map(str, arguments)]
+
+
+def kibitz(*arguments):
+    return subprocess.run(
+        command(*arguments), check=True, capture_output=True, encoding="utf-8"
+    ).stdout
+
+
+@dataclass(frozen=True)
+class Bench:
+    work: Path
+    """Generated videos are kept here between runs."""
+    shared: Path | None
+
+    def data(self, *parts):
+        if self.shared is None:
+            raise MissingDataError
+        return self.shared.joinpath(*parts)
+
+    def tool(self, name):
+        spec = importlib.util.spec_from_file_location(name, self.data("tools", f"{name}.py"))
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    def cached(self, name, make):
+        """`make(path)` is called unless an earlier run finished making it."""
+        path = self.work / name
+        done = path.with_name(path.name + ".done")
+        if not done.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            make(path)
+            done.touch()
+        return path
+
+    def project(self, name, videos, *options):
+        folder = self.work / "projects" / name
+        shutil.rmtree(folder, ignore_errors=True)
+        os.environ["KIBITZ_HOME"] = str(self.work / "home")
+        kibitz("new", folder, *options)
+        kibitz("add", folder, *videos)
+        return folder
