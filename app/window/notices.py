@@ -43,7 +43,9 @@ class JobBar(QWidget):
         super().__init__()
         self._jobs, self._text, self._bar = jobs, label(), QProgressBar(textVisible=False)
         self._bar.setFixedWidth(140)
-        self.setLayout(row(self._text, self._bar, icon_button("close", "Cancel", self._cancel)))
+        self.setLayout(
+            row(None, self._text, self._bar, icon_button("close", "Cancel", self._cancel))
+        )
         policy = self.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)

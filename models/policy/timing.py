@@ -113,6 +113,11 @@ class Pace:
         tolerance = 1 / math.sqrt(max(player_per_min * minutes, 1))
         return cls(player_per_min, tuple(thresholds[:end].tolist()), per_min, tolerance)
 
+    def scaled_to(self, player_per_min: float) -> "Pace":
+        """For all the player's matches, where the measured play was busier or calmer than most."""
+        per_min = tuple(rate * player_per_min / self.player_per_min for rate in self.per_min)
+        return replace(self, player_per_min=player_per_min, per_min=per_min)
+
     def threshold(self, per_min: float | None = None) -> float:
         """Midway through the thresholds that give about this rate; by default, the player's."""
         rates = np.array(self.per_min)

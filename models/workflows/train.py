@@ -193,7 +193,7 @@ def _assess(
         minutes = sum(len(each.times_s) for each in swept) * TICK_S / 60
         moves = sum(len(each.states_s) for each in swept)
         tracks = [(each.times_s, each.acting) for each in swept]
-        pace = Pace.measure(tracks, moves / minutes if moves else info.pace.player_per_min)
+        pace = Pace.measure(tracks, max(moves, 1) / minutes).scaled_to(info.pace.player_per_min)
         info = replace(info, pace=pace, threshold=pace.threshold())
     if not validated:
         return info, None
