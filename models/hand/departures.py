@@ -76,7 +76,7 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
         members = np.flatnonzero(look_of == look)
         typical.append(_most_typical(pictures[members]))
         # An empty slot follows every card, whatever the action, and is soon filled.
-        brief = np.median([departures[number].stay_s for number in members]) < EMPTY_STAY_S
+        brief = np.median([departures[number].stay_s for number in members.tolist()]) < EMPTY_STAY_S
         if brief and count >= max(0.28 * len(departures), 3):
             actions[look] = EMPTY
     return _without_doubtful(

@@ -58,7 +58,7 @@ class Looks:
         shape = products.reshape(*templates.shape[:2], len(self)).max(axis=1).T
         sizes = self.colourfulness[:, None], others.colourfulness
         shared = self._colours @ others._colours.T / self._colours.shape[1]
-        return shape - _colour_penalty(*sizes, shared)
+        return np.asarray(shape - _colour_penalty(*sizes, shared))
 
     def likeness_to_next(self) -> Floats:
         """`[N - 1]`"""
