@@ -10,7 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-SUITES = ("seeking", "window", "inference", "drill", "humans", "drags", "memory")
+SUITES = ("seeking", "window", "inference", "drill", "humans", "drags", "memory", "live")
 
 
 def main():

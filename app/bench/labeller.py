@@ -75,7 +75,8 @@ class Labeller(QObject):
         self.arm(None)
 
     def click(self, point_px: Point) -> None:
-        if not (frame := self._playhead.frame) or not self._is_on_board(point_px):
+        frame = None if self._playhead.on_screen else self._playhead.frame
+        if not frame or not self._is_on_board(point_px):
             return
         self.select(())
         self.pending = Click(frame.t, point_px)
@@ -141,21 +142,21 @@ class Labeller(QObject):
 
     def mark(self, rect: Rect | None) -> None:
         """Set, or clear, the region that the tool is for."""
-        recording, regions, tool = self._playhead.recording, self._playhead.regions, self.tool
-        if recording and regions:
+        regions, tool = self._playhead.regions, self.tool
+        if regions:
             changes: dict[str, Any] = {tool: rect}
-            self.set_regions(f"Mark the {tool}", replace(regions, **changes))
-        elif recording and rect:
-            self.set_regions("Mark the board", Regions(rect, frame_size=recording.frame_size))
+            self._set_regions(f"Mark the {tool}", replace(regions, **changes))
+        elif rect:
+            self._set_regions("Mark the board", Regions(rect, frame_size=self._playhead.frame_size))
             self.use_tool(Tool.LABEL)
 
-    def set_regions(self, title: str, regions: Regions) -> None:
+    def _set_regions(self, title: str, regions: Regions) -> None:
         if recording := self._playhead.recording:
-            only_here = recording.regions is not None
-            edit = partial(
-                edits.mark_regions, name=recording.name, regions=regions, only_here=only_here
-            )
-            self._document.apply(title, edit)
+            name, only_here = recording.name, recording.regions is not None
+            edit = partial(edits.mark_regions, name=name, regions=regions, only_here=only_here)
+        else:
+            edit = partial(edits.mark_live_regions, regions=regions)
+        self._document.apply(title, edit)
 
     def _is_on_board(self, point_px: Point) -> bool:
         regions = self._playhead.regions

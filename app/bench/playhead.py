@@ -13,7 +13,7 @@ from kibitz.app.jobs.latest import Latest
 from kibitz.core.arrays import Pixels
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Regions
+from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.settings import Recording
 from kibitz.models.workflows.recordings import open_recording
 
@@ -66,7 +66,27 @@ class Playhead(QObject):
 
     @property
     def regions(self) -> Regions | None:
-        return self._document.project.regions_of(self.recording) if self.recording else None
+        project, size = self._document.project, self.frame_size
+        own = self.recording.regions if self.recording else project.settings.live_regions
+        return project.regions_on(size, own) if size else None
+
+    @property
+    def frame_size(self) -> Size | None:
+        if self.recording:
+            return self.recording.frame_size
+        return (self.frame.pixels.shape[1], self.frame.pixels.shape[0]) if self.frame else None
+
+    @property
+    def on_screen(self) -> bool:
+        """Whether the frame is of the screen, and not of a recording."""
+        return self.frame is not None and self.recording is None
+
+    def show_screen(self, pixels: Pixels) -> None:
+        if self.recording is None:
+            size, self.frame = self.frame_size, Frame(0, 0.0, pixels)
+            if size != self.frame_size:
+                self.recording_changed.emit()
+            self.frame_changed.emit()
 
     def open(self, recording: Recording | None, t: float = 0.0) -> None:
         self.pause()
@@ -144,7 +164,7 @@ class Playhead(QObject):
         new = project.recording_with(old.fingerprint) if old else None
         if old and new and (new.name, new.path) == (old.name, old.path):
             self.recording = new
-        else:
+        elif not self.on_screen:
             self.open(new or next(iter(project.settings.recordings), None))
 
 

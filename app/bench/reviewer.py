@@ -13,7 +13,6 @@ from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.jobs.latest import Latest
 from kibitz.core.arrays import Bools
 from kibitz.core.media.state import State
-from kibitz.core.project.coverage import covered_spans
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
@@ -209,12 +208,11 @@ class Reviewer(QObject):
             self._playhead.events,
         )
         self.review = None
-        if scan and run and regions:
+        if scan and run and regions and (recording := self._playhead.recording):
+            covered = self._document.project.covered(recording)
             if self.act is None:
                 self.act = act_track(scan.times_s, scan.acting, self.threshold)
-            self.review = review(
-                scan, self.act, run.info, regions.board, events, covered_spans(events)
-            )
+            self.review = review(scan, self.act, run.info, regions.board, events, covered)
         self.scan_changed.emit()
 
     def _show(self, advised: tuple[Advice, State]) -> None:

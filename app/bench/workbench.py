@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kibitz.app.bench.document import Document
 from kibitz.app.bench.labeller import Labeller
+from kibitz.app.bench.live import Live
 from kibitz.app.bench.playhead import Playhead
 from kibitz.app.bench.reviewer import Reviewer
 from kibitz.app.bench.trainer import Trainer
@@ -28,6 +29,7 @@ from kibitz.models.workflows.recordings import (
     inspect_videos,
     late_labels_warning,
 )
+from kibitz.models.workflows.shown import Shown, read_shown
 
 
 class Workbench(QObject):
@@ -45,8 +47,11 @@ class Workbench(QObject):
         self.labeller = Labeller(self.document, self.playhead)
         self.reviewer = Reviewer(self.document, self.playhead, self.jobs)
         self.trainer = Trainer(self.document, self.reviewer, self.jobs)
+        self.live = Live(self.document, self.reviewer, self.jobs)
         self.style = Style()
-        for source in (self.jobs, self.document, self.playhead, self.reviewer):
+        self.shown: Sequence[Shown] = ()
+        self.playhead.recording_changed.connect(self._read_shown)
+        for source in (self.jobs, self.document, self.playhead, self.reviewer, self.live):
             source.failed.connect(self.failed)
         self.playhead.warned.connect(self.warned)
         self.labeller.said.connect(self.said)
@@ -63,8 +68,13 @@ class Workbench(QObject):
             return None
         run = self.reviewer.run
         lead_s = run.info.lead_s if run else None
-        events, advice = self.playhead.events, self.reviewer.advice
-        return Scene(frame.t, self.project.settings, regions, events, advice, lead_s, self.style)
+        advice = self.reviewer.advice
+        if self.playhead.on_screen:
+            advice = self.live.sight.advice if self.live.sight.familiar else None
+        events = self.playhead.events
+        return Scene(
+            frame.t, self.project.settings, regions, events, advice, lead_s, self.style, self.shown
+        )
 
     def restyle(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)
@@ -115,7 +125,12 @@ class Workbench(QObject):
         if not runs.run_numbers(project):
             self.jobs.start("Recording matches", record, lambda _: self.trainer.start())
 
+    def _read_shown(self) -> None:
+        recording = self.playhead.recording
+        self.shown = read_shown(self.project, recording.name) if recording else ()
+
     def close(self) -> None:
+        self.live.close()
         self.trainer.epochs = ()  # so that its end loads no run
         self.jobs.stop_all()
         self.reviewer.close()

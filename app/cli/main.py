@@ -6,7 +6,20 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from kibitz.app.cli import add, demo, evaluate, events, frame, new, predict, train, window
+from kibitz.app.cli import (
+    add,
+    demo,
+    doctor,
+    duel,
+    evaluate,
+    events,
+    frame,
+    live,
+    new,
+    predict,
+    train,
+    window,
+)
 from kibitz.core.errors import KibitzError, describe
 
 BAD_INPUT = 2
@@ -21,6 +34,9 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "train": train.train,
     "evaluate": evaluate.evaluate,
     "predict": predict.predict,
+    "live": live.live,
+    "duel": duel.duel,
+    "doctor": doctor.doctor,
 }
 
 

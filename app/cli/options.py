@@ -25,10 +25,8 @@ def parse_grid(text: str) -> Grid:
     return Grid(*map(int, match.groups()))
 
 
-def rect_option(what: str) -> object:
-    return typer.Option(
-        parser=parse_rect, metavar="X,Y,W,H", help=f"{what}, in pixels of the frame."
-    )
+def rect_option(what: str, of: str = "the frame") -> object:
+    return typer.Option(parser=parse_rect, metavar="X,Y,W,H", help=f"{what}, in pixels of {of}.")
 
 
 def regions_from(

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from kibitz.app.layers.board import cell_rect, slot_grid
+from kibitz.app.layers.board import cell_rect
 from kibitz.app.layers.marks import SHADE, faded, image_of, ring, tag
 from kibitz.app.layers.scene import NEUTRAL, Scene, Viewport
 from kibitz.models.hand.cards import EMPTY
@@ -97,7 +97,7 @@ def paint_hand(painter: QPainter, view: Viewport, scene: Scene) -> None:
     painter.setFont(font)
     if regions.hand:
         for slot, (action, playable) in enumerate(zip(hand.actions, hand.playable, strict=True)):
-            box = cell_rect(view.rect(regions.hand), slot_grid(regions), slot)
+            box = cell_rect(view.rect(regions.hand), regions.slot_grid, slot)
             name = (
                 advice.prediction.action_ids[action]
                 if action >= 0

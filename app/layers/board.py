@@ -6,15 +6,10 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 from kibitz.app.layers.marks import INK, faded, ring, tag
 from kibitz.app.layers.scene import LINGER_S, Scene, Viewport
 from kibitz.core.project.events import Side
-from kibitz.core.project.geometry import Grid, Regions
+from kibitz.core.project.geometry import Grid
 
 MARKER_RADIUS = 6.0
 REGION_COLOUR = "#ffffff"
-
-
-def slot_grid(regions: Regions) -> Grid:
-    lying = regions.hand is None or regions.hand.width >= regions.hand.height
-    return Grid(regions.slots, 1) if lying else Grid(1, regions.slots)
 
 
 def cell_rect(box: QRectF, grid: Grid, grid_id: int) -> QRectF:
@@ -36,7 +31,7 @@ def paint_lattice(painter: QPainter, box: QRectF, grid: Grid, alpha: float) -> N
 
 
 def paint_grid(painter: QPainter, view: Viewport, scene: Scene) -> None:
-    grids = {"board": scene.grid, "hand": slot_grid(scene.regions), "gauge": Grid(1, 1)}
+    grids = {"board": scene.grid, "hand": scene.regions.slot_grid, "gauge": Grid(1, 1)}
     for name, rect in scene.regions.named.items():
         paint_lattice(painter, view.rect(rect), grids[name], 0.2)
 
@@ -69,3 +64,21 @@ def paint_labels(painter: QPainter, view: Viewport, scene: Scene) -> None:
         text = f"played {name}" if coming else name
         tag(painter, centre + QPointF(0, 22), text, colour, board)
     painter.setOpacity(1)
+
+
+def paint_shown(painter: QPainter, view: Viewport, scene: Scene) -> None:
+    """What the overlay suggested at this moment, in a recording that was made live."""
+    for shown in scene.shown:
+        if shown.start_s <= scene.t < shown.end_s:
+            centre, colour = (
+                view.point(scene.regions.board.to_pixels(shown.board_xy)),
+                scene.colour(shown.action_id),
+            )
+            ring(painter, centre, 14, colour, dashed=True)
+            tag(
+                painter,
+                centre - QPointF(0, 28),
+                f"shown live: {shown.action_id}",
+                colour,
+                view.rect(scene.regions.board),
+            )

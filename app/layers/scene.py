@@ -13,6 +13,7 @@ from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Grid, Point, Rect, Regions, Size
 from kibitz.core.project.settings import Settings
 from kibitz.models.workflows.advice import Advice, Ranking
+from kibitz.models.workflows.shown import Shown
 
 LINGER_S = 1.5
 """A label stays on the canvas this long after its move."""
@@ -25,6 +26,7 @@ class Layer(Flag):
     HEATMAP = auto()
     SUGGESTIONS = auto()
     HAND = auto()
+    SHOWN = auto()
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Scene:
     lead_s: float | None = None
     """Of the run. With one, a label shows ahead of its move, beside what was suggested for it."""
     style: Style = field(default_factory=Style)
+    shown: Sequence[Shown] = ()
 
     @property
     def grid(self) -> Grid:

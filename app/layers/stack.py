@@ -15,6 +15,7 @@ PAINTERS = {
     Layer.GRID: board.paint_grid,
     Layer.SUGGESTIONS: advice.paint_suggestions,
     Layer.LABELS: board.paint_labels,
+    Layer.SHOWN: board.paint_shown,
     Layer.HAND: advice.paint_hand,
 }
 EXPORT_SIDE = 640

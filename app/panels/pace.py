@@ -26,6 +26,7 @@ class PaceSlider(QWidget):
         self.setLayout(column(self._text, row(self.slider, self._reset)))
         bench.reviewer.run_changed.connect(self._refresh)
         bench.document.settings_changed.connect(self._refresh)
+        self._refresh()
 
     def _set(self, per_min: int | None) -> None:
         edit = partial(edits.change_settings, suggestions_per_min=per_min and float(per_min))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from kibitz.app.bench.labeller import Tool
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.layers.board import paint_lattice, slot_grid
+from kibitz.app.layers.board import paint_lattice
 from kibitz.app.layers.marks import image_of, ring, tag
 from kibitz.app.layers.scene import Viewport
 from kibitz.app.layers.stack import paint_scene
@@ -48,7 +48,7 @@ class Canvas(QWidget):
 
     @property
     def view(self) -> Viewport:
-        size = self._playhead.recording.frame_size if self._playhead.recording else (1, 1)
+        size = self._playhead.frame_size or (1, 1)
         fitted = Viewport.fitting(size, QSizeF(self.size()), self._zoom)
         return Viewport(fitted.scale, fitted.origin + self._pan)
 
@@ -66,14 +66,14 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.BASE))
             frame, recording, view = self._playhead.frame, self._playhead.recording, self.view
-            if not (frame and recording):
+            if not (frame and (size := self._playhead.frame_size)):
                 painter.setPen(QColor(theme.QUIET))
                 text = recording.name if recording else "Drop a video here"
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
                 return
             # Zoomed far in, the user is after single pixels, so they stay sharp.
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, view.scale < 4)
-            painter.drawImage(view.frame(recording.frame_size), image_of(frame.pixels))
+            painter.drawImage(view.frame(size), image_of(frame.pixels))
             if scene := self._bench.scene():
                 paint_scene(painter, view, scene)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -84,12 +84,12 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._mouse_at = event.position()
-        recording, point_px = self._playhead.recording, self._mouse_px
-        if event.button() != Button.LeftButton or not (recording and self._playhead.frame):
+        size, point_px = self._playhead.frame_size, self._mouse_px
+        if event.button() != Button.LeftButton or not (size and self._playhead.frame):
             return
         if self._labeller.tool is not Tool.LABEL:
             reach_px = REACH / self.view.scale
-            self._box = BoxDrag.begin(self._region, point_px, reach_px, recording.frame_size)
+            self._box = BoxDrag.begin(self._region, point_px, reach_px, size)
         elif (marker := self._marker_under_mouse()) and (marker,) == self._labeller.selection:
             self._moving = marker
         else:
@@ -136,7 +136,7 @@ class Canvas(QWidget):
 
     def _pan_by(self, moved: QPointF) -> None:
         """Never so far that the frame's edge passes the canvas's."""
-        size = self._playhead.recording.frame_size if self._playhead.recording else (1, 1)
+        size = self._playhead.frame_size or (1, 1)
         slack = (self.view.frame(size).size() - QSizeF(self.size())).expandedTo(QSizeF(0, 0)) / 2
         pan = self._pan + moved
         x = min(max(pan.x(), -slack.width()), slack.width())
@@ -173,7 +173,7 @@ class Canvas(QWidget):
         box, regions, tool = view.rect(rect), self._playhead.regions, self._labeller.tool
         grid = self._bench.project.settings.grid if tool is Tool.BOARD else Grid(1, 1)
         paint_lattice(
-            painter, box, slot_grid(regions) if regions and tool is Tool.HAND else grid, 0.55
+            painter, box, regions.slot_grid if regions and tool is Tool.HAND else grid, 0.55
         )
         painter.setPen(QPen(QColor(theme.ACCENT), 2))
         painter.drawRect(box)

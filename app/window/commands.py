@@ -115,12 +115,14 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             layer(Layer.HEATMAP, "Heatmap", "Ctrl+3", "fire"),
             layer(Layer.SUGGESTIONS, "Suggestions", "Ctrl+4", "target"),
             layer(Layer.HAND, "Hand reading", "Ctrl+5", "text-recognition"),
+            layer(Layer.SHOWN, "Suggestions that were shown live", "Ctrl+6", ""),
             Command("zoom_in", "Zoom in", ("Ctrl++", "Ctrl+="), "", partial(canvas.zoom_by, 1.5)),
             Command("zoom_out", "Zoom out", ("Ctrl+-",), "", partial(canvas.zoom_by, 1 / 1.5)),
             Command("fit", "Fit the frame", ("Ctrl+0",), "fit-to-screen-outline", canvas.fit),
         ],
         "Model": [
             Command("train", "Train", ("Ctrl+T",), "school-outline", bench.trainer.start, enabled=lambda: not bench.trainer.job),
+            Command("live", "Go live", ("Ctrl+Shift+L",), "", workspace.live_panel.go_live),
             Command("cancel_training", "Cancel training", (), "", bench.trainer.cancel, enabled=lambda: bool(bench.trainer.job)),
         ],
     }

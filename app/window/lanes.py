@@ -13,7 +13,7 @@ from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.marks import faded
 from kibitz.app.layers.scene import colour_of
 from kibitz.app.window import theme
-from kibitz.core.project.coverage import Span, covered_spans
+from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Side
 from kibitz.models.workflows.review import Agreement
 
@@ -77,12 +77,17 @@ def lanes_of(bench: Workbench) -> list[Lane]:
         agreement = "Green: action and cell right. Yellow: one. Orange: neither. Grey: false alarm."
         lanes.append(Lane("Acting", acting, partial(_paint_acting, bench), 26))
         lanes.append(Lane("Agreement", agreement, partial(_paint_agreement, bench)))
+    if bench.shown:
+        lanes.append(
+            Lane("Shown live", "What the overlay suggested.", partial(_paint_shown, bench), 12)
+        )
     return lanes
 
 
 def _paint_events(bench: Workbench, side: Side, painter: QPainter, strip: Strip) -> None:
     events = bench.playhead.events
-    for span in covered_spans(events, side):
+    recording = bench.playhead.recording
+    for span in bench.project.covered(recording, side) if recording else ():
         painter.fillRect(strip.span(span), faded(theme.ACCENT, 0.2))
     times: dict[str, list[float]] = defaultdict(list)
     for event in events:
@@ -93,6 +98,12 @@ def _paint_events(bench: Workbench, side: Side, painter: QPainter, strip: Strip)
     strip.ticks(
         painter, (e.t for e in bench.labeller.selection if e.side is side), "white", inset=0
     )
+
+
+def _paint_shown(bench: Workbench, painter: QPainter, strip: Strip) -> None:
+    for shown in bench.shown:
+        colour = colour_of(bench.project.settings, shown.action_id)
+        painter.fillRect(strip.span((shown.start_s, shown.end_s)), colour)
 
 
 def _paint_acting(bench: Workbench, painter: QPainter, strip: Strip) -> None:

@@ -109,6 +109,7 @@ class MainWindow(QMainWindow):
         self._show_workspace(Workspace(bench))
         bench.playhead.open(next(iter(store.project.settings.recordings), None))
         bench.reviewer.load()
+        bench.live.collect_takes()
         return bench
 
     def _show_workspace(self, workspace: Workspace | None) -> None:

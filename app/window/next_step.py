@@ -21,7 +21,7 @@ class Step(NamedTuple):
 
 def next_step(bench: Workbench) -> Step:
     labeller, regions = bench.labeller, bench.playhead.regions
-    if bench.playhead.recording is None:
+    if bench.playhead.frame_size is None:
         if bench.jobs.running:
             return Step(f"{bench.jobs.running[0].stage}…")
         return Step("Add a recording of your game, or drop one here.", "add_videos", "Add videos…")
@@ -35,6 +35,10 @@ def next_step(bench: Workbench) -> Step:
         }
         how = "Drag the edges to fit" if labeller.tool in regions.named else "Drag a box round"
         return Step(f"{how} {what[labeller.tool]}.", "tool_label", "Done")
+    if bench.playhead.on_screen:
+        return Step(
+            "This is your screen. Check that the regions fit, then go live.", "live", "Go live"
+        )
     whose = "the opponent's move" if labeller.side is Side.OPPONENT else "a move"
     if labeller.armed:
         return Step(f"Each click saves {whose}: {labeller.armed}.", "escape", "Stop")

@@ -37,6 +37,7 @@ class Timeline(QWidget):
         self._scrubbing = False
         self.setMouseTracking(True)
         bench.playhead.recording_changed.connect(self._show_all)
+        bench.playhead.recording_changed.connect(self._arrange)
         bench.playhead.moved.connect(self._follow)
         bench.reviewer.run_changed.connect(self._arrange)
         for signal in (

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.panels.events import EventsPanel
+from kibitz.app.panels.live import LivePanel
 from kibitz.app.panels.palette import PalettePanel
 from kibitz.app.panels.panel import Panel
 from kibitz.app.panels.recordings import RecordingsPanel
@@ -54,6 +55,7 @@ class Workspace(QMainWindow):
         super().__init__()
         self.bench = bench
         self.canvas, self.timeline = Canvas(bench), Timeline(bench)
+        self.live_panel = LivePanel(bench)
         self.menus = menus_of(self)
         self._commands = [command for commands in self.menus.values() for command in commands]
         self.commands = {command.id: action_for(command, self) for command in self._commands}
@@ -132,6 +134,7 @@ class Workspace(QMainWindow):
             "Events": EventsPanel(bench),
             "Train": TrainingPanel(bench),
             "Review": ReviewPanel(bench, commands),
+            "Live": self.live_panel,
         }
         self.panels, self.docks = left | right, dict[str, QDockWidget]()
         self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)

@@ -45,14 +45,10 @@ class State:
 def view_of(frame: Pixels, regions: Regions) -> View:
     slots = gauge = None
     if regions.hand:
-        count = regions.slots
-        if regions.hand.width >= regions.hand.height:
-            row = _crop(frame, regions.hand, (SLOT_PX * count, SLOT_PX))
-            slots = np.stack(np.hsplit(row, count))
-        else:
-            slots = np.stack(
-                np.vsplit(_crop(frame, regions.hand, (SLOT_PX, SLOT_PX * count)), count)
-            )
+        grid = regions.slot_grid
+        hand = _crop(frame, regions.hand, (SLOT_PX * grid.columns, SLOT_PX * grid.rows))
+        by_cell = hand.reshape(grid.rows, SLOT_PX, grid.columns, SLOT_PX, 3).swapaxes(1, 2)
+        slots = by_cell.reshape(-1, SLOT_PX, SLOT_PX, 3)
     if regions.gauge:
         if regions.gauge.width >= regions.gauge.height:
             gauge = _crop(frame, regions.gauge, GAUGE_SIZE)
@@ -91,7 +87,7 @@ def states_at(video: Video, regions: Regions, times_s: Floats) -> Iterator[State
 
 
 def _crop(frame: Pixels, rect: Rect, size: Size) -> Pixels:
-    return shrink(frame[rect.y : rect.y + rect.height, rect.x : rect.x + rect.width], size)
+    return shrink(frame[rect.y : rect.bottom, rect.x : rect.right], size)
 
 
 def shrink(pixels: Pixels, size: Size) -> Pixels:

@@ -7,7 +7,8 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
+from av.container import OutputContainer
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.errors import KibitzError
@@ -15,7 +16,7 @@ from kibitz.core.files import replacing, write_atomically
 from kibitz.core.project.geometry import Size
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
-TICKS_PER_S = 90_000
+TICK = Fraction(1, 90_000)
 
 
 def write_picture(path: Path, pixels: Pixels) -> None:
@@ -28,19 +29,37 @@ def write_picture(path: Path, pixels: Pixels) -> None:
 
 def write_video(path: Path, size: Size, frames: Iterable[tuple[float, Pixels]]) -> None:
     """An H.264 mp4 that shows each frame at its own time. It appears only once it is whole."""
-    width, height = size
-    padding = ((0, height % 2), (0, width % 2), (0, 0))  # 4:2:0 colour needs even sides
     with replacing(path) as draft, av.open(f"file:{draft}", "w", format="mp4") as container:
-        stream = container.add_stream("libx264", 30, options={"preset": "veryfast", "crf": "20"})
+        encoder = Encoder(container, size, {"preset": "veryfast", "crf": "20"})
+        for t, pixels in frames:
+            encoder.write(t, pixels)
+        encoder.finish()
+
+
+class Encoder:
+    """H.264, with its colours tagged so that they are read back as they were."""
+
+    def __init__(self, container: OutputContainer, size: Size, options: dict[str, str]) -> None:
+        self._container, self._converter = container, VideoReformatter()
+        self._stream = stream = container.add_stream("libx264", 30, options=options)
+        width, height = size
+        self._padding = (0, height % 2), (0, width % 2), (0, 0)  # 4:2:0 colour needs even sides
         stream.width, stream.height = width + width % 2, height + height % 2
-        stream.codec_context.time_base = stream.time_base = Fraction(1, TICKS_PER_S)
+        stream.codec_context.time_base = stream.time_base = TICK
         stream.codec_context.colorspace = Colorspace.ITU709
         stream.codec_context.color_range = ColorRange.MPEG
-        for t, pixels in frames:
-            even = np.pad(pixels, padding, "edge") if width % 2 or height % 2 else pixels
-            frame = av.VideoFrame.from_ndarray(even, "rgb24").reformat(
-                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
-            )
-            frame.pts, frame.time_base = round(t * TICKS_PER_S), Fraction(1, TICKS_PER_S)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
+
+    def write(self, t: float, pixels: Pixels) -> None:
+        even = np.pad(pixels, self._padding, "edge") if np.any(self._padding) else pixels
+        frame = self._converter.reformat(
+            av.VideoFrame.from_ndarray(even, "rgb24"),
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
+        )
+        frame.pts, frame.time_base = round(t / TICK), TICK
+        self._container.mux(self._stream.encode(frame))
+
+    def finish(self) -> None:
+        self._container.mux(self._stream.encode())

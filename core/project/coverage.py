@@ -22,11 +22,20 @@ def covered_spans(events: Iterable[Event], side: Side = Side.OWN) -> list[Span]:
 def union(spans: Iterable[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
+        if end <= start:
+            continue
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        elif end > start:
+        else:
             merged.append((start, end))
     return merged
+
+
+def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
+    kept = union(spans)
+    for low, high in union(holes):
+        kept = union(part for a, b in kept for part in ((a, min(b, low)), (max(a, high), b)))
+    return kept
 
 
 def within(times: Floats, spans: Sequence[Span]) -> Bools:

@@ -56,6 +56,12 @@ def mark_regions(project: Project, name: str, regions: Regions, *, only_here: bo
     return change_settings(change_recording(project, name, regions=None), regions=regions)
 
 
+def mark_live_regions(project: Project, regions: Regions) -> Project:
+    """The first that a project gets are for its recordings too."""
+    first = project.settings.regions is None
+    return change_settings(project, **{"regions" if first else "live_regions": regions})
+
+
 def add_events(project: Project, name: str, events: Iterable[Event]) -> Project:
     """Those that the recording already has are skipped; new actions join the palette."""
     present = project.events[name]
@@ -107,13 +113,19 @@ def change_action(project: Project, action_id: str, changed: Action) -> Project:
         return replace(action, key="") if action.key == changed.key else action
 
     project = change_settings(project, actions=tuple(map(updated, project.settings.actions)))
-    if changed.id != action_id:
-        for name, events in project.events.items():
-            renamed = (
-                replace(e, action_id=changed.id) if e.action_id == action_id else e for e in events
-            )
-            project = _with_events(project, name, renamed)
-    return project
+    return _relabel(project, action_id, changed.id)
+
+
+def rename_action(project: Project, action_id: str, new_id: str) -> Project:
+    """If there is an action of that name already, the two are merged into it."""
+    actions = {action.id: action for action in project.settings.actions}
+    old = actions[action_id]
+    if new_id == action_id or new_id not in actions:
+        return change_action(project, action_id, replace(old, id=new_id))
+    kept = actions[new_id]
+    merged = replace(kept, former_ids=(*kept.former_ids, *old.former_ids, action_id))
+    project = remove_action(_relabel(project, action_id, new_id), action_id)
+    return change_action(project, new_id, merged)
 
 
 def remove_action(project: Project, action_id: str) -> Project:
@@ -122,6 +134,14 @@ def remove_action(project: Project, action_id: str) -> Project:
         raise KibitzError(f"{action_id!r} has {uses} label(s); relabel or delete them first")
     actions = tuple(action for action in project.settings.actions if action.id != action_id)
     return change_settings(project, actions=actions)
+
+
+def _relabel(project: Project, old_id: str, new_id: str) -> Project:
+    for name, events in project.events.items():
+        if old_id != new_id and any(event.action_id == old_id for event in events):
+            changed = (replace(e, action_id=new_id) if e.action_id == old_id else e for e in events)
+            project = _with_events(project, name, changed)
+    return project
 
 
 def _with_events(project: Project, name: str, events: Iterable[Event]) -> Project:

@@ -16,6 +16,10 @@ MAX_SLOTS = 12
 SHAPE_TOLERANCE = 0.02  # encoders round sizes to a multiple of 8 or 16
 
 
+def same_shape(one: Size, other: Size) -> bool:
+    return abs(one[0] * other[1] - one[1] * other[0]) <= SHAPE_TOLERANCE * one[1] * other[0]
+
+
 @dataclass(frozen=True)
 class Rect:
     x: int
@@ -29,6 +33,31 @@ class Rect:
 
     def __str__(self) -> str:
         return f"{self.x},{self.y},{self.width},{self.height}"
+
+    @property
+    def size(self) -> Size:
+        return self.width, self.height
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    def moved(self, dx: int, dy: int) -> "Rect":
+        return Rect(self.x + dx, self.y + dy, self.width, self.height)
+
+    def shared_area(self, other: "Rect") -> int:
+        across = min(self.right, other.right) - max(self.x, other.x)
+        return max(across, 0) * max(min(self.bottom, other.bottom) - max(self.y, other.y), 0)
+
+    def overlaps(self, other: "Rect") -> bool:
+        return self.shared_area(other) > 0
+
+    def holds(self, other: "Rect") -> bool:
+        return self.shared_area(other) == other.width * other.height
 
     def contains(self, point_px: Point) -> bool:
         return all(0 <= value <= 1 for value in self.to_unit(point_px))
@@ -108,12 +137,26 @@ class Regions:
         rects = {"board": self.board, "hand": self.hand, "gauge": self.gauge}
         return {name: rect for name, rect in rects.items() if rect}
 
+    @property
+    def slot_grid(self) -> Grid:
+        """A hand is a row, or a column if its box is taller than wide."""
+        lying = self.hand is None or self.hand.width >= self.hand.height
+        return Grid(self.slots, 1) if lying else Grid(1, self.slots)
+
+    def slot_at(self, point_px: Point) -> int | None:
+        hand = self.hand
+        return (
+            self.slot_grid.cell_at(hand.to_unit(point_px))
+            if hand and hand.contains(point_px)
+            else None
+        )
+
     def on_frame(self, size: Size) -> "Regions | None":
         """The same regions at another resolution; None for a frame of another shape."""
         old = self.frame_size
         if old is None or old == size:
             return replace(self, frame_size=size)
-        if abs(old[0] * size[1] / (old[1] * size[0]) - 1) > SHAPE_TOLERANCE:
+        if not same_shape(old, size):
             return None
         rects = {name: rect.rescaled(old, size) for name, rect in self.named.items()}
         return Regions(rects["board"], rects.get("hand"), self.slots, rects.get("gauge"), size)

@@ -1,11 +1,12 @@
 """A project at one moment. It never changes, so any thread may hold one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.events import Event
+from kibitz.core.project.coverage import Span, covered_spans
+from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.settings import Recording, Settings
 
@@ -34,6 +35,17 @@ class Project:
 
     def video_path(self, recording: Recording) -> Path:
         return (self.folder / recording.path).resolve()
+
+    def covered(self, recording: Recording, side: Side = Side.OWN) -> Sequence[Span]:
+        if side in recording.covered:
+            return recording.covered[side]
+        return covered_spans(self.events[recording.name], side)
+
+    @property
+    def frame_size(self) -> Size | None:
+        """That of the frames that the project's regions were drawn on."""
+        regions = self.settings.live_regions or self.settings.regions
+        return regions.frame_size if regions else None
 
     def regions_of(self, recording: Recording) -> Regions | None:
         return self.regions_on(recording.frame_size, recording.regions)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.project.coverage import Span
+from kibitz.core.project.events import Side
 from kibitz.core.project.geometry import Grid, Regions, Size
 from kibitz.core.project.palette import MAX_ACTIONS, Action
 
@@ -24,6 +26,8 @@ class Recording:
     regions: Regions | None = None
     """Its own; None to use the project's."""
     train: bool = True
+    covered: dict[Side, tuple[Span, ...]] = field(default_factory=dict)
+    """Marked spans. A side that has none is covered wherever its events are close together."""
 
     def __post_init__(self) -> None:
         if not self.name or UNSAFE_IN_NAME.search(self.name):
@@ -38,6 +42,8 @@ class Settings:
     grid: Grid = field(default_factory=Grid)
     lead_s: float = 0.8
     regions: Regions | None = None
+    live_regions: Regions | None = None
+    """For the screen, if they were nudged there."""
     suggestions_per_min: float | None = None
     """None for the player's own rate."""
     actions: tuple[Action, ...] = ()

@@ -7,6 +7,7 @@ from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.cards import CardReader
 from kibitz.models.hand.gauge import GaugeReader
 from kibitz.models.hand.reader import HandReader
+from kibitz.models.policy.familiarity import Familiarity
 from kibitz.models.policy.habit import Habit
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
@@ -20,6 +21,8 @@ def policy_tensors(policy: Policy) -> Tensors:
     tensors |= _prefixed("habit", policy.habit.state_dict())
     tensors["trust"] = torch.tensor(policy.trust.weights)
     tensors["landscape"] = torch.tensor(policy.landscape)
+    tensors["familiar.examples"] = torch.tensor(policy.familiarity.examples)
+    tensors["familiar.reach"] = torch.tensor(policy.familiarity.reach)
     if cards := policy.hand.cards:
         tensors["cards.pictures"] = torch.tensor(cards.pictures)
         tensors["cards.actions"] = torch.tensor(cards.actions)
@@ -42,9 +45,19 @@ def policy_from(
         GaugeReader(tensors["gauge"].numpy()) if "gauge" in tensors else None,
     )
     trust = Trust(tuple(tensors["trust"].tolist()))
+    familiarity = Familiarity(
+        tensors["familiar.examples"].numpy(), float(tensors["familiar.reach"])
+    )
     habit.requires_grad_(False)
     return Policy(
-        action_ids, grid, bool(tensors["landscape"]), network.to(device), habit, hand, trust
+        action_ids,
+        grid,
+        bool(tensors["landscape"]),
+        network.to(device),
+        habit,
+        hand,
+        familiarity,
+        trust,
     )
 
 

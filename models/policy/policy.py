@@ -13,6 +13,7 @@ from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.media.state import State
 from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader, HandReadings
+from kibitz.models.policy.familiarity import Familiarity
 from kibitz.models.policy.habit import Habit, bins_at
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.prediction import Prediction
@@ -33,6 +34,7 @@ class Policy:
     network: Network
     habit: Habit
     hand: HandReader
+    familiarity: Familiarity
     trust: Trust = field(default_factory=Trust)
 
     def predict(self, state: State) -> Prediction:

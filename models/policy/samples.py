@@ -11,6 +11,7 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints, Pixels
 from kibitz.core.media.state import BOARD_PX
+from kibitz.models.policy.familiarity import MAX_EXAMPLES, outline
 from kibitz.models.policy.zones import zone_activity
 
 WAIT = -1
@@ -74,6 +75,11 @@ class Samples:
         """`zone_activity` of the placed samples."""
         loaders = compress(self.loaders, self.is_placed)
         return np.array([zone_activity(load(), self.landscape) for load in loaders])
+
+    def outlines(self) -> Floats:
+        """Of some boards, evenly spread through the samples."""
+        loaders = self.loaders[:: len(self) // MAX_EXAMPLES + 1]
+        return np.array([outline(load()[0]) for load in loaders])
 
     def subset(self, chosen: Bools) -> "Samples":
         return Samples(

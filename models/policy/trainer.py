@@ -15,6 +15,7 @@ from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.devices import prefers_bfloat16
 from kibitz.models.policy.epoch import Epoch
+from kibitz.models.policy.familiarity import Familiarity
 from kibitz.models.policy.habit import bins_at
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
@@ -66,6 +67,7 @@ class Trainer:
         share = MAX_JUDGED_SAMPLES / len(judged)
         self._judged = judged.subset(np.random.default_rng(0).random(len(judged)) < share)
         held_out = self._judged if lessons.held_out else None
+        self._familiarity = Familiarity.learn(lessons.training.outlines(), self._judged.outlines())
         self._habit = fit_habit(len(lessons.action_ids), lessons.grid, lessons.training, held_out)
         self._habit_logits = self._habit.logits(torch.from_numpy(lessons.training.hands)).to(device)
         places = self._habit.usual_places.flatten(1)
@@ -100,6 +102,7 @@ class Trainer:
             copy.deepcopy(network).to(self._device),
             self._habit,
             lessons.hand,
+            self._familiarity,
         )
         opinions, truth = policy.opinions_on(self._judged)
         trust = Trust.fit(opinions, truth, self._judged.move_count)

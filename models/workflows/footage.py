@@ -18,7 +18,7 @@ from kibitz.core.media.state import State, View
 from kibitz.core.media.video import Video
 from kibitz.core.progress import CancelledError, Progress
 from kibitz.core.project.cache import cache_path
-from kibitz.core.project.coverage import Span, covered_spans, within
+from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Point, Regions
 from kibitz.core.project.project import Project
@@ -48,7 +48,7 @@ class Footage:
         open_recording(project, recording).close()
         path, events = project.video_path(recording), project.events[recording.name]
         regions = project.require_regions(path, recording.frame_size, recording.regions)
-        covered = covered_spans(events)
+        covered = project.covered(recording)
         return cls(
             project.folder, recording.name, path, recording.fingerprint, regions, events, covered
         )

@@ -1,0 +1,1 @@
+"""Suggestions over the running game."""

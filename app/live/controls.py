@@ -1,0 +1,132 @@
+"""The small window beside the game: the readout, the switches, and if need be a mirror."""
+
+from functools import partial
+
+from PySide6.QtCore import QSizeF, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.layers.marks import image_of
+from kibitz.app.layers.scene import Layer, Scene, Viewport
+from kibitz.app.layers.stack import paint_scene
+from kibitz.app.panels.pace import PaceSlider
+from kibitz.app.window import theme
+from kibitz.app.window.widgets import boxed, button, clock, column, label, row, tick_box
+from kibitz.core.arrays import Pixels
+from kibitz.core.media.state import shrink
+from kibitz.core.project.geometry import Size
+from kibitz.models.live.watcher import Sight
+
+WIDTH = 290
+LAYERS = {"Move": Layer.SUGGESTIONS, "Heat": Layer.HEATMAP, "Hand": Layer.HAND, "Grid": Layer.GRID}
+
+
+class Mirror(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._pixels: Pixels | None = None
+        self._scene: Scene | None = None
+
+    def display(self, pixels: Pixels | None, scene: Scene | None) -> None:
+        self._pixels, self._scene = pixels, scene
+        self.repaint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.BASE))
+            if self._pixels is not None:
+                size = self._pixels.shape[1], self._pixels.shape[0]
+                view = Viewport.fitting(size, QSizeF(self.size()))
+                painter.drawImage(
+                    view.frame(size),
+                    image_of(shrink(self._pixels, _fit(view, size, self.devicePixelRatioF()))),
+                )
+                if self._scene:
+                    paint_scene(painter, view, self._scene)
+
+
+def _fit(view: Viewport, size: Size, ratio: float) -> Size:
+    return max(round(size[0] * view.scale * ratio), 1), max(round(size[1] * view.scale * ratio), 1)
+
+
+class Controls(QWidget):
+    closed = Signal()
+
+    def __init__(self, bench: Workbench, mirror_because: str | None) -> None:
+        kind = Qt.WindowType
+        super().__init__(
+            None, kind.Tool | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
+        )
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
+        self.setWindowTitle("Kibitz live")
+        self._live = live = bench.live
+        self.layers = Layer.SUGGESTIONS | Layer.HEATMAP
+        self.pause = button("Pause", lambda: live.adjust(paused=not live.plan.paused))
+        self.stop = button("Stop", self.close)
+        self.readout, self.recording = label(wrap=True), label(role="alert")
+        self.readout.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        self.readout.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.record = tick_box("Record", "Save the game as a recording in the project")
+        self.label = tick_box(
+            "Label my plays", "Record, and turn your clicks in the game into labels"
+        )
+        self.record.clicked.connect(lambda on: live.adjust(record=on, label=on and live.plan.label))
+        self.label.clicked.connect(lambda on: live.adjust(record=on or live.plan.record, label=on))
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(20, 100)
+        self.opacity.setValue(90)
+        boxes = [tick_box(title, ticked=layer in self.layers) for title, layer in LAYERS.items()]
+        for box, layer in zip(boxes, LAYERS.values(), strict=True):
+            box.toggled.connect(partial(self._show_layer, layer))
+        opacity = boxed(row(label("Opacity"), self.opacity))
+        self._for_a_run = boxed(column(row(*boxes), opacity, PaceSlider(bench)))
+        self.mirror, why = (
+            Mirror(),
+            label(f"This mirror stands in for the overlay: {mirror_because}.", "quiet", wrap=True),
+        )
+        layout = column(
+            row(self.pause, self.stop),
+            row(self.record, self.label),
+            self.recording,
+            self.readout,
+            self.mirror,
+            why,
+            self._for_a_run,
+            margin=8,
+        )
+        layout.setStretchFactor(self.mirror, 1)
+        self.setLayout(layout)
+        for widget in (self.mirror, why):
+            widget.setVisible(mirror_because is not None)
+        opacity.setVisible(mirror_because is None)
+        live.changed.connect(self._show_plan)
+        self._show_plan()
+
+    def report(self, sight: Sight, pace: str) -> None:
+        advice = sight.advice
+        if sight.problem:
+            standing = sight.problem[0].upper() + sight.problem[1:]
+        elif advice:
+            standing = f"Play {advice.shown.action_id}" if advice.shown else "Wait"
+        else:
+            standing = "No trained run yet"
+        self.readout.setText(f"{standing}\n{pace}")
+        text = "" if sight.recorded_s is None else f"● Recording {clock(sight.recorded_s, 0)}"
+        self.recording.setText(
+            text + ("" if sight.labels is None else f", and your clicks: {sight.labels}")
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()
+
+    def _show_layer(self, layer: Layer, shown: bool) -> None:
+        self.layers = self.layers | layer if shown else self.layers & ~layer
+
+    def _show_plan(self) -> None:
+        plan = self._live.plan
+        self.pause.setText("Resume" if plan.paused else "Pause")
+        self._for_a_run.setEnabled(plan.run is not None)
+        self.record.setChecked(plan.record)
+        self.label.setChecked(plan.label)

@@ -1,0 +1,54 @@
+"""Where the game was last time. That belongs to this computer, so it is not in the project."""
+
+import hashlib
+import json
+from contextlib import closing
+from dataclasses import astuple, replace
+from pathlib import Path
+
+from kibitz.app.window.preferences import preferences
+from kibitz.core.desktop.system import open_system
+from kibitz.core.errors import KibitzError
+from kibitz.core.media.screen import Target, other_windows
+from kibitz.core.project.geometry import Rect
+
+
+def remember_target(project_folder: Path, target: Target) -> None:
+    window = target.window and (target.window.title, astuple(target.window.rect))
+    preferences().setValue(
+        _key(project_folder), json.dumps([astuple(target.rect), window, target.whole_window])
+    )
+
+
+def remembered_target(project_folder: Path) -> Target | None:
+    """None if there is none, or if it was in a window that is not open now."""
+    if not (text := preferences().value(_key(project_folder))):
+        return None
+    rect, was_in, whole_window = json.loads(str(text))
+    if not was_in:
+        return Target(Rect(*rect))
+    with closing(open_system()) as system:
+        window = next((each for each in other_windows(system) if each.title == was_in[0]), None)
+    return (
+        Target(Rect(*rect), replace(window, rect=Rect(*was_in[1])), whole_window)
+        if window
+        else None
+    )
+
+
+def named_target(region: Rect | None, title: str | None) -> Target | None:
+    """As the command line names it."""
+    with closing(open_system()) as system:
+        if region:
+            return Target.of_region(region, system)
+        if title is None:
+            return None
+        windows = other_windows(system)
+    matches = [each for each in windows if title.casefold() in each.title.casefold()]
+    if not matches:
+        raise KibitzError(f"no window's title has {title!r} in it")
+    return Target.of_window(min(matches, key=lambda each: len(each.title)))
+
+
+def _key(project_folder: Path) -> str:
+    return f"targets/{hashlib.sha256(bytes(project_folder)).hexdigest()[:16]}"

@@ -1,0 +1,118 @@
+"""One sitting of live suggestions, from the probe until Stop."""
+
+import statistics
+import time
+from collections import deque
+
+from PySide6.QtCore import QObject, QSize, Signal
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.layers.scene import Layer, Scene, Style
+from kibitz.app.live.controls import WIDTH, Controls
+from kibitz.app.live.overlay import MARK_THICKNESS, EdgeMarks, Overlay
+from kibitz.app.live.probe import probe
+from kibitz.app.live.screens import beside, from_qt, to_qt
+from kibitz.core.media.screen import Camera, Target
+from kibitz.core.project.geometry import Rect
+from kibitz.models.live.watcher import Sight
+
+MIRROR_HEIGHT = 400
+TITLE_BAR = 40
+
+
+class LiveShow(QObject):
+    painted = Signal(object, float)
+    """A sight, and the milliseconds from the start of its grab to the end of its paint."""
+    ended = Signal()
+
+    def __init__(self, bench: Workbench, target: Target) -> None:
+        super().__init__()
+        self._bench, self._live, self._target = bench, bench.live, target
+        self._recent: deque[tuple[float, float]] = deque(maxlen=20)
+        self._live.stop()
+        self.overlay, self._marks = Overlay(), EdgeMarks()
+        shape = bench.project.frame_size
+        try:
+            self.way = probe(target, shape, self.overlay)
+            with Camera(target, shape, from_window=self.way.from_window) as camera:
+                self.first = camera.grab()
+        except Exception:
+            self.overlay.close()
+            raise
+        self.controls = Controls(bench, None if self.way.overlay else self.way.how)
+
+    def start(self, *, record: bool = False, label: bool = False) -> None:
+        controls = self.controls
+        size = QSize(
+            WIDTH, controls.sizeHint().height() + (0 if self.way.overlay else MIRROR_HEIGHT)
+        )
+        controls.resize(size)
+        controls.move(
+            beside(
+                to_qt(self.first.rect).toAlignedRect(),
+                size + QSize(0, TITLE_BAR),
+                2 * MARK_THICKNESS,
+            )
+        )
+        controls.show()
+        controls.closed.connect(self.stop)
+        self._live.start(self._target, from_window=self.way.from_window)
+        self._live.adjust(record=record or label, label=label, in_the_way=self._in_the_way())
+        self._live.sighted.connect(self._display)
+
+    def stop(self) -> None:
+        self._live.stop()
+
+    def _display(self) -> None:
+        if not self._live.watching:
+            self._end()
+            return
+        sight, controls = self._live.sight, self.controls
+        shot, scene = sight.shot, self._scene(sight)
+        if self.way.overlay:
+            if shot:
+                self.overlay.cover(shot.rect)
+            if self.overlay.windowOpacity() != (opacity := controls.opacity.value() / 100):
+                self.overlay.setWindowOpacity(opacity)
+            self.overlay.display(scene)
+        else:
+            controls.mirror.display(shot.pixels if shot else None, scene)
+            self._marks.display(shot.rect if shot else None, scene)
+        if shot:
+            latency_ms = (time.perf_counter() - shot.at_s) * 1000
+            self._recent.append((shot.at_s, latency_ms))
+            self.painted.emit(sight, latency_ms)
+        controls.report(sight, self._pace() if shot else "")
+        if (in_the_way := self._in_the_way()) != self._live.plan.in_the_way:
+            self._live.adjust(in_the_way=in_the_way)
+
+    def _scene(self, sight: Sight) -> Scene | None:
+        """None when there is nothing to draw, which is most of the time."""
+        advice, layers, plan = sight.advice, self.controls.layers, self._live.plan
+        if not (advice and advice.act):
+            layers &= Layer.GRID | Layer.HAND
+        if not (sight.regions and sight.familiar and layers):
+            return None
+        lead_s = plan.run.info.lead_s if plan.run else None
+        return Scene(0, plan.project.settings, sight.regions, (), advice, lead_s, Style(layers))
+
+    def _in_the_way(self) -> tuple[Rect, ...]:
+        if self.way.from_window:
+            return ()
+        ours = (self.controls, *self._marks.bars)
+        return tuple(from_qt(each.frameGeometry()) for each in ours if each.isVisible())
+
+    def _pace(self) -> str:
+        if len(self._recent) < 2:
+            return ""
+        times_s, latencies_ms = zip(*self._recent, strict=True)
+        rate = (len(times_s) - 1) / (times_s[-1] - times_s[0])
+        return f"{rate:.0f} states a second · {statistics.median(latencies_ms):.0f} ms"
+
+    def _end(self) -> None:
+        self._live.sighted.disconnect(self._display)
+        self._marks.close()
+        for widget in (self.overlay, self.controls):
+            widget.hide()
+            widget.deleteLater()
+        self.ended.emit()

@@ -1,0 +1,148 @@
+"""Live suggestions under Xvfb, with the game in another process. Linux only; about 20 minutes."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+from footage import DRILL_BOARD, DUEL_REGIONS, drills, duel_project, duels
+from harness import Result, at_least, at_most, command, kibitz
+from judge import own_moves, predicted
+from support.desk import Desk, eventually, lines_of, play_duel, stop
+
+from kibitz.core.duel import painter
+from kibitz.core.media.video import Video
+from kibitz.core.project.store import open_project
+
+SCREEN, PHONE = (1400, 1400), (720, 1280)
+SOAK_S = 600
+
+
+def measure(bench):
+    for compositor in (True, False):
+        way = "overlay" if compositor else "side window"
+        yield from latency(bench, compositor, way)
+        yield clean_states(bench, compositor, way)
+        yield from plays(bench, compositor, way)
+    yield from agreement(bench)
+
+
+class Lines(list):
+    """A process's output, each line with the time when it came."""
+
+    def __init__(self, process):
+        super().__init__()
+        self._reader = threading.Thread(target=self._read, args=(process,), daemon=True)
+        self._reader.start()
+        eventually(lambda: len(self) > 10)
+
+    def _read(self, process):
+        for line in process.stdout:
+            self.append({**json.loads(line), "at_s": time.perf_counter()})
+
+    def during(self, seconds):
+        start = len(self)
+        time.sleep(seconds)
+        return self[start:]
+
+
+def latency(bench, compositor, way):
+    def p95(lines):
+        """The worse of all states, and of those with a suggestion to paint."""
+        groups = lines, [line for line in lines if line["act"]]
+        return max(np.percentile([line["latency_ms"] for line in each], 95) for each in groups)
+
+    other = bench.project("meanwhile", duels(bench, range(1, 9)), *DUEL_REGIONS)
+    with Desk(compositor=compositor, size=SCREEN) as at:
+        _, rect = at.play(duels(bench, [20])[0], PHONE)
+        live, _ = at.live(duel_project(bench), "--region", rect, "--jsonl")
+        lines, process = Lines(live), psutil.Process(live.pid)
+        process.cpu_percent()
+        yield at_most(f"Grab to paint, 720×1280, p95, {way}", p95(lines.during(40)), 16, "ms")
+        yield at_most(f"Share of one core, {way}", process.cpu_percent(), 25, "%")
+        with subprocess.Popen(command("train", other), stderr=subprocess.PIPE) as training:
+            training.stderr.readline()
+            busy = lines.during(20)
+            training.kill()
+        yield at_most(f"The same p95 while training, {way}", p95(busy), 50, "ms")
+
+
+def clean_states(bench, compositor, way):
+    """Every pixel, not only the state, on a still of the game."""
+    with Desk(compositor=compositor, size=SCREEN) as at:
+        _, rect = at.play(duels(bench, [20])[0], PHONE, 30)
+        script = at.start(
+            sys.executable, Path(__file__).with_name("live_pixels.py"), duel_project(bench), rect
+        )
+        on_screen, grabbed = json.loads(script.communicate()[0])
+    return at_most(
+        f"Pixels changed in the capture, {way}", grabbed, 0, peer=f"on the screen: {on_screen}"
+    )
+
+
+def plays(bench, compositor, way):
+    folder = bench.project("plays", duels(bench, [1]), *DUEL_REGIONS)
+    with Desk(compositor=compositor) as at:
+        game, rect = at.duel("--seed", 5)
+        live, _ = at.live(folder, "--window", "Duel", "--label")
+        eventually(lambda: list(folder.glob("videos/*.mkv")))
+        time.sleep(1)
+        play_duel(at, rect, seed=5, plays=20, cancelled=10)
+        stop(live)
+        truth = lines_of(stop(game))
+    project = open_project(folder)
+    recording = project.settings.recordings[-1]
+    events = project.events[recording.name]
+    what = f"Events from 20 plays and 10 cancelled, {way}"
+    yield Result(
+        what, str(len(events)), f"the game counted {len(truth)}", "", "20", len(events) == 20
+    )
+    with Video(project.video_path(recording)) as video:
+        row = painter.GAUGE.y + 6
+        levels = [(frame[row, :, 0] > 128).sum() for _, frame in video.frames(range(len(video)))]
+        spent_s = video.times_s[1:][np.diff(levels) < -20]
+    late_s = max(np.abs(spent_s - event.t).min() for event in events)
+    places = [painter.BOARD.to_pixels(play["board_xy"]) for play in truth]
+    off_px = max(
+        np.hypot(*np.subtract(e.point_px, p)) for e, p in zip(events, places, strict=False)
+    )
+    yield at_most(f"Their worst error in time, {way}", late_s, 0.1, "s")
+    yield at_most(f"Their worst error in place, {way}", off_px, 2, "px")
+
+
+def agreement(bench):
+    """The drill plays on a loop, so this also watches memory for ten minutes."""
+    folder = bench.project("live-drill", drills(bench, range(1, 9)), "--roi", DRILL_BOARD)
+    kibitz("train", folder)
+    (video,) = drills(bench, [101])
+    on_file = predicted(
+        folder, video, "--dataset-path", video.with_suffix(".jsonl"), "--exclude-noop"
+    )
+    with Desk(compositor=True, size=SCREEN) as at:
+        game, rect = at.play(video, PHONE)
+        began_at_s = json.loads(game.stdout.readline())["began_at_s"]
+        live, _ = at.live(folder, "--region", rect, "--jsonl")
+        lines, process = Lines(live), psutil.Process(live.pid)
+        time.sleep(30)
+        before = process.memory_info().rss
+        time.sleep(SOAK_S - 30)
+        yield at_most(
+            "Memory gained from 0:30 to 10:00", (process.memory_info().rss - before) / 1e6, 10, "MB"
+        )
+
+    def top(line):
+        return next(each for each in line["suggestions"] if each["grid_id"] >= 0)["action_id"]
+
+    times_s = np.array([line["at_s"] - line["latency_ms"] / 1000 - began_at_s for line in lines])
+    second_loop = [
+        lines[np.abs(times_s - 180 - (move["t"] - 0.8)).argmin()] for move in own_moves(video)
+    ]
+    same = [top(a) == top(b) for a, b in zip(on_file, second_loop, strict=True)]
+    yield at_least(
+        "Drill at twice its size: the top action is that of `predict`", np.mean(same), 0.9
+    )
+    yield Result("States taken as familiar", f"{np.mean([line['familiar'] for line in lines]):.3f}")

@@ -1,0 +1,1 @@
+"""The computer's screens, windows and mouse. It only ever reads them."""

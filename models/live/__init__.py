@@ -1,0 +1,1 @@
+"""Watching the screen: advising, recording, and labelling by playing."""

@@ -1,0 +1,76 @@
+"""The cards met while labelling by playing, and which action each is."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from kibitz.core.arrays import Pixels
+from kibitz.core.files import inside, write_atomically
+from kibitz.core.formats.typed_json import dump_typed, read_typed
+from kibitz.core.media.state import SLOT_PX, shrink
+from kibitz.core.media.writer import write_picture
+from kibitz.core.project.project import Project
+from kibitz.models.hand.cards import CardReader
+from kibitz.models.hand.looks import SAME_LOOK, Looks
+
+UNNAMED = "card_{}"
+
+
+@dataclass(frozen=True)
+class _Index:
+    actions: tuple[str, ...] = ()
+    """For N.png, from 1: the action's name when the card was first met."""
+    format: int = 1
+
+
+class CardBook:
+    def __init__(self, project: Project) -> None:
+        self._project, self._folder = project, inside(project.folder, "notes", "cards")
+        path = self._folder / "cards.json"
+        self._actions = list(read_typed(path, _Index, 1).actions) if path.exists() else []
+        self._looks = [
+            shrink(self._picture(n), (SLOT_PX, SLOT_PX)) for n in range(len(self._actions))
+        ]
+
+    def action_for(
+        self, look: Pixels, picture: Pixels, known: tuple[CardReader, tuple[str, ...]] | None
+    ) -> str:
+        """By a run's `known` cards, or else by this book. A new look gets a name for now."""
+        if known and (action := known[0].read(look[None])[0][0]) >= 0:
+            return known[1][int(action)]
+        if self._looks:
+            likeness = Looks(look[None]).likeness(Looks(np.array(self._looks)))[0]
+            if likeness.max() >= SAME_LOOK:
+                return self._current(self._actions[int(likeness.argmax())])
+        taken = {*self._actions, *self._project.action_ids}
+        self._actions.append(
+            next(name for n in count(1) if (name := UNNAMED.format(n)) not in taken)
+        )
+        self._looks.append(look)
+        write_picture(self._path(len(self._actions) - 1), picture)
+        write_atomically(self._folder / "cards.json", dump_typed(_Index(tuple(self._actions))))
+        return self._actions[-1]
+
+    def unnamed(self) -> dict[str, Pixels]:
+        present = self._project.action_ids
+        return {name: self._picture(n) for n, name in enumerate(self._actions) if name in present}
+
+    def _current(self, action_id: str) -> str:
+        actions = self._project.settings.actions
+        return next((action.id for action in actions if action_id in action.former_ids), action_id)
+
+    def _path(self, number: int) -> Path:
+        return self._folder / f"{number + 1}.png"
+
+    def _picture(self, number: int) -> Pixels:
+        """Blank if its file has gone, so that it matches nothing."""
+        path = self._path(number)
+        picture = (
+            cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
+            if path.exists()
+            else None
+        )
+        return np.zeros((SLOT_PX, SLOT_PX, 3), np.uint8) if picture is None else picture

@@ -1,0 +1,146 @@
+"""One recording of the screen, from its first frame until it has joined the project.
+
+All of it is on disk as it goes, under `.takes/`, so that after a kill `finished_takes` finds it.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.files import inside, write_atomically
+from kibitz.core.formats.jsonl import format_event, parse_event
+from kibitz.core.formats.typed_json import dump_typed, read_typed
+from kibitz.core.media.recorder import Recorder
+from kibitz.core.media.screen import Shot
+from kibitz.core.project import edits
+from kibitz.core.project.coverage import Span, covered_spans, subtract
+from kibitz.core.project.events import Event, Side
+from kibitz.core.project.geometry import Regions
+from kibitz.core.project.project import Project
+from kibitz.models.workflows.advice import Advice
+from kibitz.models.workflows.recordings import Arrival, add_videos, inspect_video
+from kibitz.models.workflows.shown import shown_line, shown_path
+
+TAKES = ".takes"
+
+
+@dataclass(frozen=True)
+class _Slate:
+    regions: Regions | None
+    events: tuple[str, ...] = ()
+    """As lines of JSONL."""
+    uncovered: tuple[Span, ...] = ()
+    format: int = 1
+
+
+class Take:
+    def __init__(self, project: Project, first: Shot, regions: Regions | None) -> None:
+        self.began_at_s, self.size = first.at_s, (first.pixels.shape[1], first.pixels.shape[0])
+        name = f"live-{datetime.now():%Y-%m-%d-%H%M%S}-{os.urandom(2).hex()}"
+        video = inside(project.folder, "videos", f"{name}.mkv")
+        self._slate_path = inside(project.folder, TAKES, f"{name}.json")
+        self._shown_path = shown_path(project, name)
+        for path in (video, self._slate_path, self._shown_path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        self._lock = FileLock(self._slate_path.with_suffix(".lock"), thread_local=False)
+        self._lock.acquire()
+        self._save(_Slate(regions))
+        self._recorder = Recorder(video, self.size)
+        self._shown: object = None
+
+    @property
+    def labels(self) -> int:
+        return len(self._slate.events)
+
+    def add_frame(self, shot: Shot) -> bool:
+        """Whether it was taken."""
+        return self._recorder.offer(round(shot.at_s - self.began_at_s, 3), shot.pixels)
+
+    def add_event(self, event: Event) -> None:
+        self._save(replace(self._slate, events=(*self._slate.events, format_event(event))))
+
+    def uncover(self, span: Span) -> None:
+        self._save(replace(self._slate, uncovered=(*self._slate.uncovered, span)))
+
+    def note_advice(self, at_s: float, advice: Advice | None) -> None:
+        if (shown := advice and advice.shown) != self._shown:
+            self._shown = shown
+            with self._shown_path.open("a", encoding="utf-8") as file:
+                file.write(shown_line(at_s - self.began_at_s, advice))
+
+    def close(self) -> None:
+        self._recorder.close()
+        self._lock.release()
+
+    def _save(self, slate: _Slate) -> None:
+        write_atomically(self._slate_path, dump_typed(slate))
+        self._slate = slate
+
+
+@dataclass(frozen=True)
+class FinishedTake:
+    slate_path: Path
+    arrival: Arrival
+    regions: Regions | None
+    uncovered: tuple[Span, ...]
+
+    def add_to(self, project: Project) -> Project:
+        """An edit. Call `forget` once it is saved."""
+        usual = project.regions_on(self.arrival.frame_size) if project.frame_size else None
+        regions = self.regions and replace(self.regions, frame_size=self.arrival.frame_size)
+        own = regions if regions and usual and _differ(regions, usual) else None
+        project = add_videos(project, [self.arrival], own if usual else regions)
+        recording = project.recording_with(self.arrival.fingerprint)
+        if recording and self.uncovered:
+            spans = subtract(covered_spans(self.arrival.events), self.uncovered)
+            project = edits.change_recording(
+                project, recording.name, covered={Side.OWN: tuple(spans)}
+            )
+        return project
+
+    def forget(self) -> None:
+        _forget(self.slate_path)
+
+
+def finished_takes(project: Project) -> Iterator[FinishedTake]:
+    """Those that no Kibitz is still recording, whether they were stopped or killed."""
+    for path in sorted(inside(project.folder, TAKES).glob("*.json")):
+        try:
+            with FileLock(path.with_suffix(".lock"), blocking=False):
+                slate = read_typed(path, _Slate, 1)
+        except Timeout:
+            continue
+        events = tuple(parse_event(json.loads(line)) for line in slate.events)
+        try:
+            video = inspect_video(inside(project.folder, "videos", f"{path.stem}.mkv"))
+        except (KibitzError, FileNotFoundError):
+            if events:
+                raise
+            _forget(path)  # it ended before its first frame was written
+            continue
+        events = tuple(sorted(events, key=lambda event: event.t))
+        yield FinishedTake(
+            path, replace(video, events=events, warnings=()), slate.regions, slate.uncovered
+        )
+
+
+def _differ(one: Regions, other: Regions) -> bool:
+    """By more than the rounding that comes of rescaling."""
+    if one.named.keys() != other.named.keys() or one.slots != other.slots:
+        return True
+    pairs = zip(one.named.values(), other.named.values(), strict=True)
+    return any(
+        max(abs(a.x - b.x), abs(a.y - b.y), abs(a.right - b.right), abs(a.bottom - b.bottom)) > 1
+        for a, b in pairs
+    )
+
+
+def _forget(slate_path: Path) -> None:
+    for path in (slate_path, slate_path.with_suffix(".lock")):
+        path.unlink(missing_ok=True)

@@ -1,0 +1,165 @@
+"""The loop that watches the game: grab, advise, record, label. The newest frame always wins."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kibitz.core.desktop.mouse import MouseWatcher
+from kibitz.core.errors import KibitzError, describe
+from kibitz.core.media.screen import Camera, OutOfSightError, Shot
+from kibitz.core.project.geometry import Rect, Regions
+from kibitz.core.project.project import Project
+from kibitz.models.live.adviser import LiveAdviser
+from kibitz.models.live.scribe import Scribe
+from kibitz.models.live.take import Take
+from kibitz.models.policy.devices import use_threads
+from kibitz.models.workflows.advice import Advice
+
+if TYPE_CHECKING:
+    from kibitz.models.workflows.trained import Run
+
+STATES_PER_S = 10.0
+RECORDED_PER_S = 30.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the user wants just now. It is read afresh for every frame."""
+
+    project: Project
+    run: "Run | None" = None
+    paused: bool = False
+    record: bool = False
+    label: bool = False
+    states_per_s: float = STATES_PER_S
+    in_the_way: tuple[Rect, ...] = ()
+    """Our own windows, which a grab of the screen would see."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    shot: Shot | None = None
+    regions: Regions | None = None
+    advice: Advice | None = None
+    familiar: bool = True
+    problem: str = ""
+    """Why there is no advice."""
+    recorded_s: float | None = None
+    labels: int | None = None
+
+
+class Watcher:
+    def __init__(self, camera: Camera, on_take_ended: Callable[[str], None]) -> None:
+        """`on_take_ended` gets the reason if the take was cut short, and otherwise ""."""
+        self._camera, self._on_take_ended = camera, on_take_ended
+        self._began_at_s = time.perf_counter()
+        self._adviser: LiveAdviser | None = None
+        self._advising: object = None
+        self._take: Take | None = None
+        self._scribe: Scribe | None = None
+        self._recording = ExitStack()
+        self._taken_for: Plan | None = None
+
+    def watch(self, current: Callable[[], Plan | None], on_sight: Callable[[Sight], None]) -> None:
+        """Until the plan is None."""
+        grab_due_s = state_due_s = time.perf_counter()
+        try:
+            while plan := current():
+                period_s = 1 / max(plan.states_per_s, RECORDED_PER_S * plan.record)
+                now_s = time.perf_counter()
+                advise = now_s >= state_due_s - period_s / 2
+                sight = self._look(plan, advise=advise)
+                if advise:
+                    on_sight(sight)
+                    state_due_s = max(state_due_s + 1 / plan.states_per_s, now_s)
+                grab_due_s = max(grab_due_s + period_s, time.perf_counter())
+                time.sleep(max(grab_due_s - time.perf_counter(), 0))
+        finally:
+            self._end_take()
+
+    def _look(self, plan: Plan, *, advise: bool) -> Sight:
+        started = self._taken_for
+        if started and (started.record, started.label) != (plan.record, plan.label):
+            self._end_take()
+            self._taken_for = None
+        if plan.paused:
+            return Sight(problem="paused")
+        try:
+            shot = self._camera.grab()
+        except OutOfSightError as error:
+            return Sight(problem=str(error))
+        if any(rect.overlaps(shot.rect) for rect in plan.in_the_way):
+            return Sight(problem="move this window off the game")
+        regions, problem = regions_for(plan.project, shot)
+        advice, familiar = None, True
+        if advise and regions and plan.run:
+            t = round(shot.at_s - self._began_at_s, 3)
+            advice, familiar = self._adviser_for(plan, plan.run).advise(t, shot.pixels, regions)
+            problem = "" if familiar else "this looks unlike anything that the model trained on"
+        if plan.record:
+            try:
+                self._record(plan, shot, regions)
+                if advise and self._take:
+                    self._take.note_advice(shot.at_s, advice)
+            except (KibitzError, OSError) as error:
+                self._end_take(describe(error))
+        take = self._take
+        recorded_s = shot.at_s - take.began_at_s if take else None
+        labels = take.labels if take and self._scribe else None
+        return Sight(shot, regions, advice, familiar, problem, recorded_s, labels)
+
+    def _adviser_for(self, plan: Plan, run: "Run") -> LiveAdviser:
+        threshold = run.info.threshold_for(plan.project.settings.suggestions_per_min)
+        if self._adviser is None or self._advising != (run, threshold):
+            use_threads(1)
+            self._adviser, self._advising = LiveAdviser(run.policy, threshold), (run, threshold)
+        return self._adviser
+
+    def _record(self, plan: Plan, shot: Shot, regions: Regions | None) -> None:
+        if self._taken_for is None:
+            self._taken_for = plan
+            self._start_take(plan)
+        elif self._take and self._take.add_frame(shot) and self._scribe and regions:
+            self._scribe.follow(shot, regions, plan.run.policy if plan.run else None)
+
+    def _start_take(self, plan: Plan) -> None:
+        mouse = None
+        if plan.label:
+            mouse = MouseWatcher()
+            self._recording.callback(mouse.close)
+        shot = self._camera.grab()  # afresh, since the mouse watcher takes a moment to start
+        regions, _ = regions_for(plan.project, shot)
+        if mouse and not (regions and regions.hand):
+            raise KibitzError("labelling by playing needs the board and the hand to be marked")
+        self._take = Take(plan.project, shot, regions)
+        self._recording.callback(self._take.close)
+        self._take.add_frame(shot)
+        if mouse and regions:
+            self._scribe = Scribe(plan.project, self._take, mouse, regions)
+            self._recording.callback(self._scribe.finish)
+
+    def _end_take(self, problem: str = "") -> None:
+        try:
+            self._recording.close()
+        except (KibitzError, OSError) as error:
+            problem = problem or describe(error)
+        ended, self._take, self._scribe = self._take, None, None
+        if ended or problem:
+            self._on_take_ended(problem)
+
+
+def regions_for(project: Project, shot: Shot) -> tuple[Regions | None, str]:
+    """Or why there are none."""
+    height, width = shot.pixels.shape[:2]
+    try:
+        regions = project.regions_on((width, height), project.settings.live_regions)
+    except KibitzError as error:
+        return None, str(error)
+    if regions is None and (size := project.frame_size):
+        shapes = (
+            f"the region is {width}x{height}, not the shape of the {size[0]}x{size[1]} recordings"
+        )
+        return None, f"{shapes}; choose it again, or mark the board on it"
+    return regions, "" if regions else "the board is not marked yet"
