@@ -11,7 +11,7 @@ from kibitz.core.media.state import shrink
 MAX_EXAMPLES = 200
 MIN_REACH = 24.0
 MARGIN = 1.5
-TINT_WEIGHT, TEXTURE_WEIGHT = 0.35, 10.0
+TINT_WEIGHT, TEXTURE_WEIGHT = 0.45, 10.0
 
 
 def outline(board: Pixels) -> Floats:

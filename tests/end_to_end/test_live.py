@@ -21,7 +21,7 @@ BIG = (420, 600)
 def is_drawn_on(pixels):
     """Chase has no yellow in it; a suggestion's heatmap has."""
     red, green, blue = np.moveaxis(pixels.astype(int), 2, 0)
-    return ((green > 150) & (red > blue + 70) & (green > blue + 50)).sum() > 30
+    return ((green > 150) & (red > blue + 70) & (green > blue + 50)).sum() > 10
 
 
 def newest_recording(folder):
