@@ -10,7 +10,19 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-SUITES = ("seeking", "window", "inference", "drill", "humans", "drags", "memory", "live")
+SUITES = (
+    "seeking",
+    "window",
+    "inference",
+    "training",
+    "drill",
+    "humans",
+    "drags",
+    "memory",
+    "live",
+    "proposals",
+    "editing",
+)
 
 
 def main():

@@ -1,9 +1,10 @@
 """Writing a file so that a kill leaves the old one or the new one, never a part."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
@@ -16,13 +17,23 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
         yield draft
-        draft.replace(path)
+        move_over(draft, path)
     except OSError as error:
         if error.filename in (None, str(draft)):
             error.filename = str(path)
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner has the target open, so wait a little."""
+    for wait_s in (0.01, 0.05, 0.2, 0.5):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(wait_s)
+    source.replace(target)
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from kibitz.app.bench.checker import Checker
 from kibitz.app.bench.document import Document
 from kibitz.app.bench.playhead import Playhead
 from kibitz.core.project import edits
 from kibitz.core.project.events import NOOP, Event, Side
 from kibitz.core.project.geometry import Point, Rect, Regions
+
+IN_SIGHT_S = 1.5
 
 
 class Tool(StrEnum):
@@ -27,16 +30,20 @@ class Tool(StrEnum):
 class Click(NamedTuple):
     t: float
     point_px: Point
+    while_playing: bool
 
 
 class Labeller(QObject):
     changed = Signal()
     selection_changed = Signal()
     said = Signal(str)
+    clicked_late = Signal(object)
+    """An event that was clicked while the video played."""
 
-    def __init__(self, document: Document, playhead: Playhead) -> None:
+    def __init__(self, document: Document, playhead: Playhead, checker: Checker) -> None:
         super().__init__()
         self._document, self._playhead = document, playhead
+        self._checker = checker
         self._tool = Tool.LABEL
         self.side = Side.OWN
         self.pending: Click | None = None
@@ -46,6 +53,7 @@ class Labeller(QObject):
         self.selection: tuple[Event, ...] = ()
         playhead.recording_changed.connect(self._start_afresh)
         playhead.playing_changed.connect(self._deselect_on_play)
+        playhead.moved.connect(self._deselect_out_of_sight)
         document.changed.connect(self._drop_what_is_gone)
 
     @property
@@ -56,30 +64,35 @@ class Labeller(QObject):
         self._tool, self.pending = tool, None
         self.changed.emit()
 
-    def set_side(self, side: Side) -> None:
-        self.side = side
-        self.changed.emit()
-
     def arm(self, action_id: str | None) -> None:
         self.armed, self._tool = action_id, Tool.LABEL
         self.changed.emit()
 
     def select(self, events: Sequence[Event]) -> None:
         if tuple(events) != self.selection:
+            if events:
+                self._checker.show(None)
             self.selection = tuple(events)
             self.selection_changed.emit()
 
     def escape(self) -> None:
+        self._checker.show(None)
         self.pending = None
         self.select(())
         self.arm(None)
 
     def click(self, point_px: Point) -> None:
         frame = None if self._playhead.on_screen else self._playhead.frame
+        self.pending = None
         if not frame or not self._is_on_board(point_px):
+            self.select(())
+            self.changed.emit()
+            return
+        if self._checker.current:
+            self._checker.correct(x=round(point_px[0], 2), y=round(point_px[1], 2))
             return
         self.select(())
-        self.pending = Click(frame.t, point_px)
+        self.pending = Click(frame.t, point_px, self._playhead.playing)
         if self.armed:
             self.choose(self.armed)
         self.changed.emit()
@@ -89,17 +102,21 @@ class Labeller(QObject):
         actions = self._document.project.settings.actions
         if bound := next((action for action in actions if action.key == key), None):
             self.choose(bound.id)
-        elif key.isdigit() and (self.pending or self.selection):
-            self.choose(f"action_{key}")
+        elif key.isdigit() and (self.pending or self.selection or self._checker.current):
+            self.choose(self._document.project.current_id(f"action_{key}"))
         elif key.isdigit():
             self.said.emit("Click where the move lands first, then press its key.")
 
     def choose(self, action_id: str) -> None:
-        if click := self.pending:
+        if self._checker.current:
+            self._checker.accept(action_id=action_id)
+        elif click := self.pending:
             x, y = (round(value, 2) for value in click.point_px)
-            if self._add(Event(round(click.t, 6), action_id, x, y, self.side)):
+            if self._add(event := Event(round(click.t, 6), action_id, x, y, self.side)):
                 self.pending = None
                 self.changed.emit()
+                if click.while_playing:
+                    self.clicked_late.emit(event)
         elif self.selection:
             self.change_selection("Relabel", action_id=action_id)
         elif self.armed:
@@ -107,12 +124,22 @@ class Labeller(QObject):
         else:
             self.said.emit("Click where the move lands first, then press its key.")
 
+    def undo(self) -> None:
+        """A point that waits for its key is the last thing done, so it goes first."""
+        if self.pending:
+            self.use_tool(Tool.LABEL)
+        else:
+            self._document.undo()
+
     def noop(self) -> None:
+        self.use_tool(Tool.LABEL)
         if frame := self._playhead.frame:
             self._add(Event(round(frame.t, 6), NOOP, side=self.side))
 
     def delete_selection(self) -> None:
-        if (recording := self._playhead.recording) and self.selection:
+        if self._checker.current:
+            self._checker.reject()
+        elif (recording := self._playhead.recording) and self.selection:
             edit = partial(edits.remove_events, name=recording.name, events=self.selection)
             self._document.apply("Delete", edit)
 
@@ -121,11 +148,42 @@ class Labeller(QObject):
             self.change_selection("Move", x=round(point_px[0], 2), y=round(point_px[1], 2))
 
     def change_selection(self, title: str, **changes: Any) -> None:
+        self._replace_selection(title, [replace(event, **changes) for event in self.selection])
+
+    def shift_selection(self, by_s: float) -> None:
+        """Each lands on a frame's own time."""
+        snapped = self._playhead.snapped
+        self._replace_selection(
+            "Shift", [replace(e, t=snapped(e.t + by_s)) for e in self.selection]
+        )
+
+    def step_selection(self, frames: int) -> None:
+        if self.selection:
+            first_s = self.selection[0].t
+            self._playhead.seek(first_s)
+            self._playhead.step(frames)
+            self.shift_selection(self._playhead.t - first_s)
+
+    def switch_side(self) -> None:
+        """Of the proposal being checked, or of the selection, or else of the labels to come."""
+
+        def other(side: Side) -> Side:
+            return Side.OPPONENT if side is Side.OWN else Side.OWN
+
+        if draft := self._checker.draft:
+            self._checker.correct(side=other(draft.side))
+        elif self.selection:
+            self.change_selection("Change side", side=other(self.selection[0].side))
+        else:
+            self.side = other(self.side)
+        self.changed.emit()
+
+    def _replace_selection(self, title: str, new: Sequence[Event]) -> None:
         if (recording := self._playhead.recording) and (old := self.selection):
-            new = [replace(event, **changes) for event in old]
             edit = partial(edits.replace_events, name=recording.name, old=old, new=new)
             if self._document.apply(title, edit):
                 self.select(new)
+                self.said.emit(f"{title}: {len(new)} label(s) from {new[0].t:.2f} s. U undoes it.")
 
     def go_to_label(self, direction: int) -> None:
         playhead = self._playhead
@@ -179,6 +237,10 @@ class Labeller(QObject):
     def _deselect_on_play(self) -> None:
         # Or a stray key would relabel an event that has long since left the screen.
         if self._playhead.playing:
+            self.select(())
+
+    def _deselect_out_of_sight(self) -> None:
+        if len(self.selection) == 1 and abs(self.selection[0].t - self._playhead.t) > IN_SIGHT_S:
             self.select(())
 
     def _drop_what_is_gone(self) -> None:

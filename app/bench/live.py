@@ -19,6 +19,7 @@ class Live(QObject):
     changed = Signal()
     """It has started or stopped, or the plan has changed."""
     take_added = Signal(str)
+    warned = Signal(str)
     failed = Signal(str)
     _arrived = Signal()
     _take_ended = Signal(str)
@@ -80,7 +81,9 @@ class Live(QObject):
         project = self._document.project
         if not self._closed and any(project.folder.glob(f"{TAKES}/*.json")):
             self._jobs.start(
-                "Saving the recording", lambda _: list(finished_takes(project)), self._add
+                "Saving the recording",
+                lambda _: list(finished_takes(project, self.warned.emit)),
+                self._add,
             )
 
     def _add(self, takes: list[FinishedTake]) -> None:

@@ -12,6 +12,7 @@ from kibitz.app.bench.document import Document
 from kibitz.app.jobs.latest import Latest
 from kibitz.core.arrays import Pixels
 from kibitz.core.media.video import Video
+from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.settings import Recording
@@ -45,10 +46,13 @@ class Playhead(QObject):
         """What is on screen. A click belongs to this one, not to the one being decoded."""
         self.t = 0.0
         self.speed = 1.0
+        self.opens_by_itself = True
+        """Whether it takes up the first recording when it has none."""
         self._video: Video | None = None
         self._open_files = ExitStack()
         self._asked: int | None = None
         self._ticked_at = 0.0
+        self._looping: Span | None = None
         self._worker = Latest("decoder")
         self._worker.failed.connect(self.failed)
         self._worker.failed.connect(self.pause)
@@ -127,7 +131,20 @@ class Playhead(QObject):
             self._clock.start()
             self.playing_changed.emit()
 
+    def loop(self, span: Span) -> None:
+        """Play it again and again, until paused."""
+        self.pause()
+        self.seek(span[0])
+        self.toggle()
+        self._looping = span
+
+    def snapped(self, t: float) -> float:
+        """The time of the frame that shows at `t`."""
+        video = self._video
+        return round(float(video.times_s[video.number_at(t)]) if video else max(t, 0), 6)
+
     def pause(self) -> None:
+        self._looping = None
         if self.playing:
             self._clock.stop()
             self.playing_changed.emit()
@@ -156,15 +173,18 @@ class Playhead(QObject):
         now = time.monotonic()
         self.skip((now - self._ticked_at) * self.speed)
         self._ticked_at = now
-        if self.recording and self.t >= self.recording.duration_s:
+        at_end = self.recording and self.t >= self.recording.duration_s
+        if self._looping and (at_end or self.t >= self._looping[1]):
+            self.seek(self._looping[0])
+        elif at_end:
             self.pause()
 
     def _follow_project(self) -> None:
         project, old = self._document.project, self.recording
         new = project.recording_with(old.fingerprint) if old else None
-        if old and new and (new.name, new.path) == (old.name, old.path):
+        if old and new and new.name == old.name and (self._video or new.path == old.path):
             self.recording = new
-        elif not self.on_screen:
+        elif self.opens_by_itself and not self.on_screen:
             self.open(new or next(iter(project.settings.recordings), None))
 
 

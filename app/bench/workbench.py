@@ -8,16 +8,19 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from kibitz.app.bench.checker import Checker
 from kibitz.app.bench.document import Document
 from kibitz.app.bench.labeller import Labeller
 from kibitz.app.bench.live import Live
 from kibitz.app.bench.playhead import Playhead
 from kibitz.app.bench.reviewer import Reviewer
+from kibitz.app.bench.side_reader import SideReader
+from kibitz.app.bench.snapper import Snapper
 from kibitz.app.bench.trainer import Trainer
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.layers.scene import Layer, Scene, Style
-from kibitz.core.formats.jsonl import read_events
-from kibitz.core.project.edits import add_events
+from kibitz.core.formats.labels import read_labels
+from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.store import ProjectStore
@@ -28,6 +31,8 @@ from kibitz.models.workflows.recordings import (
     import_summary,
     inspect_videos,
     late_labels_warning,
+    moved_videos,
+    open_recording,
 )
 from kibitz.models.workflows.shown import Shown, read_shown
 
@@ -44,7 +49,11 @@ class Workbench(QObject):
         self.jobs = Jobs()
         self.document = Document(store)
         self.playhead = Playhead(self.document)
-        self.labeller = Labeller(self.document, self.playhead)
+        self.checker = Checker(self.document, self.playhead, self.jobs)
+        self.labeller = Labeller(self.document, self.playhead, self.checker)
+        self.snapper = Snapper(self.document, self.playhead, self.jobs)
+        self.labeller.clicked_late.connect(self.snapper.snap)
+        self._readers: list[SideReader] = []
         self.reviewer = Reviewer(self.document, self.playhead, self.jobs)
         self.trainer = Trainer(self.document, self.reviewer, self.jobs)
         self.live = Live(self.document, self.reviewer, self.jobs)
@@ -54,8 +63,9 @@ class Workbench(QObject):
         for source in (self.jobs, self.document, self.playhead, self.reviewer, self.live):
             source.failed.connect(self.failed)
         self.playhead.warned.connect(self.warned)
-        self.labeller.said.connect(self.said)
-        self.reviewer.said.connect(self.said)
+        self.live.warned.connect(self.warned)
+        for speaker in (self.labeller, self.checker, self.snapper, self.reviewer):
+            speaker.said.connect(self.said)
 
     @property
     def project(self) -> Project:
@@ -71,10 +81,36 @@ class Workbench(QObject):
         advice = self.reviewer.advice
         if self.playhead.on_screen:
             advice = self.live.sight.advice if self.live.sight.familiar else None
-        events = self.playhead.events
-        return Scene(
-            frame.t, self.project.settings, regions, events, advice, lead_s, self.style, self.shown
+        events, checker = self.playhead.events, self.checker
+        proposals = (
+            [checker.draft] if checker.draft else [p.event for p in checker.pending if p.is_likely]
         )
+        return Scene(
+            frame.t,
+            self.project.settings,
+            regions,
+            events,
+            advice,
+            lead_s,
+            self.style,
+            self.shown,
+            proposals,
+        )
+
+    def own(self, reader: SideReader) -> SideReader:
+        """So that it is closed with the project."""
+        self._readers.append(reader)
+        return reader
+
+    def relink(self) -> None:
+        """Note in the project where any video that has moved is now."""
+        project = self.project
+
+        def note(moved: dict[str, str]) -> None:
+            if moved:
+                self.document.apply("Find moved videos", partial(edits.relink, paths=moved))
+
+        self.jobs.start("Looking for videos", lambda _: moved_videos(project), note)
 
     def restyle(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)
@@ -84,9 +120,9 @@ class Workbench(QObject):
         layers = self.style.layers
         self.restyle(layers=layers | layer if shown else layers & ~layer)
 
-    def add_videos(self, paths: Sequence[Path]) -> None:
+    def add_videos(self, paths: Sequence[Path], rate: float | None = None) -> None:
         self.jobs.start(
-            "Reading videos", lambda job: inspect_videos(paths, job.progress), self.take_in
+            "Reading videos", lambda job: inspect_videos(paths, job.progress, rate), self.take_in
         )
 
     def take_in(self, arrivals: Sequence[Arrival], *, show: bool = True) -> None:
@@ -104,14 +140,15 @@ class Workbench(QObject):
         def add(events: tuple[Event, ...]) -> None:
             before = len(self.project.events.get(recording.name, ()))
             if self.document.apply(
-                "Import", partial(add_events, name=recording.name, events=events)
+                "Import", partial(edits.add_events, name=recording.name, events=events)
             ):
                 added = len(self.project.events[recording.name]) - before
                 self.said.emit(import_summary(recording, len(events), added))
                 if warning := late_labels_warning(path, events, recording.duration_s):
                     self.warned.emit(warning)
 
-        self.jobs.start("Importing", lambda _: read_events(path), add)
+        open_video = partial(open_recording, self.project, recording)
+        self.jobs.start("Importing", lambda _: read_labels(path, open_video), add)
 
     def run_demo(self, matches: int) -> None:
         project = self.project
@@ -133,6 +170,8 @@ class Workbench(QObject):
         self.live.close()
         self.trainer.epochs = ()  # so that its end loads no run
         self.jobs.stop_all()
+        for reader in self._readers:
+            reader.close()
         self.reviewer.close()
         self.playhead.close()
         self.document.close()

@@ -16,6 +16,7 @@ def add(
     hand: options.Hand = None,
     slots: options.Slots = 4,
     gauge: options.Gauge = None,
+    fps: options.Fps = None,
 ) -> None:
     """Add recordings, each with the labels in STEM.jsonl beside it. All are added, or none."""
     from kibitz.core.project.project import Project
@@ -27,7 +28,9 @@ def add(
     store, own_regions = ProjectStore(folder), options.regions_from(roi, hand, slots, gauge)
     with progress_bar() as progress:
         arrivals = (
-            [inspect_video(videos[0], events)] if events else inspect_videos(videos, progress)
+            [inspect_video(videos[0], events, fps)]
+            if events
+            else inspect_videos(videos, progress, fps)
         )
 
     def edit(project: Project) -> Project:

@@ -17,6 +17,7 @@ from kibitz.app.cli import (
     live,
     new,
     predict,
+    propose,
     train,
     window,
 )
@@ -34,6 +35,7 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "train": train.train,
     "evaluate": evaluate.evaluate,
     "predict": predict.predict,
+    "propose": propose.propose,
     "live": live.live,
     "duel": duel.duel,
     "doctor": doctor.doctor,

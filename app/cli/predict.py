@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,23 +34,25 @@ def predict(
     overlay: Annotated[
         Path | None, typer.Option(metavar="FILE.png|.mp4", help="Also draw the suggestions in.")
     ] = None,
+    fps: options.Fps = None,
     number: options.RunNumber = None,
     device: options.DeviceChoice = Device.CPU,
 ) -> None:
     """Print a JSON line of suggestions for each moment of a video."""
-    from kibitz.core.formats.jsonl import read_events
+    from kibitz.core.formats.labels import read_labels
     from kibitz.core.media.video import Video
     from kibitz.core.project.store import open_project
     from kibitz.models.workflows import predict as workflow
     from kibitz.models.workflows import runs
     from kibitz.models.workflows.advice import Ranking
+    from kibitz.models.workflows.recordings import open_any
 
     if not dataset_path and (at is None) == (every is None):
         raise KibitzError("give one of --at, --every and --dataset-path")
     project, ranking = open_project(folder), Ranking(top, score_mode, exclude_noop)
-    events = read_events(dataset_path) if dataset_path else ()
-    with Video(path, cache_bytes=0) as video:
-        regions = workflow.regions_for(project, video)
+    video, regions, _ = open_any(project, path, fps)
+    with video:
+        events = read_labels(dataset_path, partial(Video, path, video.rate)) if dataset_path else ()
         runs.checkpoint_path(project, number)
         from kibitz.models.workflows.trained import load_run
 
@@ -61,7 +64,7 @@ def predict(
             times_s = workflow.times_at(video, at)
         else:
             times_s = workflow.times_every(video, every or 0)
-        advices = _printing(workflow.advise(project, run, video, times_s), ranking)
+        advices = _printing(workflow.advise(project, run, video, regions, times_s), ranking)
         if overlay:
             from kibitz.app.layers import export, stack
             from kibitz.app.layers.scene import Scene, Style
@@ -71,7 +74,7 @@ def predict(
             blank = Scene(
                 0, project.settings, regions, events, None, run.info.lead_s, Style(ranking=ranking)
             )
-            export.export(path, overlay, blank, advices)
+            export.export(video, overlay, blank, advices)
         for _ in advices:
             pass
         warn(video.warning, runs.differences(project, run.info))

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from kibitz.app.cli import options
-from kibitz.app.cli.terminal import progress_bar, say
+from kibitz.app.cli.terminal import progress_bar, say, warn
 from kibitz.models.policy.devices import Device
 from kibitz.models.policy.epoch import EPOCHS, Epoch
 
@@ -29,6 +29,9 @@ def train(
     project = open_project(folder)
     require_enough_labels(project)  # at once, before torch takes its seconds to load
     from kibitz.models.workflows import train as workflow
+    from kibitz.models.workflows.recordings import missing_warnings
+
+    warn(*missing_warnings(project))
 
     with progress_bar() as progress:
         outcome = workflow.train(

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from kibitz.app.layers.marks import INK, faded, ring, tag
-from kibitz.app.layers.scene import LINGER_S, Scene, Viewport
+from kibitz.app.layers.marks import INK, SHADE, faded, ring, tag
+from kibitz.app.layers.scene import LINGER_S, Scene, Viewport, name_of
 from kibitz.core.project.events import Side
 from kibitz.core.project.geometry import Grid
 
@@ -46,7 +46,7 @@ def paint_labels(painter: QPainter, view: Viewport, scene: Scene) -> None:
         if coming and not event.is_own_move:
             continue
         painter.setOpacity(min(1.0, 1.35 - age_s / LINGER_S))
-        name = event.action_id if event.is_move else "NOOP"
+        name = name_of(event.action_id)
         if event.point_px is None:
             centre = QPointF(board.center().x(), board.top() + 22 * unplaced - 8)
             unplaced += 1
@@ -64,6 +64,20 @@ def paint_labels(painter: QPainter, view: Viewport, scene: Scene) -> None:
         text = f"played {name}" if coming else name
         tag(painter, centre + QPointF(0, 22), text, colour, board)
     painter.setOpacity(1)
+
+
+def paint_proposals(painter: QPainter, view: Viewport, scene: Scene) -> None:
+    """A dashed square, open in the middle so that the move itself can be seen."""
+    for event in scene.proposals:
+        if event.point_px and -0.6 <= scene.t - event.t <= LINGER_S:
+            centre, colour = view.point(event.point_px), scene.colour(event.action_id)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            for pen in (QPen(SHADE, 4), QPen(colour, 2, Qt.PenStyle.DashLine)):
+                painter.setPen(pen)
+                painter.drawRect(QRectF(centre - QPointF(22, 22), centre + QPointF(22, 22)))
+            whose = "opponent's " if event.side is Side.OPPONENT else ""
+            text = f"{whose}{name_of(event.action_id)}?"
+            tag(painter, centre + QPointF(0, 35), text, colour, view.rect(scene.regions.board))
 
 
 def paint_shown(painter: QPainter, view: Viewport, scene: Scene) -> None:

@@ -30,7 +30,7 @@ def check_target(project: Project, target: Path, video: Path, moments: int = 1) 
         raise KibitzError(f"{target}: is a recording; it will not be overwritten")
 
 
-def export(source: Path, target: Path, blank: Scene, advices: Iterable[Advice]) -> None:
+def export(source: Video, target: Path, blank: Scene, advices: Iterable[Advice]) -> None:
     """An mp4 has every frame, each with the latest advice; a picture has the first advice's."""
 
     def frames(video: Video) -> Iterator[tuple[float, Pixels]]:
@@ -42,7 +42,7 @@ def export(source: Path, target: Path, blank: Scene, advices: Iterable[Advice]) 
                 current, coming = coming, next(remaining, None)
             yield t, drawn_in(pixels, replace(blank, t=t, advice=current))
 
-    with Video(source, cache_bytes=0) as video:
+    with Video(source.path, source.rate, cache_bytes=0) as video:
         if is_video(target):
             write_video(target, video.size, frames(video))
         else:

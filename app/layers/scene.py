@@ -9,8 +9,9 @@ from operator import attrgetter
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor
 
-from kibitz.core.project.events import Event
+from kibitz.core.project.events import NOOP, Event
 from kibitz.core.project.geometry import Grid, Point, Rect, Regions, Size
+from kibitz.core.project.proposals import UNKNOWN_ACTION
 from kibitz.core.project.settings import Settings
 from kibitz.models.workflows.advice import Advice, Ranking
 from kibitz.models.workflows.shown import Shown
@@ -27,6 +28,7 @@ class Layer(Flag):
     SUGGESTIONS = auto()
     HAND = auto()
     SHOWN = auto()
+    PROPOSALS = auto()
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Scene:
     """Of the run. With one, a label shows ahead of its move, beside what was suggested for it."""
     style: Style = field(default_factory=Style)
     shown: Sequence[Shown] = ()
+    proposals: Sequence[Event] = ()
 
     @property
     def grid(self) -> Grid:
@@ -62,6 +65,10 @@ class Scene:
 
     def colour(self, action_id: str) -> QColor:
         return colour_of(self.settings, action_id)
+
+
+def name_of(action_id: str) -> str:
+    return {NOOP: "NOOP", UNKNOWN_ACTION: "unknown"}.get(action_id, action_id)
 
 
 def colour_of(settings: Settings, action_id: str) -> QColor:

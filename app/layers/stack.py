@@ -16,6 +16,7 @@ PAINTERS = {
     Layer.SUGGESTIONS: advice.paint_suggestions,
     Layer.LABELS: board.paint_labels,
     Layer.SHOWN: board.paint_shown,
+    Layer.PROPOSALS: board.paint_proposals,
     Layer.HAND: advice.paint_hand,
 }
 EXPORT_SIDE = 640

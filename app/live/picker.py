@@ -1,5 +1,6 @@
 """Choosing where the game is: drag a box over a still of the screen, or click a window."""
 
+import sys
 from contextlib import closing
 
 from PySide6.QtCore import QEventLoop, QPoint, QRect, QRectF, QSize, Qt, Signal
@@ -38,7 +39,8 @@ def pick_target(shape: Size | None) -> Target | None:
         for sheet in sheets:
             sheet.chosen.connect(chosen.append)
             sheet.ended.connect(loop.quit)
-            sheet.showFullScreen()
+            # On macOS, full screen would slide away to a desktop of its own.
+            sheet.show() if sys.platform == "darwin" else sheet.showFullScreen()
             sheet.activateWindow()
         loop.exec()
         for sheet in sheets:

@@ -1,12 +1,11 @@
 """Where the game was last time. That belongs to this computer, so it is not in the project."""
 
-import hashlib
 import json
 from contextlib import closing
 from dataclasses import astuple, replace
 from pathlib import Path
 
-from kibitz.app.window.preferences import preferences
+from kibitz.app.window.preferences import preferences, project_key
 from kibitz.core.desktop.system import open_system
 from kibitz.core.errors import KibitzError
 from kibitz.core.media.screen import Target, other_windows
@@ -16,13 +15,14 @@ from kibitz.core.project.geometry import Rect
 def remember_target(project_folder: Path, target: Target) -> None:
     window = target.window and (target.window.title, astuple(target.window.rect))
     preferences().setValue(
-        _key(project_folder), json.dumps([astuple(target.rect), window, target.whole_window])
+        project_key(project_folder, "target"),
+        json.dumps([astuple(target.rect), window, target.whole_window]),
     )
 
 
 def remembered_target(project_folder: Path) -> Target | None:
     """None if there is none, or if it was in a window that is not open now."""
-    if not (text := preferences().value(_key(project_folder))):
+    if not (text := preferences().value(project_key(project_folder, "target"))):
         return None
     rect, was_in, whole_window = json.loads(str(text))
     if not was_in:
@@ -48,7 +48,3 @@ def named_target(region: Rect | None, title: str | None) -> Target | None:
     if not matches:
         raise KibitzError(f"no window's title has {title!r} in it")
     return Target.of_window(min(matches, key=lambda each: len(each.title)))
-
-
-def _key(project_folder: Path) -> str:
-    return f"targets/{hashlib.sha256(bytes(project_folder)).hexdigest()[:16]}"

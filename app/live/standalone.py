@@ -8,7 +8,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.cli.terminal import say
+from kibitz.app.cli.terminal import say, warn
 from kibitz.app.live.picker import pick_target
 from kibitz.app.live.remembered import named_target, remember_target, remembered_target
 from kibitz.app.live.show import LiveShow
@@ -44,7 +44,9 @@ def run_live(store: ProjectStore, options: Options) -> None:
     if not (target := target or pick_target(store.project.frame_size)):
         return
     bench, failures = Workbench(store), list[str]()
+    bench.playhead.opens_by_itself = False
     bench.failed.connect(failures.append)
+    bench.live.warned.connect(warn)
     bench.live.take_added.connect(lambda each: say(f"Added {_name_of(bench, each)}"))
     try:
         bench.live.collect_takes()

@@ -1,6 +1,7 @@
 """The open recording's events, as a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import (
@@ -11,10 +12,10 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView
 
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.layers.scene import colour_of
+from kibitz.app.layers.scene import colour_of, name_of
 from kibitz.app.panels.panel import Panel
 from kibitz.app.window.theme import swatch
 from kibitz.app.window.widgets import clock, column, label
@@ -25,10 +26,11 @@ Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 COLUMNS: dict[str, Callable[[Event], str]] = {
     "Time": lambda event: clock(event.t),
-    "Action": lambda event: event.action_id if event.is_move else "NOOP",
+    "Action": lambda event: name_of(event.action_id),
     "Side": lambda event: str(event.side),
     "Place": lambda event: f"{event.x:.0f}, {event.y:.0f}" if event.point_px else "",
 }
+SORT_KEYS = attrgetter("t"), attrgetter("action_id"), attrgetter("side"), attrgetter("y", "x")
 ACTION_COLUMN = 1
 
 
@@ -36,12 +38,24 @@ class EventModel(QAbstractTableModel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self.events: tuple[Event, ...] = ()
+        self.events: list[Event] = []
+        self._order, self._words = (0, False), list[str]()
 
     def reload(self) -> None:
         self.beginResetModel()
-        self.events = self._bench.playhead.events
+        events: Sequence[Event] = self._bench.playhead.events
+        for word in self._words:
+            events = [e for e in events if word in f"{name_of(e.action_id)} {e.side}".casefold()]
+        self.events = sorted(events, key=SORT_KEYS[self._order[0]], reverse=self._order[1])
         self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order = column, order == Qt.SortOrder.DescendingOrder
+        self.reload()
+
+    def filter(self, text: str) -> None:
+        self._words = text.casefold().split()
+        self.reload()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.events)
@@ -81,7 +95,14 @@ class EventsPanel(Panel):
         header.setHighlightSections(False)
         header.setSectionResizeMode(ACTION_COLUMN, QHeaderView.ResizeMode.Stretch)
         self._hint = label("This recording has no labels yet.", "quiet")
-        self.setLayout(column(self._hint, self.table, margin=8))
+        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.table.setSortingEnabled(True)
+        self.filter = QLineEdit(placeholderText="Filter by action or side", clearButtonEnabled=True)
+        self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.filter.textChanged.connect(self._model.filter)
+        self.filter.returnPressed.connect(self.table.setFocus)
+        self._model.modelReset.connect(self._show_selection)
+        self.setLayout(column(self.filter, self._hint, self.table, margin=8))
         self.table.selectionModel().selectionChanged.connect(self._select)
         bench.document.changed.connect(self._reload)
         bench.playhead.recording_changed.connect(self._reload)
@@ -89,8 +110,7 @@ class EventsPanel(Panel):
 
     def _reload(self) -> None:
         self._model.reload()
-        self._hint.setVisible(not self._model.events)
-        self._show_selection()
+        self._hint.setVisible(not self._bench.playhead.events)
 
     def _select(self) -> None:
         if self._following:

@@ -17,7 +17,7 @@ from kibitz.app.window.widgets import button, column, label, row, tick_box
 from kibitz.core.media.screen import Target
 from kibitz.models.live.card_book import CardBook
 
-STEP_ASIDE_MS = 350
+STEP_ASIDE_MS = 700
 """For the window to get out of the way before the screen is grabbed."""
 CAUTION = "Kibitz only watches and suggests. An online game's rules may still forbid such help."
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.panels.panel import Panel
 from kibitz.app.window import theme
-from kibitz.app.window.widgets import button, column, icon_button, label, listing, row
+from kibitz.app.window.widgets import button, column, confirmed, icon_button, label, listing, row
 from kibitz.core.project import edits
 from kibitz.core.project.palette import ACTION_KEYS, MAX_NAME_LENGTH, Action, new_action
 from kibitz.core.project.project import Project
@@ -77,18 +77,15 @@ class PalettePanel(Panel):
         labeller, action_id = self._bench.labeller, item.text(0)
         if place == 3:
             self._edit(next(a for a in self._bench.project.settings.actions if a.id == action_id))
-        elif labeller.pending or labeller.selection:
+        elif labeller.pending or labeller.selection or self._bench.checker.current:
             labeller.choose(action_id)
         else:
             labeller.arm(None if labeller.armed == action_id else action_id)
         self._show_armed()
 
     def _add(self) -> None:
-        actions = self._bench.project.settings.actions
-        names = (f"action_{number}" for number in range(1, len(actions) + 2))
-        action = new_action(
-            next(n for n in names if n not in self._bench.project.action_ids), actions
-        )
+        project = self._bench.project
+        action = new_action(project.unused_id("action_{}"), project.settings.actions)
         dialog = ActionDialog(self, action)
 
         def add(project: Project) -> Project:
@@ -106,6 +103,15 @@ class PalettePanel(Panel):
         outcome = dialog.exec()
         if outcome == ActionDialog.REMOVE:
             apply("Remove an action", partial(edits.remove_action, action_id=action.id))
+        elif (
+            outcome
+            and (name := dialog.name.text().strip()) != action.id
+            and name in self._bench.project.action_ids
+        ):
+            if confirmed(self, f"Merge {action.id} into {name}, in every recording?"):
+                apply(
+                    "Merge actions", partial(edits.rename_action, action_id=action.id, new_id=name)
+                )
         elif outcome:
             apply(
                 "Change an action",

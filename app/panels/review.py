@@ -132,7 +132,7 @@ class ReviewPanel(Panel):
             if not (part and part.trained):
                 text = "The run has not trained on this recording."
             elif part.held_out:
-                text = f"The run trained on this recording up to {part.trained[0][1]:.0f} s."
+                text = f"Trained on, but for play held out from {part.held_out[0][0]:.0f} s."
             else:
                 text = "The run trained on this recording, so it looks better here than it is."
             changes = runs.differences(self._bench.project, run.info)

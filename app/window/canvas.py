@@ -40,6 +40,7 @@ class Canvas(QWidget):
             bench.playhead.frame_changed,
             bench.document.changed,
             bench.labeller.changed,
+            bench.checker.changed,
             bench.labeller.selection_changed,
             bench.reviewer.advice_changed,
             bench.style_changed,

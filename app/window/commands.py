@@ -12,6 +12,7 @@ from kibitz.app.bench.labeller import Tool
 from kibitz.app.layers.scene import Layer
 from kibitz.app.window import file_dialogs, project_settings
 from kibitz.app.window.theme import icon
+from kibitz.core.project import edits
 from kibitz.core.project.events import Side
 from kibitz.models.workflows.review import Finding
 
@@ -31,7 +32,7 @@ class Command:
 
 
 def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
-    bench, canvas = workspace.bench, workspace.canvas
+    bench, canvas, checker = workspace.bench, workspace.canvas, workspace.bench.checker
     document, playhead, labeller = bench.document, bench.playhead, bench.labeller
 
     def has_run() -> bool:
@@ -71,24 +72,36 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
     def is_opponent() -> bool:
         return labeller.side is Side.OPPONENT
 
-    def switch_side() -> None:
-        labeller.set_side(Side.OWN if is_opponent() else Side.OPPONENT)
+    def uncover() -> None:
+        if recording := playhead.recording:
+            edit = partial(edits.mark_covered, name=recording.name, side=labeller.side, spans=None)
+            document.apply("Cover by the labels", edit)
+
+    def switch_snapping() -> None:
+        bench.snapper.enabled = not bench.snapper.enabled
 
     # fmt: off
     return {
         "File": [
             Command("add_videos", "Add videos…", ("Ctrl+Shift+O",), "plus", partial(file_dialogs.add_videos, workspace, bench)),
+            Command("add_frames", "Add a folder of frames…", (), "", partial(file_dialogs.add_frames, workspace, bench)),
             Command("import", "Import labels…", ("Ctrl+I",), "", partial(file_dialogs.import_labels, workspace, bench)),
+            Command("export_labels", "Export labels…", (), "", partial(file_dialogs.export_labels, workspace, bench)),
             Command("export_picture", "Export this picture…", ("Ctrl+E",), "image-outline", partial(file_dialogs.export_picture, workspace, bench)),
             Command("export_video", "Export an mp4 with the layers…", ("Ctrl+Shift+E",), "movie-outline", partial(file_dialogs.export_video, workspace, bench), enabled=has_run),
             Command("settings", "Project settings…", ("Ctrl+,",), "cog-outline", partial(project_settings.edit, workspace, bench)),
         ],
         "Edit": [
-            Command("undo", "Undo", ("U", "Ctrl+Z"), "undo", document.undo, enabled=lambda: bool(document.store.undo_title)),
+            Command("undo", "Undo", ("U", "Ctrl+Z"), "undo", labeller.undo, enabled=lambda: bool(document.store.undo_title or labeller.pending)),
             Command("redo", "Redo", ("Shift+U", "Ctrl+Shift+Z", "Ctrl+Y"), "redo", document.redo, enabled=lambda: bool(document.store.redo_title)),
             Command("noop", "Label this frame NOOP", ("N",), "", labeller.noop),
-            Command("side", "Opponent's moves", ("O",), "sword-cross", switch_side, is_opponent),
+            Command("side", "Opponent's moves", ("O",), "sword-cross", labeller.switch_side, is_opponent),
             Command("delete", "Delete the selection", ("Del", "Backspace"), "", labeller.delete_selection),
+            Command("select_all", "Select every label", ("Ctrl+A",), "", lambda: labeller.select(playhead.events)),
+            Command("earlier", "Shift the selection a frame earlier", ("Ctrl+Shift+Left",), "", partial(labeller.step_selection, -1)),
+            Command("later", "Shift the selection a frame later", ("Ctrl+Shift+Right",), "", partial(labeller.step_selection, 1)),
+            Command("snap", "Snap late clicks", (), "", switch_snapping, lambda: bench.snapper.enabled),
+            Command("uncover", "Forget this side's covered marks", (), "", uncover),
             Command("escape", "Drop the point, action and selection", ("Esc",), "", labeller.escape),
             tool(Tool.LABEL, "Label", "Ctrl+L", "cursor-default-click-outline"),
             tool(Tool.BOARD, "Board", "Ctrl+B", "crop-free"),
@@ -105,6 +118,8 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             Command("forward_second", "Forward 1 s", ("D",), "chevron-double-right", partial(playhead.skip, 1)),
             Command("previous_label", "Previous label", ("Up",), "", partial(labeller.go_to_label, -1)),
             Command("next_label", "Next label", ("Down",), "", partial(labeller.go_to_label, 1)),
+            Command("previous_proposal", "Previous proposal", ("Shift+Up",), "", partial(checker.go, -1)),
+            Command("next_proposal", "Next proposal", ("Shift+Down",), "", partial(checker.go, 1)),
             *jumps(Finding.DISAGREEMENT, "Ctrl"),
             *jumps(Finding.FALSE_ALARM, "Shift"),
             *jumps(Finding.UNCERTAIN, "Alt"),
@@ -116,12 +131,16 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             layer(Layer.SUGGESTIONS, "Suggestions", "Ctrl+4", "target"),
             layer(Layer.HAND, "Hand reading", "Ctrl+5", "text-recognition"),
             layer(Layer.SHOWN, "Suggestions that were shown live", "Ctrl+6", ""),
+            layer(Layer.PROPOSALS, "Proposals", "Ctrl+7", ""),
             Command("zoom_in", "Zoom in", ("Ctrl++", "Ctrl+="), "", partial(canvas.zoom_by, 1.5)),
             Command("zoom_out", "Zoom out", ("Ctrl+-",), "", partial(canvas.zoom_by, 1 / 1.5)),
             Command("fit", "Fit the frame", ("Ctrl+0",), "fit-to-screen-outline", canvas.fit),
         ],
         "Model": [
             Command("train", "Train", ("Ctrl+T",), "school-outline", bench.trainer.start, enabled=lambda: not bench.trainer.job),
+            Command("propose", "Propose labels", ("Ctrl+P",), "", checker.propose),
+            Command("accept", "Check or accept a proposal", ("Return", "Enter"), "", checker.accept),
+            Command("find_matches", "Find the matches", (), "", checker.find_matches),
             Command("live", "Go live", ("Ctrl+Shift+L",), "", workspace.live_panel.go_live),
             Command("cancel_training", "Cancel training", (), "", bench.trainer.cancel, enabled=lambda: bool(bench.trainer.job)),
         ],
@@ -132,8 +151,6 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
 def action_for(command: Command, owner: QWidget) -> QAction:
     action = QAction(command.title, owner, checkable=command.checked is not None)
     action.setShortcuts([QKeySequence(key) for key in command.keys])
-    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    action.setToolTip(f"{command.title.rstrip('…')}  ({key})" if key else command.title)
     action.setIconVisibleInMenu(False)
     if command.icon:
         action.setIcon(icon(command.icon))

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import Job
 from kibitz.app.layers import export
 from kibitz.app.layers.stack import drawn_in
+from kibitz.core.files import write_atomically
+from kibitz.core.formats.labels import LABEL_SUFFIXES, Format, format_labels
+from kibitz.core.media.frame_folder import MAX_RATE
 from kibitz.core.media.state import tick_times
 from kibitz.core.media.writer import write_picture
 from kibitz.models.workflows.advice import Advice
@@ -17,7 +20,12 @@ from kibitz.models.workflows.predict import advise
 from kibitz.models.workflows.recordings import open_recording
 
 VIDEOS = "Videos (*.mp4 *.mov *.mkv *.webm *.m4v);;All files (*)"
-LABELS = "Labels (*.jsonl);;All files (*)"
+LABELS = f"Labels (*{' *'.join(LABEL_SUFFIXES)});;All files (*)"
+EXPORTS = {
+    "JSON Lines (*.jsonl)": Format.JSONL,
+    "Table (*.csv)": Format.CSV,
+    "CVAT (*.xml)": Format.CVAT,
+}
 
 
 def choose_videos(parent: QWidget) -> list[Path]:
@@ -34,6 +42,38 @@ def choose_project(parent: QWidget) -> list[Path]:
 def add_videos(parent: QWidget, bench: Workbench) -> None:
     if paths := choose_videos(parent):
         bench.add_videos(paths)
+
+
+def add_frames(parent: QWidget, bench: Workbench) -> None:
+    if name := QFileDialog.getExistingDirectory(parent, "Add a folder of numbered frames"):
+        rate, given = QInputDialog.getDouble(
+            parent, "Frame rate", "Frames a second:", 30, 0.01, MAX_RATE, 3
+        )
+        if given:
+            bench.add_videos([Path(name)], rate)
+
+
+def export_labels(parent: QWidget, bench: Workbench) -> None:
+    project, recording = bench.project, bench.playhead.recording
+    if not recording:
+        return
+    name, chosen = QFileDialog.getSaveFileName(
+        parent, "Export labels", str(project.folder / recording.name), ";;".join(EXPORTS)
+    )
+    if name:
+        suffix = chosen[chosen.index("*") + 1 : -1]
+        target = Path(name if name.lower().endswith(suffix) else name + suffix)
+
+        def work(_: Job) -> None:
+            text = format_labels(
+                project.events[recording.name],
+                EXPORTS[chosen],
+                partial(open_recording, project, recording),
+            )
+            # Excel reads a table as UTF-8 only if it starts with a byte-order mark.
+            write_atomically(target, text.encode("utf-8-sig" if suffix == ".csv" else "utf-8"))
+
+        bench.jobs.start("Saving", work, partial(_saved, bench, target))
 
 
 def import_labels(parent: QWidget, bench: Workbench) -> None:
@@ -68,12 +108,14 @@ def export_video(parent: QWidget, bench: Workbench) -> None:
         with open_recording(project, recording, cache_bytes=0) as video:
 
             def advices() -> Iterator[Advice]:
-                for advice in advise(project, run, video, tick_times(video.duration_s)):
+                for advice in advise(
+                    project, run, video, scene.regions, tick_times(video.duration_s)
+                ):
                     job.progress("Exporting", advice.prediction.t / max(video.duration_s, 1e-3))
                     yield advice
 
             export.check_target(project, target, video.path)
-            export.export(video.path, target, scene, advices())
+            export.export(video, target, scene, advices())
 
     bench.jobs.start("Exporting", work, partial(_saved, bench, target))
 

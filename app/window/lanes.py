@@ -1,7 +1,7 @@
 """The lanes of the timeline."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +13,7 @@ from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.marks import faded
 from kibitz.app.layers.scene import colour_of
 from kibitz.app.window import theme
+from kibitz.core.project import edits
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Side
 from kibitz.models.workflows.review import Agreement
@@ -64,14 +65,38 @@ class Lane:
     height: int = 18
     side: Side | None = None
     """If it shows one side's events."""
+    spans: Callable[[], Sequence[Span]] | None = None
+    set_spans: Callable[[Sequence[Span]], object] | None = None
+    """If it has spans that the user can mark, trim and clear."""
 
 
 def lanes_of(bench: Workbench) -> list[Lane]:
-    covered = "Shaded time is covered: there, no label means NOOP."
+    how = "Shift-drag marks, Alt-drag clears, and dragging an end trims."
     lanes = [
-        Lane(side.capitalize(), covered, partial(_paint_events, bench, side), side=side)
+        Lane(
+            side.capitalize(),
+            f"Shaded time is covered: there, no label means NOOP. {how}",
+            partial(_paint_events, bench, side),
+            side=side,
+            spans=partial(_covered, bench, side),
+            set_spans=partial(_set_covered, bench, side),
+        )
         for side in Side
     ]
+    if _matches(bench):
+        spans, set_spans = partial(_matches, bench), partial(_set_matches, bench)
+        lanes.insert(
+            0, Lane("Matches", how, partial(_paint_matches, bench), 12, None, spans, set_spans)
+        )
+    if bench.checker.pending:
+        lanes.append(
+            Lane(
+                "Proposals",
+                "Short marks are possible misses.",
+                partial(_paint_proposals, bench),
+                14,
+            )
+        )
     if bench.reviewer.run:
         acting = "The probability of acting; bright where a suggestion is on show."
         agreement = "Green: action and cell right. Yellow: one. Orange: neither. Grey: false alarm."
@@ -84,10 +109,48 @@ def lanes_of(bench: Workbench) -> list[Lane]:
     return lanes
 
 
+def _covered(bench: Workbench, side: Side) -> Sequence[Span]:
+    return bench.project.covered(recording, side) if (recording := bench.playhead.recording) else ()
+
+
+def _set_covered(bench: Workbench, side: Side, spans: Sequence[Span]) -> None:
+    if recording := bench.playhead.recording:
+        bench.document.apply(
+            "Mark what is covered",
+            partial(edits.mark_covered, name=recording.name, side=side, spans=spans),
+        )
+
+
+def _matches(bench: Workbench) -> Sequence[Span]:
+    return bench.playhead.recording.matches if bench.playhead.recording else ()
+
+
+def _set_matches(bench: Workbench, spans: Sequence[Span]) -> None:
+    if recording := bench.playhead.recording:
+        bench.document.apply(
+            "Mark the matches",
+            partial(edits.change_recording, name=recording.name, matches=tuple(spans)),
+        )
+
+
+def _paint_matches(bench: Workbench, painter: QPainter, strip: Strip) -> None:
+    for span in _matches(bench):
+        painter.fillRect(strip.span(span), faded(theme.QUIET, 0.6))
+
+
+def _paint_proposals(bench: Workbench, painter: QPainter, strip: Strip) -> None:
+    for likely, colour, inset in ((False, theme.QUIET, 5), (True, theme.TEXT, 2)):
+        strip.ticks(
+            painter,
+            (p.event.t for p in bench.checker.pending if p.is_likely == likely),
+            colour,
+            inset,
+        )
+
+
 def _paint_events(bench: Workbench, side: Side, painter: QPainter, strip: Strip) -> None:
     events = bench.playhead.events
-    recording = bench.playhead.recording
-    for span in bench.project.covered(recording, side) if recording else ():
+    for span in _covered(bench, side):
         painter.fillRect(strip.span(span), faded(theme.ACCENT, 0.2))
     times: dict[str, list[float]] = defaultdict(list)
     for event in events:

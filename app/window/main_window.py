@@ -11,16 +11,16 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.window import file_dialogs, preferences
-from kibitz.app.window.help_sheet import show_keys
+from kibitz.app.window.help_sheet import KeysSheet
 from kibitz.app.window.notices import Notice
 from kibitz.app.window.start_page import StartPage
 from kibitz.app.window.widgets import boxed, column
 from kibitz.app.window.workspace import Workspace
-from kibitz.core.project.store import SETTINGS_FILE, ProjectStore
+from kibitz.core.formats.labels import LABEL_SUFFIXES
+from kibitz.core.project.files import SETTINGS_FILE
+from kibitz.core.project.store import ProjectStore
 from kibitz.models.workflows import demo
 from kibitz.models.workflows.recordings import Arrival, inspect_videos, project_for
-
-LABEL_SUFFIXES = (".jsonl",)
 
 
 class MainWindow(QMainWindow):
@@ -46,7 +46,11 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A project, videos, or labels for the open recording."""
-        labels = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES]
+        labels = [
+            path
+            for path in paths
+            if path.suffix.lower() in LABEL_SUFFIXES and path.name != SETTINGS_FILE
+        ]
         videos = [path for path in paths if path not in labels]
         if videos and (videos[0].is_dir() or videos[0].name == SETTINGS_FILE):
             self._open_project(videos[0] if videos[0].is_dir() else videos[0].parent)
@@ -80,7 +84,6 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences.preferences().setValue("geometry", self.saveGeometry())
-        self.hide()
         self._jobs.stop_all()
         self._show_workspace(None)
 
@@ -106,14 +109,16 @@ class MainWindow(QMainWindow):
         bench.failed.connect(self.notice.error)
         bench.warned.connect(self.notice.warning)
         preferences.remember_project(store.project.folder)
-        self._show_workspace(Workspace(bench))
-        bench.playhead.open(next(iter(store.project.settings.recordings), None))
+        self._show_workspace(workspace := Workspace(bench))
+        workspace.restore()
+        bench.relink()
         bench.reviewer.load()
         bench.live.collect_takes()
         return bench
 
     def _show_workspace(self, workspace: Workspace | None) -> None:
         if self.workspace:
+            self.workspace.remember()
             self.workspace.bench.close()
             self._pages.removeWidget(self.workspace)
             self.workspace.deleteLater()
@@ -154,7 +159,7 @@ class MainWindow(QMainWindow):
             help_menu.addAction(
                 "Keys",
                 QKeySequence("F1"),
-                partial(show_keys, workspace, workspace.commands.values()),
+                lambda: KeysSheet(workspace, workspace.commands).open(),
             )
         file.addSeparator()
         file.addAction("Quit", QKeySequence("Ctrl+Q"), self.close)

@@ -39,6 +39,9 @@ def next_step(bench: Workbench) -> Step:
         return Step(
             "This is your screen. Check that the regions fit, then go live.", "live", "Go live"
         )
+    if bench.checker.current:
+        how = "Enter accepts, a key accepts as that action, a click moves it, Delete rejects."
+        return Step(f"{how} {len(bench.checker.pending)} left.", "escape", "Stop")
     whose = "the opponent's move" if labeller.side is Side.OPPONENT else "a move"
     if labeller.armed:
         return Step(f"Each click saves {whose}: {labeller.armed}.", "escape", "Stop")
@@ -51,6 +54,12 @@ def next_step(bench: Workbench) -> Step:
     how_to_label = f"Click where {whose} lands, then press its key (0–9)."
     if (missing := MIN_MOVES - training_moves(bench.project)) > 0:
         return Step(f"{how_to_label} {missing} more to train.")
+    if likely := sum(each.is_likely for each in bench.checker.pending):
+        return Step(
+            f"{likely} proposals are waiting. Press Enter to check them.", "accept", "Check"
+        )
+    if not bench.playhead.events and not bench.checker.job:
+        return Step(f"{how_to_label} Or let Kibitz find them.", "propose", "Propose labels")
     if bench.trainer.job:
         return Step(f"Training. You can go on labelling. {how_to_label}")
     if bench.reviewer.run is None:

@@ -1,5 +1,6 @@
 """What the window remembers for this user, outside any project."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -21,6 +22,10 @@ def log_path() -> Path:
 
 def preferences() -> QSettings:
     return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
+
+
+def project_key(folder: Path, what: str) -> str:
+    return f"{what}/{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"
 
 
 def recent_projects() -> list[Path]:

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QMouseEvent,
@@ -15,10 +15,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.window import theme
+from kibitz.app.layers.marks import faded
+from kibitz.app.window import gestures, theme
 from kibitz.app.window.lanes import Lane, Strip, lanes_of
+from kibitz.app.window.thumbnail import Thumbnail
 from kibitz.app.window.widgets import clock
-from kibitz.core.project.events import Event
 
 GUTTER, RULER, GAP, MARGIN = 82, 18, 3, 12
 REACH = 4
@@ -34,19 +35,21 @@ class Timeline(QWidget):
         self._lanes: list[Lane] = []
         self._picture: QPixmap | None = None
         """The lanes, kept so that a moving playhead repaints only itself."""
-        self._scrubbing = False
+        self._gesture: gestures.Gesture | None = None
+        self._mouse_s = 0.0
+        self.thumbnail = Thumbnail(bench, self)
         self.setMouseTracking(True)
         bench.playhead.recording_changed.connect(self._show_all)
-        bench.playhead.recording_changed.connect(self._arrange)
         bench.playhead.moved.connect(self._follow)
-        bench.reviewer.run_changed.connect(self._arrange)
         for signal in (
             bench.document.changed,
             bench.labeller.selection_changed,
             bench.reviewer.scan_changed,
+            bench.reviewer.run_changed,
+            bench.checker.changed,
         ):
             signal.connect(self._redraw)
-        self._arrange()
+        self._redraw()
 
     def strip(self, lane: int) -> Strip:
         top = RULER + sum(each.height + GAP for each in self._lanes[:lane])
@@ -58,6 +61,11 @@ class Timeline(QWidget):
             self._picture = self._draw_lanes()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
+            if self._gesture and (from_s := self._gesture.from_s) is not None:
+                left, right = sorted(map(self.strip(0).x, (from_s, self._mouse_s)))
+                painter.fillRect(
+                    QRectF(left, RULER, right - left, self.height()), faded(theme.TEXT, 0.2)
+                )
             x = self.strip(0).x(self._playhead.t)
             if self._playhead.recording and x >= GUTTER:
                 painter.setPen(QColor(theme.TEXT))
@@ -67,23 +75,33 @@ class Timeline(QWidget):
         self._redraw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or event.position().x() < GUTTER - REACH:
-            return
-        self._playhead.pause()
-        label = self._event_at(event.position())
-        self._scrubbing = label is None
-        self._playhead.seek(label.t if label else self.strip(0).t(event.position().x()))
-        self._bench.labeller.select([label] if label else [])
+        if event.button() == Qt.MouseButton.LeftButton and event.position().x() >= GUTTER - REACH:
+            reach_s = REACH * self._span_s / self.strip(0).box.width()
+            lane, self._mouse_s = self._lane_at(event.position()), self._time_at(event)
+            self._gesture = gestures.begin(
+                self._bench, lane, self._mouse_s, reach_s, event.modifiers()
+            )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._scrubbing:
-            self._playhead.seek(self.strip(0).t(event.position().x()))
+        self._mouse_s = self._time_at(event)
+        self.thumbnail.follow(
+            self._mouse_s, self.mapToGlobal(QPoint(round(self.strip(0).x(self._mouse_s)), 0))
+        )
+        if self._gesture:
+            self._gesture.follow(self._mouse_s)
+            self.update()
         else:
             lane = self._lane_at(event.position())
             self.setToolTip(lane.tooltip if lane else "Drag to scrub. Turn the wheel to zoom.")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._scrubbing = False
+        gesture, self._gesture = self._gesture, None
+        if gesture:
+            gesture.finish(self._time_at(event))
+            self.update()
+
+    def leaveEvent(self, event: object) -> None:
+        self.thumbnail.dismiss()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         anchor_s, turned = self.strip(0).t(event.position().x()), event.angleDelta()
@@ -103,17 +121,13 @@ class Timeline(QWidget):
         self._redraw()
 
     def _follow(self) -> None:
-        if not 0 <= self._playhead.t - self._start_s <= self._span_s and not self._scrubbing:
+        if not 0 <= self._playhead.t - self._start_s <= self._span_s and not self._gesture:
             self._look_at(self._playhead.t - self._span_s / 4, self._span_s)
         self.update()
 
-    def _arrange(self) -> None:
-        self._lanes = lanes_of(self._bench)
-        self.setFixedHeight(RULER + sum(lane.height + GAP for lane in self._lanes) + GAP)
-        self._redraw()
-
     def _redraw(self) -> None:
-        self._picture = None
+        self._lanes, self._picture = lanes_of(self._bench), None
+        self.setFixedHeight(RULER + sum(lane.height + GAP for lane in self._lanes) + GAP)
         self.update()
 
     def _lane_at(self, point: QPointF) -> Lane | None:
@@ -121,12 +135,8 @@ class Timeline(QWidget):
         pairs = zip(self._lanes, boxes, strict=True)
         return next((lane for lane, box in pairs if box.top() <= point.y() <= box.bottom()), None)
 
-    def _event_at(self, point: QPointF) -> Event | None:
-        lane, strip = self._lane_at(point), self.strip(0)
-        t = strip.t(point.x())
-        events = (event for event in self._playhead.events if lane and event.side is lane.side)
-        nearest = min(events, key=lambda event: abs(event.t - t), default=None)
-        return nearest if nearest and abs(strip.x(nearest.t) - point.x()) <= REACH else None
+    def _time_at(self, event: QMouseEvent) -> float:
+        return round(min(max(self.strip(0).t(event.position().x()), 0), self._duration_s), 3)
 
     def _draw_lanes(self) -> QPixmap:
         picture = QPixmap(self.size() * self.devicePixelRatioF())

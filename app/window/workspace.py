@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QDockWidget,
@@ -19,13 +19,16 @@ from kibitz.app.panels.events import EventsPanel
 from kibitz.app.panels.live import LivePanel
 from kibitz.app.panels.palette import PalettePanel
 from kibitz.app.panels.panel import Panel
+from kibitz.app.panels.proposals import ProposalsPanel
 from kibitz.app.panels.recordings import RecordingsPanel
 from kibitz.app.panels.review import ReviewPanel
 from kibitz.app.panels.training import TrainingPanel
 from kibitz.app.window.canvas import Canvas
 from kibitz.app.window.commands import action_for, menus_of
+from kibitz.app.window.help_sheet import use_saved_keys
 from kibitz.app.window.next_step import NextStep
 from kibitz.app.window.notices import JobBar
+from kibitz.app.window.preferences import preferences, project_key
 from kibitz.app.window.timeline import Timeline
 from kibitz.app.window.transport import Transport
 from kibitz.app.window.widgets import boxed, column
@@ -59,6 +62,7 @@ class Workspace(QMainWindow):
         self.menus = menus_of(self)
         self._commands = [command for commands in self.menus.values() for command in commands]
         self.commands = {command.id: action_for(command, self) for command in self._commands}
+        use_saved_keys(self.commands)
         self.next_step = NextStep(bench, self.commands)
         middle = column(
             self.next_step, self.canvas, Transport(bench.playhead, self.commands), self.timeline
@@ -79,6 +83,7 @@ class Workspace(QMainWindow):
             bench.document.changed,
             bench.playhead.recording_changed,
             bench.labeller.changed,
+            bench.checker.changed,
             bench.labeller.selection_changed,
             bench.reviewer.run_changed,
             bench.trainer.changed,
@@ -87,6 +92,28 @@ class Workspace(QMainWindow):
         ):
             signal.connect(self._refresh)
         self._refresh()
+
+    def restore(self) -> None:
+        """The layout, and the place in the video, as they were when the project was last closed."""
+        saved, project = preferences(), self.bench.project
+        if isinstance(layout := saved.value("layout"), QByteArray):
+            self.restoreState(layout)
+        fingerprint, _, t = str(saved.value(project_key(project.folder, "place"), "")).partition(
+            " "
+        )
+        if recording := project.recording_with(fingerprint):
+            self.bench.playhead.open(recording, float(t))
+        else:
+            self.bench.playhead.open(next(iter(project.settings.recordings), None))
+
+    def remember(self) -> None:
+        saved, playhead = preferences(), self.bench.playhead
+        saved.setValue("layout", self.saveState())
+        if playhead.recording:
+            saved.setValue(
+                project_key(self.bench.project.folder, "place"),
+                f"{playhead.recording.fingerprint} {playhead.t}",
+            )
 
     def show_panel(self, title: str) -> QWidget:
         dock = self.docks[title]
@@ -132,6 +159,7 @@ class Workspace(QMainWindow):
         }
         right: dict[str, Panel] = {
             "Events": EventsPanel(bench),
+            "Proposals": ProposalsPanel(bench, commands),
             "Train": TrainingPanel(bench),
             "Review": ReviewPanel(bench, commands),
             "Live": self.live_panel,

@@ -13,5 +13,7 @@ def watch(on_mouse: OnMouse, on_ready: Callable[[], None]) -> None:
             on_mouse(pressed, round(x), round(y))
 
     with mouse.Listener(on_click=on_click) as listener:
-        on_ready()
-        listener.join()
+        listener.join(0.2)  # without permission, macOS lets it start and it ends at once
+        if listener.is_alive():
+            on_ready()
+            listener.join()

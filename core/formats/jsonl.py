@@ -2,28 +2,25 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.formats.text import read_text
 from kibitz.core.project.events import NO_PLACE, NOOP, Event, Side
+from kibitz.core.project.proposals import Proposal
 
-MAX_FILE_BYTES = 64 << 20
 KEYS = ("t", "x", "y", "action_id", "side")
 
 
 def read_events(path: Path) -> tuple[Event, ...]:
     """In time order. The first line that is not an event stops the whole read."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise KibitzError(f"{path}: an events file is at most {MAX_FILE_BYTES >> 20} MB")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise KibitzError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
     events = []
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
         try:
             if line.strip():
                 events.append(parse_event(json.loads(line)))
@@ -73,13 +70,30 @@ def _number(record: dict[str, Any], key: str) -> float:
     return value
 
 
-def format_event(event: Event) -> str:
-    record: dict[str, Any] = {"t": event.t, "x": event.x, "y": event.y}
-    record["action_id"] = event.action_id
-    if event.side is not Side.OWN:
-        record["side"] = event.side
-    return json.dumps({**record, **event.extra}, ensure_ascii=False)
-
-
 def format_events(events: Iterable[Event]) -> str:
-    return "".join(format_event(event) + "\n" for event in events)
+    return "".join([event.line for event in events])
+
+
+def format_proposals(proposals: Iterable[Proposal]) -> str:
+    """Event lines, with a confidence."""
+    return format_events(
+        replace(
+            each.event,
+            extra={"confidence": each.confidence, **({"rejected": True} if each.rejected else {})},
+        )
+        for each in proposals
+    )
+
+
+def read_proposals(path: Path) -> tuple[Proposal, ...]:
+    try:
+        return tuple(
+            Proposal(
+                replace(each, extra={}),
+                _number(dict(each.extra), "confidence"),
+                bool(each.extra.get("rejected")),
+            )
+            for each in read_events(path)
+        )
+    except ValueError as error:
+        raise KibitzError(f"{path}: {error}") from None

@@ -9,16 +9,13 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.formats.text import read_bytes
 
 T = TypeVar("T")
 
-MAX_FILE_BYTES = 64 << 20
-
 
 def read_typed(path: Path, kind: type[T], newest_format: int) -> T:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise KibitzError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MB")
-    return parse_typed(path, path.read_bytes(), kind, newest_format)
+    return parse_typed(path, read_bytes(path), kind, newest_format)
 
 
 def parse_typed(path: Path, text: bytes, kind: type[T], newest_format: int) -> T:

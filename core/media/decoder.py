@@ -8,14 +8,14 @@ import av
 import numpy as np
 from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
-from kibitz.core.media.frame_index import FrameIndex, open_stream
+from kibitz.core.media.frame_index import index_frames, open_stream
 
 
 class Decoder:
     """Carries on from where it stopped when that is quicker than a seek. For one thread."""
 
-    def __init__(self, path: Path, index: FrameIndex, threads: int) -> None:
-        self._path, self._index, self._threads = path, index, threads
+    def __init__(self, path: Path, threads: int) -> None:
+        self._path, self.index, self._threads = path, index_frames(path), threads
         self._open()
         self._frames: Iterator[tuple[int, av.VideoFrame]] = iter(())
         self._position: int | None = None
@@ -34,12 +34,12 @@ class Decoder:
         `wanted` should include those that will be asked for next.
         """
         self._wanted = wanted
-        key = self._index.keyframe_before(target)
+        key = self.index.keyframe_before(target)
         if (
             self._position is None
             or target <= self._position
             or target in self._skipped
-            or self._index.keyframe_before(self._position + 1) < key
+            or self.index.keyframe_before(self._position + 1) < key
         ):
             self._frames = self._decode_from(key)
         for number, frame in self._frames:
@@ -77,10 +77,10 @@ class Decoder:
 
     def _packets_from(self, key: int) -> Iterator["av.Packet[av.VideoStream]"]:
         """Containers seek to somewhere near; start earlier until the keyframe itself is met."""
-        key_pts = int(self._index.key_pts[key])
+        key_pts = int(self.index.key_pts[key])
         for start in (key, key - 1, -1):
             if start >= 0:
-                self._container.seek(int(self._index.key_pts[start]), stream=self._stream)
+                self._container.seek(int(self.index.key_pts[start]), stream=self._stream)
             else:
                 self._container.close()
                 self._open()
@@ -88,7 +88,7 @@ class Decoder:
             for packet in packets:
                 if packet.is_keyframe and packet.pts is not None and packet.pts >= key_pts:
                     if packet.pts == key_pts:
-                        self._restate_header(packet, self._index.key_headers[key])
+                        self._restate_header(packet, self.index.key_headers[key])
                         return chain([packet], packets)
                     break
         return iter(())
@@ -112,6 +112,6 @@ class Decoder:
     def _number(self, pts: int | None) -> int | None:
         if pts is None:
             return None
-        known = self._index.pts
+        known = self.index.pts
         number = int(np.searchsorted(known, pts))
         return number if number < len(known) and known[number] == pts else None

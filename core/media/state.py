@@ -8,7 +8,7 @@ import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.media.video import Video
-from kibitz.core.project.geometry import Rect, Regions, Size
+from kibitz.core.project.geometry import Point, Rect, Regions, Size
 
 BOARD_PX = 256
 SLOT_PX = 24
@@ -88,6 +88,15 @@ def states_at(video: Video, regions: Regions, times_s: Floats) -> Iterator[State
 
 def _crop(frame: Pixels, rect: Rect, size: Size) -> Pixels:
     return shrink(frame[rect.y : rect.bottom, rect.x : rect.right], size)
+
+
+def patch_round(frame: Pixels, centre_px: Point, radius_px: float, side: int) -> Pixels:
+    """`[side, side, 3]`"""
+    radius = max(round(radius_px), 2)
+    x, y = (int(np.clip(centre_px[axis], 0, frame.shape[1 - axis])) for axis in (0, 1))
+    return shrink(
+        frame[max(y - radius, 0) : y + radius, max(x - radius, 0) : x + radius], (side, side)
+    )
 
 
 def shrink(pixels: Pixels, size: Size) -> Pixels:

@@ -14,7 +14,7 @@ from av.video.reformatter import VideoReformatter
 from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.errors import KibitzError
 from kibitz.core.media.decoder import Decoder
-from kibitz.core.media.frame_index import index_frames
+from kibitz.core.media.frame_folder import FolderDecoder, numbered_pictures
 from kibitz.core.project.geometry import Size
 
 CACHE_BYTES = 200 << 20
@@ -26,6 +26,12 @@ TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_
 
 def fingerprint(path: Path) -> str:
     """Tells videos apart by their size and both ends, whatever they are called."""
+    if path.is_dir():
+        pictures = numbered_pictures(path)
+        first, *_, last = [*pictures.values()] * 2
+        return hashlib.sha256(
+            f"{list(pictures)}{fingerprint(first)}{fingerprint(last)}".encode()
+        ).hexdigest()[:32]
     size = path.stat().st_size
     with path.open("rb") as file:
         head = file.read(FINGERPRINT_BYTES)
@@ -36,11 +42,18 @@ def fingerprint(path: Path) -> str:
 class Video:
     """Frames are numbered from 0 in the order shown. Use one `Video` in one thread at a time."""
 
-    def __init__(self, path: Path, *, cache_bytes: int = CACHE_BYTES, threads: int = 0) -> None:
-        """`threads` is for the codec; 0 lets it choose."""
-        self.path = path
-        self.index = index_frames(path)
-        self._decoder = Decoder(path, self.index, threads)
+    def __init__(
+        self,
+        path: Path,
+        rate: float | None = None,
+        *,
+        cache_bytes: int = CACHE_BYTES,
+        threads: int = 0,
+    ) -> None:
+        """`rate` is for a folder of frames. `threads` is for the codec; 0 lets it choose."""
+        self.path, self.rate = path, rate
+        self._decoder = FolderDecoder(path, rate) if path.is_dir() else Decoder(path, threads)
+        self.index = self._decoder.index
         self._converter = VideoReformatter()
         self._cache: OrderedDict[int, av.VideoFrame] = OrderedDict()
         self._last_asked = 0

@@ -20,7 +20,10 @@ def cache_path(project_folder: Path, kind: str, *key: object) -> Path:
 
 def trim_cache(project_folder: Path, keep: Collection[Path] = (), room_bytes: int = 0) -> None:
     """Delete the oldest files, other than `keep`, until `room_bytes` more would fit."""
-    stats = {path: path.lstat() for path in inside(project_folder, ".cache").glob("*")}
+    stats = {}
+    for path in inside(project_folder, ".cache").glob("*"):
+        with contextlib.suppress(FileNotFoundError):  # another job's draft, just renamed
+            stats[path] = path.lstat()
     excess = sum(stat.st_size for stat in stats.values()) + room_bytes - MAX_CACHE_BYTES
     for path in sorted(stats.keys() - set(keep), key=lambda path: stats[path].st_mtime):
         if excess <= 0:

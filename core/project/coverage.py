@@ -1,7 +1,7 @@
 """Covered spans: where every move of a side is labelled, so that no event means NOOP."""
 
+import math
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,10 +13,17 @@ Span = tuple[float, float]
 MAX_GAP_S = 30.0
 
 
-def covered_spans(events: Iterable[Event], side: Side = Side.OWN) -> list[Span]:
-    """From a side's first event to its last, less the long gaps. `events` are in time order."""
-    times = [event.t for event in events if event.side is side]
-    return union(gap for gap in pairwise(times) if gap[1] - gap[0] <= MAX_GAP_S)
+def covered_spans(
+    events: Iterable[Event], side: Side = Side.OWN, matches: Sequence[Span] = ()
+) -> list[Span]:
+    """In each match, from a side's first event to its last, less the long gaps."""
+    times_s = np.array([event.t for event in events if event.side is side])
+    joined = np.diff(times_s) <= MAX_GAP_S
+    if matches:
+        match = np.searchsorted(np.ravel(matches), times_s, side="right")
+        joined &= (match[1:] == match[:-1]) & (match[1:] % 2 == 1)
+    edges = times_s[np.flatnonzero(np.diff(joined, prepend=False, append=False))].tolist()
+    return union(zip(edges[::2], edges[1::2], strict=True))
 
 
 def union(spans: Iterable[Span]) -> list[Span]:
@@ -32,10 +39,9 @@ def union(spans: Iterable[Span]) -> list[Span]:
 
 
 def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
-    kept = union(spans)
-    for low, high in union(holes):
-        kept = union(part for a, b in kept for part in ((a, min(b, low)), (max(a, high), b)))
-    return kept
+    edges = [-math.inf, *(edge for hole in union(holes) for edge in hole), math.inf]
+    between = list(zip(edges[::2], edges[1::2], strict=True))
+    return union((max(a, low), min(b, high)) for a, b in spans for low, high in between)
 
 
 def within(times: Floats, spans: Sequence[Span]) -> Bools:

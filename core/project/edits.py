@@ -3,16 +3,19 @@
 `ProjectStore.apply` saves the result, and undoes it by saving the earlier value again.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.events import NOOP, Event
+from kibitz.core.project.coverage import Span, union
+from kibitz.core.project.events import NOOP, Event, Side
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
+from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.settings import Recording
 
 Edit = Callable[[Project], Project]
@@ -39,10 +42,19 @@ def add_recording(project: Project, recording: Recording) -> Project:
     return _with_events(project, recording.name, ())
 
 
+def relink(project: Project, paths: Mapping[str, str]) -> Project:
+    for name, path in paths.items():
+        project = change_recording(project, name, path=path)
+    return project
+
+
 def remove_recording(project: Project, name: str) -> Project:
     recordings = tuple(each for each in project.settings.recordings if each.name != name)
     events = {each.name: project.events[each.name] for each in recordings}
-    return replace(change_settings(project, recordings=recordings), events=events)
+    proposals = {key: value for key, value in project.proposals.items() if key != name}
+    return replace(
+        change_settings(project, recordings=recordings), events=events, proposals=proposals
+    )
 
 
 def mark_regions(project: Project, name: str, regions: Regions, *, only_here: bool) -> Project:
@@ -53,12 +65,24 @@ def mark_regions(project: Project, name: str, regions: Regions, *, only_here: bo
     )
     if only_here or other_shape:
         return change_recording(project, name, regions=regions)
-    return change_settings(change_recording(project, name, regions=None), regions=regions)
+    return change_settings(
+        change_recording(project, name, regions=None), regions=regions, live_regions=None
+    )
+
+
+def mark_covered(project: Project, name: str, side: Side, spans: Iterable[Span] | None) -> Project:
+    """None goes back to following the events."""
+    covered = {
+        key: value for key, value in project.recording(name).covered.items() if key is not side
+    }
+    return change_recording(
+        project, name, covered=covered if spans is None else {**covered, side: tuple(union(spans))}
+    )
 
 
 def mark_live_regions(project: Project, regions: Regions) -> Project:
-    """The first that a project gets are for its recordings too."""
-    first = project.settings.regions is None
+    """While the project has no recordings to go by, they are its own."""
+    first = project.settings.regions is None or not project.settings.recordings
     return change_settings(project, **{"regions" if first else "live_regions": regions})
 
 
@@ -80,9 +104,12 @@ def remove_events(project: Project, name: str, events: Iterable[Event]) -> Proje
     """One copy goes for each one given, so that a duplicate can be thinned out."""
     kept = list(project.events[name])
     for event in events:
-        if event not in kept:
-            raise KibitzError(f"{name}: the label at {event.t:.2f} s was changed outside Kibitz")
-        kept.remove(event)
+        try:
+            del kept[kept.index(event, bisect_left(kept, event.t, key=attrgetter("t")))]
+        except ValueError:
+            raise KibitzError(
+                f"{name}: the label at {event.t:.2f} s was changed outside Kibitz"
+            ) from None
     return _with_events(project, name, kept)
 
 
@@ -137,6 +164,16 @@ def remove_action(project: Project, action_id: str) -> Project:
 
 
 def _relabel(project: Project, old_id: str, new_id: str) -> Project:
+    def relabelled(proposal: Proposal) -> Proposal:
+        is_old = proposal.event.action_id == old_id
+        return (
+            replace(proposal, event=replace(proposal.event, action_id=new_id))
+            if is_old
+            else proposal
+        )
+
+    proposals = {name: tuple(map(relabelled, each)) for name, each in project.proposals.items()}
+    project = replace(project, proposals=proposals)
     for name, events in project.events.items():
         if old_id != new_id and any(event.action_id == old_id for event in events):
             changed = (replace(e, action_id=new_id) if e.action_id == old_id else e for e in events)

@@ -1,14 +1,18 @@
 """An event: one labelled move."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from kibitz.core.project.geometry import Point
 
 NOOP = "__NOOP__"
 NO_PLACE = -1.0
+BY_MOUSE = "mouse"
+"""The "by" of an event that labelling by playing made."""
 
 
 class Side(StrEnum):
@@ -26,6 +30,13 @@ class Event:
     side: Side = Side.OWN
     extra: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """Keys that Kibitz does not know. They survive every edit."""
+
+    @cached_property
+    def line(self) -> str:
+        """As JSONL. It is kept, since every edit writes all of a recording's events again."""
+        side = {} if self.side is Side.OWN else {"side": self.side}
+        record = {"t": self.t, "x": self.x, "y": self.y, "action_id": self.action_id, **side}
+        return json.dumps({**record, **self.extra}, ensure_ascii=False) + "\n"
 
     @property
     def is_move(self) -> bool:

@@ -12,11 +12,11 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import inside, write_atomically
+from kibitz.core.files import inside, move_over, write_atomically
 
 PENDING = ".pending"
 JOURNAL = "journal.json"
-PROJECT_FILE = re.compile(r"kibitz\.json|events/[^/\\]+\.jsonl")
+PROJECT_FILE = re.compile(r"kibitz\.json|(events|notes/proposals)/[^/\\]+\.jsonl")
 
 _Steps = TypeAdapter(list[tuple[str, bool]])
 """Each file, and whether it is written or deleted. Step N's contents are in `.pending/N`."""
@@ -55,6 +55,6 @@ def recover(folder: Path) -> None:
         if not written:
             target.unlink(missing_ok=True)
         elif staged.exists():
-            target.parent.mkdir(exist_ok=True)
-            staged.replace(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            move_over(staged, target)
     shutil.rmtree(pending)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.project.events import NOOP
+from kibitz.core.project.proposals import UNKNOWN_ACTION
 
 MAX_ACTIONS = 200
 MAX_NAME_LENGTH = 100
@@ -29,9 +30,14 @@ class Action:
     """What it was called before, so that a run trained then still names it rightly."""
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.id.strip()) <= MAX_NAME_LENGTH or self.id.upper() == NOOP:
+        if (
+            not 0 < len(self.id.strip()) <= MAX_NAME_LENGTH
+            or self.id.upper() in (NOOP, UNKNOWN_ACTION)
+            or re.search(r"[\x00-\x1f]", self.id)
+        ):
             raise KibitzError(
-                f"an action's name has 1 to {MAX_NAME_LENGTH} characters and is not {NOOP}"
+                f"an action's name has 1 to {MAX_NAME_LENGTH} characters,"
+                f" and is not {NOOP} or {UNKNOWN_ACTION}"
             )
         if not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
             raise KibitzError(f"action {self.id!r}: the colour must look like #56b4e9")

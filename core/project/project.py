@@ -1,14 +1,19 @@
 """A project at one moment. It never changes, so any thread may hold one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.coverage import Span, covered_spans
-from kibitz.core.project.events import Event, Side
+from kibitz.core.project.coverage import Span, covered_spans, subtract
+from kibitz.core.project.events import BY_MOUSE, Event, Side
 from kibitz.core.project.geometry import Regions, Size
+from kibitz.core.project.proposals import Proposal, not_among
 from kibitz.core.project.settings import Recording, Settings
+
+UNCHECKED_S = (3.0, 0.5)
+"""Before and after a proposal."""
 
 
 @dataclass(frozen=True)
@@ -17,10 +22,25 @@ class Project:
     settings: Settings = field(default_factory=Settings)
     events: Mapping[str, tuple[Event, ...]] = field(default_factory=dict)
     """By recording, in time order."""
+    proposals: Mapping[str, tuple[Proposal, ...]] = field(default_factory=dict)
+    """Likewise, for the recordings that have any."""
 
     @property
     def action_ids(self) -> tuple[str, ...]:
         return tuple(action.id for action in self.settings.actions)
+
+    def current_id(self, action_id: str) -> str:
+        """What an action is called now, if it has been renamed or merged."""
+        heirs = (each.id for each in self.settings.actions if action_id in each.former_ids)
+        return action_id if action_id in self.action_ids else next(heirs, action_id)
+
+    def unused_id(self, pattern: str, start: int = 1, taken: Collection[str] = ()) -> str:
+        """A name that no action has or has had, so that no run mistakes it for another."""
+        used = {
+            *taken,
+            *(name for each in self.settings.actions for name in (each.id, *each.former_ids)),
+        }
+        return next(name for number in count(start) if (name := pattern.format(number)) not in used)
 
     def recording(self, name: str) -> Recording:
         for recording in self.settings.recordings:
@@ -37,9 +57,30 @@ class Project:
         return (self.folder / recording.path).resolve()
 
     def covered(self, recording: Recording, side: Side = Side.OWN) -> Sequence[Span]:
-        if side in recording.covered:
-            return recording.covered[side]
-        return covered_spans(self.events[recording.name], side)
+        """As marked, or else by the events; never across a menu, or round an unchecked proposal."""
+        events = self.events[recording.name]
+        spans: Sequence[Span] | None = recording.covered.get(side)
+        if spans is None:
+            spans = covered_spans(events, side, recording.matches)
+            if side is Side.OWN and recording.unexplained:
+                added_s = [e.t for e in events if e.is_own_move and e.extra.get("by") != BY_MOUSE]
+                spans = subtract(
+                    spans,
+                    (
+                        hole
+                        for hole in recording.unexplained
+                        if not any(hole[0] <= t <= hole[1] for t in added_s)
+                    ),
+                )
+        likely = [
+            p
+            for p in self.proposals.get(recording.name, ())
+            if p.is_likely and p.event.side is side
+        ]
+        if likely and (regions := self.regions_of(recording)):
+            times_s = (each.event.t for each in not_among(likely, events, regions.board))
+            return subtract(spans, ((t - UNCHECKED_S[0], t + UNCHECKED_S[1]) for t in times_s))
+        return spans
 
     @property
     def frame_size(self) -> Size | None:

@@ -25,9 +25,15 @@ class Recording:
     duration_s: float
     regions: Regions | None = None
     """Its own; None to use the project's."""
+    rate: float | None = None
+    """Frames a second, for a folder of frames."""
     train: bool = True
+    matches: tuple[Span, ...] = ()
+    """Empty until they have been found or marked."""
     covered: dict[Side, tuple[Span, ...]] = field(default_factory=dict)
     """Marked spans. A side that has none is covered wherever its events are close together."""
+    unexplained: tuple[Span, ...] = ()
+    """Where labelling by playing may have missed a move. Not covered until it has a label."""
 
     def __post_init__(self) -> None:
         if not self.name or UNSAFE_IN_NAME.search(self.name):
@@ -43,7 +49,7 @@ class Settings:
     lead_s: float = 0.8
     regions: Regions | None = None
     live_regions: Regions | None = None
-    """For the screen, if they were nudged there."""
+    """For the screen, if they were nudged there since the project's were last changed."""
     suggestions_per_min: float | None = None
     """None for the player's own rate."""
     actions: tuple[Action, ...] = ()

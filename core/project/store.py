@@ -9,13 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.jsonl import format_events, read_events
-from kibitz.core.formats.typed_json import dump_typed, read_typed
-from kibitz.core.project import edits, journal
+from kibitz.core.formats.typed_json import dump_typed
+from kibitz.core.project import edits, files, journal
+from kibitz.core.project.files import SETTINGS_FILE
 from kibitz.core.project.project import Project
-from kibitz.core.project.settings import FORMAT_VERSION, Settings
+from kibitz.core.project.settings import Settings
 
-SETTINGS_FILE = "kibitz.json"
 MAX_UNDO_STEPS = 1000
 LOCK_WAIT_S = 5
 
@@ -47,7 +46,7 @@ class ProjectStore:
         if not is_project(folder):
             raise KibitzError(f"{folder}: not a Kibitz project (it has no {SETTINGS_FILE})")
         self.project = Project(folder.resolve())
-        self._stamps: dict[str, tuple[int, int, int]] = {}
+        self._stamps: files.Stamps = {}
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
         self.refresh()
@@ -108,14 +107,9 @@ class ProjectStore:
             raise KibitzError(f"{folder}: another Kibitz is saving it; try again") from None
 
     def _reload(self) -> None:
-        stamps, folder = self._stamp_files(), self.project.folder
-        if stamps == self._stamps:
+        if (stamps := files.stamp(self.project.folder)) == self._stamps:
             return
-        settings = read_typed(folder / SETTINGS_FILE, Settings, FORMAT_VERSION)
-        paths = {each.name: folder / _events_file(each.name) for each in settings.recordings}
-        events = {name: read_events(path) if path.exists() else () for name, path in paths.items()}
-        used = (event.action_id for each in events.values() for event in each)
-        project = edits.add_actions(Project(folder, settings, events), used)
+        project = files.read(self.project.folder)
         if project != self.project or _extras(project) != _extras(self.project):
             self.project = project
             # An undo would bring back files from before the outside change, and so lose it.
@@ -124,39 +118,11 @@ class ProjectStore:
         self._stamps = stamps
 
     def _save(self, new: Project) -> bool:
-        old = self.project
-        files: dict[str, bytes | None] = {
-            _events_file(name): None for name in old.events if name not in new.events
-        }
-        for name, events in new.events.items():
-            file = _events_file(name)
-            if name not in old.events and (old.folder / file).exists():
-                _refuse_to_bury(old.folder / file, new, name)
-            if events != old.events.get(name):
-                files[file] = format_events(events).encode(errors="backslashreplace")
-        if new.settings != old.settings:
-            files[SETTINGS_FILE] = dump_typed(new.settings)
-        if files:
-            journal.commit(old.folder, files)
-            self.project, self._stamps = new, self._stamp_files()
-        return bool(files)
-
-    def _stamp_files(self) -> dict[str, tuple[int, int, int]]:
-        folder = self.project.folder
-        paths = (folder / SETTINGS_FILE, *folder.glob("events/*.jsonl"))
-        stats = {path.name: path.stat() for path in paths}
-        return {name: (s.st_mtime_ns, s.st_size, s.st_ino) for name, s in stats.items()}
-
-
-def _events_file(name: str) -> str:
-    return f"events/{name}.jsonl"
+        if changed := files.changes(self.project, new):
+            journal.commit(new.folder, changed)
+            self.project, self._stamps = new, files.stamp(new.folder)
+        return bool(changed)
 
 
 def _extras(project: Project) -> list[object]:
     return [event.extra for events in project.events.values() for event in events]
-
-
-def _refuse_to_bury(path: Path, project: Project, name: str) -> None:
-    """A new recording's events file may be there already, put in place by hand."""
-    if not set(read_events(path)) <= set(project.events[name]):
-        raise KibitzError(f"{path}: has labels that would be lost; move it beside the video first")

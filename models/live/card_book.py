@@ -1,7 +1,6 @@
 """The cards met while labelling by playing, and which action each is."""
 
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import cv2
@@ -40,15 +39,12 @@ class CardBook:
     ) -> str:
         """By a run's `known` cards, or else by this book. A new look gets a name for now."""
         if known and (action := known[0].read(look[None])[0][0]) >= 0:
-            return known[1][int(action)]
+            return self._project.current_id(known[1][int(action)])
         if self._looks:
             likeness = Looks(look[None]).likeness(Looks(np.array(self._looks)))[0]
             if likeness.max() >= SAME_LOOK:
-                return self._current(self._actions[int(likeness.argmax())])
-        taken = {*self._actions, *self._project.action_ids}
-        self._actions.append(
-            next(name for n in count(1) if (name := UNNAMED.format(n)) not in taken)
-        )
+                return self._project.current_id(self._actions[int(likeness.argmax())])
+        self._actions.append(self._project.unused_id(UNNAMED, taken=self._actions))
         self._looks.append(look)
         write_picture(self._path(len(self._actions) - 1), picture)
         write_atomically(self._folder / "cards.json", dump_typed(_Index(tuple(self._actions))))
@@ -57,10 +53,6 @@ class CardBook:
     def unnamed(self) -> dict[str, Pixels]:
         present = self._project.action_ids
         return {name: self._picture(n) for n, name in enumerate(self._actions) if name in present}
-
-    def _current(self, action_id: str) -> str:
-        actions = self._project.settings.actions
-        return next((action.id for action in actions if action_id in action.former_ids), action_id)
 
     def _path(self, number: int) -> Path:
         return self._folder / f"{number + 1}.png"

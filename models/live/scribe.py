@@ -8,7 +8,7 @@ import numpy as np
 from kibitz.core.desktop.mouse import MouseWatcher
 from kibitz.core.media.screen import Shot
 from kibitz.core.media.state import view_of
-from kibitz.core.project.events import Event
+from kibitz.core.project.events import BY_MOUSE, Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.models.live.card_book import CardBook
@@ -74,4 +74,10 @@ class Scribe:
         ]
         known = (policy.hand.cards, policy.action_ids) if policy and policy.hand.cards else None
         x, y = (round(value, 2) for value in play.point_px)
-        return Event(round(play.t, 3), self._book.action_for(play.card.look, picture, known), x, y)
+        return Event(
+            round(play.t, 3),
+            self._book.action_for(play.card.look, picture, known),
+            x,
+            y,
+            extra={"by": BY_MOUSE},
+        )

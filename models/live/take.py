@@ -5,22 +5,23 @@ All of it is on disk as it goes, under `.takes/`, so that after a kill `finished
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import attrgetter
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import inside, write_atomically
-from kibitz.core.formats.jsonl import format_event, parse_event
+from kibitz.core.formats.jsonl import parse_event
 from kibitz.core.formats.typed_json import dump_typed, read_typed
 from kibitz.core.media.recorder import Recorder
 from kibitz.core.media.screen import Shot
 from kibitz.core.project import edits
-from kibitz.core.project.coverage import Span, covered_spans, subtract
-from kibitz.core.project.events import Event, Side
+from kibitz.core.project.coverage import Span
+from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.models.workflows.advice import Advice
@@ -63,7 +64,7 @@ class Take:
         return self._recorder.offer(round(shot.at_s - self.began_at_s, 3), shot.pixels)
 
     def add_event(self, event: Event) -> None:
-        self._save(replace(self._slate, events=(*self._slate.events, format_event(event))))
+        self._save(replace(self._slate, events=(*self._slate.events, event.line)))
 
     def uncover(self, span: Span) -> None:
         self._save(replace(self._slate, uncovered=(*self._slate.uncovered, span)))
@@ -98,36 +99,41 @@ class FinishedTake:
         project = add_videos(project, [self.arrival], own if usual else regions)
         recording = project.recording_with(self.arrival.fingerprint)
         if recording and self.uncovered:
-            spans = subtract(covered_spans(self.arrival.events), self.uncovered)
-            project = edits.change_recording(
-                project, recording.name, covered={Side.OWN: tuple(spans)}
-            )
+            project = edits.change_recording(project, recording.name, unexplained=self.uncovered)
         return project
 
     def forget(self) -> None:
         _forget(self.slate_path)
 
 
-def finished_takes(project: Project) -> Iterator[FinishedTake]:
+def finished_takes(
+    project: Project, on_damaged: Callable[[str], object] = print
+) -> Iterator[FinishedTake]:
     """Those that no Kibitz is still recording, whether they were stopped or killed."""
     for path in sorted(inside(project.folder, TAKES).glob("*.json")):
         try:
             with FileLock(path.with_suffix(".lock"), blocking=False):
                 slate = read_typed(path, _Slate, 1)
+            if take := _finished(project, path, slate):
+                yield take
         except Timeout:
             continue
-        events = tuple(parse_event(json.loads(line)) for line in slate.events)
-        try:
-            video = inspect_video(inside(project.folder, "videos", f"{path.stem}.mkv"))
-        except (KibitzError, FileNotFoundError):
-            if events:
-                raise
-            _forget(path)  # it ended before its first frame was written
-            continue
-        events = tuple(sorted(events, key=lambda event: event.t))
-        yield FinishedTake(
-            path, replace(video, events=events, warnings=()), slate.regions, slate.uncovered
-        )
+        except (KibitzError, OSError, ValueError) as error:
+            on_damaged(f"{path}: holds labels of a recording that cannot be read ({error})")
+
+
+def _finished(project: Project, path: Path, slate: _Slate) -> FinishedTake | None:
+    events = sorted((parse_event(json.loads(line)) for line in slate.events), key=attrgetter("t"))
+    try:
+        video = inspect_video(inside(project.folder, "videos", f"{path.stem}.mkv"))
+    except (KibitzError, FileNotFoundError):
+        if events:
+            raise
+        _forget(path)  # it ended before its first frame was written
+        return None
+    return FinishedTake(
+        path, replace(video, events=tuple(events), warnings=()), slate.regions, slate.uncovered
+    )
 
 
 def _differ(one: Regions, other: Regions) -> bool:

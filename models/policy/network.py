@@ -11,7 +11,9 @@ A place is a logistic distribution round an affine function of the source, one f
 
 import copy
 import math
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple, cast
 
@@ -23,12 +25,12 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from kibitz.core.arrays import Pixels
-from kibitz.core.media.state import BOARD_PX
 
 SIDE = 16
 PATCH = 4
 WIDTHS = (16, 32, 48)
 MIN_SPREAD = 0.004
+_SEEDING = threading.Lock()
 CHANNEL_MEAN = np.full((3, 1), 1 / 3, np.float32)
 
 
@@ -43,10 +45,18 @@ class Sources(NamedTuple):
     """`[B, S, 2]`"""
 
 
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """For making a network. Initial weights come from one generator for the whole process."""
+    with _SEEDING, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
 def patches_of(frames: Pixels) -> Tensor:
     """`[B, 2, 256, 256, 3]` to `[B, 64, 64, 96]`. A patch's row is moved as one 12-byte item."""
-    side = BOARD_PX // PATCH
-    rows = frames.reshape(-1, 2, side, PATCH, BOARD_PX * 3).view(f"V{PATCH * 3}")
+    side = frames.shape[2] // PATCH
+    rows = frames.reshape(-1, 2, side, PATCH, side * PATCH * 3).view(f"V{PATCH * 3}")
     patches = np.ascontiguousarray(rows.transpose(0, 2, 4, 1, 3))
     return torch.from_numpy(patches.view(np.uint8).reshape(len(frames), side, side, -1))
 

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -17,7 +16,7 @@ from kibitz.models.policy.devices import prefers_bfloat16
 from kibitz.models.policy.epoch import Epoch
 from kibitz.models.policy.familiarity import Familiarity
 from kibitz.models.policy.habit import bins_at
-from kibitz.models.policy.network import Network
+from kibitz.models.policy.network import Network, seeded
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.samples import Mirror, Samples, draw_batch
 from kibitz.models.policy.symmetry import find_mirrors, fit_habit
@@ -32,9 +31,6 @@ WEIGHT_DECAY = 0.05
 STRAY_SHARE = 0.02
 """Of moves go to a usual place whatever the board, so that one odd label pulls on nothing."""
 MAX_JUDGED_SAMPLES = 1500
-
-_SEEDING = threading.Lock()
-"""Torch draws initial weights from one generator for the whole process."""
 
 
 def steps_an_epoch(move_count: int) -> int:
@@ -58,8 +54,7 @@ class Trainer:
     ) -> None:
         self._lessons, self._device, self._seed = lessons, device, seed
         self.steps = steps_an_epoch(lessons.training.move_count)
-        with _SEEDING, torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
+        with seeded(seed):
             self.network = Network(len(lessons.action_ids)).to(device)
         self.optimiser = _optimiser(self.network)
         self.mirrors = mirrors

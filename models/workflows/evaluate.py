@@ -52,7 +52,8 @@ def _held_out(project: Project, run: Run) -> dict[Footage, Sequence[Span]]:
         part = run.info.part_for(recording.fingerprint)
         unseen = part.held_out if part else ((0.0, END_S),)
         if unseen and any(event.is_own_move for event in project.events[recording.name]):
-            spans[Footage.of(project, recording)] = unseen
+            footage = Footage.if_present(project, recording)
+            spans |= {footage: unseen} if footage else {}
     if not spans:
         raise KibitzError(f"{run.path.parent}: held nothing out; name other labelled videos")
     return {footage: each for footage, each in spans.items() if footage.moves}

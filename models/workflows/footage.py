@@ -12,7 +12,7 @@ import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.media import state
-from kibitz.core.media.frame_index import ROUNDING_S, FrameIndex, index_frames
+from kibitz.core.media.frame_index import ROUNDING_S, FrameIndex
 from kibitz.core.media.frame_store import FrameStore
 from kibitz.core.media.state import State, View
 from kibitz.core.media.video import Video
@@ -25,6 +25,7 @@ from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.hand.holds import MAX_HOLD_S
 from kibitz.models.workflows.recordings import open_recording
+from kibitz.models.workflows.relink import locate
 
 THUMB_PX = 64
 AFTER_MOVE_S = 4.0
@@ -42,20 +43,37 @@ class Footage:
     regions: Regions
     events: tuple[Event, ...]
     covered: Sequence[Span]
+    matches: Sequence[Span] = ()
+    rate: float | None = None
 
     @classmethod
     def of(cls, project: Project, recording: Recording) -> "Footage":
-        open_recording(project, recording).close()
-        path, events = project.video_path(recording), project.events[recording.name]
-        regions = project.require_regions(path, recording.frame_size, recording.regions)
-        covered = project.covered(recording)
+        with open_recording(project, recording) as video:
+            path = video.path
         return cls(
-            project.folder, recording.name, path, recording.fingerprint, regions, events, covered
+            project.folder,
+            recording.name,
+            path,
+            recording.fingerprint,
+            project.require_regions(path, recording.frame_size, recording.regions),
+            project.events[recording.name],
+            project.covered(recording),
+            recording.matches,
+            recording.rate,
         )
+
+    @classmethod
+    def if_present(cls, project: Project, recording: Recording) -> "Footage | None":
+        """A missing video disables only itself."""
+        return cls.of(project, recording) if locate(project, recording) else None
+
+    def open(self, threads: int = 0) -> Video:
+        return Video(self.path, self.rate, cache_bytes=0, threads=threads)
 
     @cached_property
     def index(self) -> FrameIndex:
-        return index_frames(self.path)
+        with self.open(threads=1) as video:
+            return video.index
 
     @cached_property
     def moves(self) -> list[Event]:
@@ -132,7 +150,7 @@ class Footage:
         }
         if not (wanted := set().union(*missing.values())):
             return
-        with Video(self.path, cache_bytes=0, threads=threads) as video:
+        with self.open(threads) as video:
             for done, (number, frame) in enumerate(video.frames(wanted)):
                 progress(done / len(wanted))
                 view = state.view_of(frame, self.regions)

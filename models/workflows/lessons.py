@@ -14,6 +14,7 @@ from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.samples import WAIT, Samples
 from kibitz.models.policy.trainer import Lessons
 from kibitz.models.workflows.footage import Footage, fetch_all
+from kibitz.models.workflows.matches import in_matches
 from kibitz.models.workflows.moments import Density, Moments
 from kibitz.models.workflows.pickups import action_numbers, find_pickups, learn_hand, read_hands
 from kibitz.models.workflows.readiness import require_enough_labels
@@ -45,13 +46,18 @@ def prepare_course(
     progress("Reading frames", 0)
     chosen = (r for r in project.settings.recordings if r.train)
     labelled = (r for r in chosen if any(e.is_own_move for e in project.events[r.name]))
-    footages = [each for r in labelled if (each := Footage.of(project, r)).moves]
-    parts = split(footages, validate=validate, earlier=earlier)
+    footages = [each for r in labelled if (each := Footage.if_present(project, r)) and each.moves]
+    if not footages:
+        raise KibitzError(
+            f"{project.folder}: the videos of all its labelled recordings are missing"
+        )
     density = Density.for_moves(sum(len(each.moves) for each in footages))
     lead_s, action_ids = project.settings.lead_s, project.action_ids
 
     # One pass serves a game without drags. With them, a second fetches the earlier states.
     fetch_all({each: Moments.unheld(each, lead_s).all_s(density) for each in footages}, progress)
+    footages = [in_matches(each) for each in footages]
+    parts = split(footages, validate=validate, earlier=earlier)
     trained = {each: part.trained for each, part in parts.items()}
     hand = learn_hand(dict(trained), action_ids, progress)
     pickups = find_pickups(footages, hand, action_ids, progress)

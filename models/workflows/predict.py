@@ -8,7 +8,7 @@ import numpy as np
 from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
 from kibitz.core.media.state import states_at, tick_times
-from kibitz.core.media.video import Video, fingerprint
+from kibitz.core.media.video import Video
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions
@@ -20,12 +20,6 @@ if TYPE_CHECKING:
     from kibitz.models.workflows.trained import Run
 
 MIN_EVERY_S = 0.001
-
-
-def regions_for(project: Project, video: Video) -> Regions:
-    """The video need not be in the project."""
-    recording = project.recording_with(fingerprint(video.path))
-    return project.require_regions(video.path, video.size, recording.regions if recording else None)
 
 
 def times_at(video: Video, t: float) -> Floats:
@@ -45,9 +39,10 @@ def times_of_events(video: Video, events: Sequence[Event], lead_s: float) -> Flo
     return times_s
 
 
-def advise(project: Project, run: "Run", video: Video, times_s: Floats) -> Iterator[Advice]:
+def advise(
+    project: Project, run: "Run", video: Video, regions: Regions, times_s: Floats
+) -> Iterator[Advice]:
     """For times in order. `act` comes from replaying the ticks before each, and nothing after."""
-    regions = regions_for(project, video)
     times_s = times_s.round(6)
     ticks_s = tick_times(video.duration_s)
     replayed_s = ticks_s[within(ticks_s, [(t - REPLAY_S, t + 1e-9) for t in times_s])]

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from platformdirs import user_documents_path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.jsonl import read_events
+from kibitz.core.formats.labels import read_labels
 from kibitz.core.media.frame_index import ROUNDING_S
 from kibitz.core.media.video import Video, fingerprint
 from kibitz.core.progress import Progress
@@ -19,6 +20,7 @@ from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import UNSAFE_IN_NAME, Recording
 from kibitz.core.project.store import ProjectStore, is_project
+from kibitz.models.workflows.relink import locate, note_place
 
 
 @dataclass(frozen=True)
@@ -29,28 +31,34 @@ class Arrival:
     fingerprint: str
     frame_size: Size
     duration_s: float
+    rate: float | None
     events: tuple[Event, ...]
     warnings: tuple[str, ...]
 
 
-def inspect_video(path: Path, events_file: Path | None = None) -> Arrival:
+def inspect_video(
+    path: Path, events_file: Path | None = None, rate: float | None = None
+) -> Arrival:
     """Its labels come from `events_file`, or else from STEM.jsonl beside it."""
-    beside = path.with_suffix(".jsonl")
+    beside = path.resolve().with_suffix(".jsonl") if path.is_dir() else path.with_suffix(".jsonl")
     events_file = events_file or (beside if beside.is_file() else None)
-    with Video(path) as video:
-        events = read_events(events_file) if events_file else ()
+    rate = rate if path.is_dir() else None
+    with Video(path, rate) as video:
+        events = read_labels(events_file, partial(Video, path, rate)) if events_file else ()
         warnings = [video.warning, late_labels_warning(events_file, events, video.duration_s)]
         found = tuple(filter(None, warnings))
         return Arrival(
-            path.resolve(), fingerprint(path), video.size, video.duration_s, events, found
+            path.resolve(), fingerprint(path), video.size, video.duration_s, rate, events, found
         )
 
 
-def inspect_videos(paths: Sequence[Path], progress: Progress) -> list[Arrival]:
+def inspect_videos(
+    paths: Sequence[Path], progress: Progress, rate: float | None = None
+) -> list[Arrival]:
     arrivals = []
     for done, path in enumerate(paths):
         progress("Reading videos", done / len(paths))
-        arrivals.append(inspect_video(path))
+        arrivals.append(inspect_video(path, rate=rate))
     return arrivals
 
 
@@ -79,15 +87,18 @@ def add_videos(
         try:
             regions = own_regions and own_regions.on_frame(arrival.frame_size)
             if known:
-                path = known.path if project.video_path(known).exists() else path
+                path = known.path if locate(project, known) == project.video_path(known) else path
                 project = edits.change_recording(
                     project, name, path=path, regions=regions or known.regions
                 )
             else:
                 size, duration_s = arrival.frame_size, arrival.duration_s
-                recording = Recording(name, path, arrival.fingerprint, size, duration_s, regions)
+                recording = Recording(
+                    name, path, arrival.fingerprint, size, duration_s, regions, arrival.rate
+                )
                 project = edits.add_recording(project, recording)
             project = edits.add_events(project, name, arrival.events)
+            note_place(project, arrival.fingerprint, arrival.path)
         except KibitzError as error:
             raise KibitzError(f"{arrival.path}: {error}") from None
     return project
@@ -104,15 +115,53 @@ def project_for(video: Path) -> ProjectStore:
 
 
 def open_recording(project: Project, recording: Recording, **options: int) -> Video:
-    """Refuses a file that has been swapped for another, since the labels would not fit it."""
+    """Wherever its video is now. Never another file in its place: the labels would not fit."""
+    if path := locate(project, recording):
+        return Video(path, recording.rate, **options)
     path = project.video_path(recording)
-    if not path.is_file():
-        raise KibitzError(
-            f"{path}: the video of {recording.name!r} is missing; add it again from where it is now"
-        )
-    if fingerprint(path) != recording.fingerprint:
+    if path.exists():
         raise KibitzError(f"{path}: is no longer the video that {recording.name!r} was labelled on")
-    return Video(path, **options)
+    raise KibitzError(
+        f"{path}: the video of {recording.name!r} is missing; add it again from where it is now"
+    )
+
+
+def open_any(
+    project: Project, path: Path, rate: float | None = None
+) -> tuple[Video, Regions, Recording | None]:
+    """A video that need not be in the project, with the regions that suit it."""
+    recording = project.recording_with(fingerprint(path))
+    video = Video(path, rate or (recording.rate if recording else None), cache_bytes=0)
+    try:
+        return (
+            video,
+            project.require_regions(path, video.size, recording.regions if recording else None),
+            recording,
+        )
+    except KibitzError:
+        video.close()
+        raise
+
+
+def moved_videos(project: Project) -> dict[str, str]:
+    """The new path of each recording whose video has been found elsewhere."""
+    found = {
+        each.name: (project.video_path(each), locate(project, each))
+        for each in project.settings.recordings
+    }
+    return {
+        name: _relative(now, project.folder)
+        for name, (was, now) in found.items()
+        if now and now != was
+    }
+
+
+def missing_warnings(project: Project) -> list[str]:
+    missing = (each for each in project.settings.recordings if not locate(project, each))
+    return [
+        f"{each.name} is left out: its video is not at {project.video_path(each)}"
+        for each in missing
+    ]
 
 
 def _free_name(project: Project, stem: str) -> str:

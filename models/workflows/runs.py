@@ -72,16 +72,12 @@ def read_scorecard(folder: Path) -> Scorecard | None:
 
 
 def current_names(project: Project, action_ids: tuple[str, ...]) -> tuple[str, ...]:
-    """What a run's actions are called now, if they have been renamed since."""
-    actions = project.settings.actions
-    renamed = {old: action.id for action in actions for old in action.former_ids}
-    renamed |= {
-        action.id: action.id
-        for action in actions
-        if not action.former_ids or action.id in action_ids
-    }
-    names = tuple(renamed.get(action_id, action_id) for action_id in action_ids)
-    return names if len(set(names)) == len(names) else action_ids
+    """What a run's actions are called now. Of two that have been merged, one keeps its old name."""
+    present, names = project.action_ids, list(action_ids)
+    for place, action_id in enumerate(action_ids):
+        if action_id not in present and (now := project.current_id(action_id)) not in names:
+            names[place] = now
+    return tuple(names)
 
 
 def differences(project: Project, info: RunInfo) -> str | None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.media.state import states_at
-from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress
 from kibitz.core.project.coverage import Span, within
 from kibitz.models.policy.devices import use_threads
@@ -64,7 +63,7 @@ def sweeps(
     found, done, total = [], 0, sum(map(len, ticks.values()))
     for moments, times_s in ticks.items():
         footage, acting = moments.footage, []
-        with Video(footage.path, cache_bytes=0) as video:
+        with footage.open() as video:
             for prediction in policy.predict_all(states_at(video, footage.regions, times_s)):
                 progress("Scoring", (done := done + 1) / total)
                 acting.append(prediction.acting)

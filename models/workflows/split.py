@@ -1,12 +1,13 @@
-"""Setting play aside for validation: whole recordings, or a block of time when there is one."""
+"""Setting play aside for validation: whole matches, or a block of time when there is one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 
 import numpy as np
 
-from kibitz.core.project.coverage import Span
+from kibitz.core.project.coverage import Span, subtract, union, within
 from kibitz.core.project.geometry import Regions
 from kibitz.models.hand.holds import MAX_HOLD_S
 from kibitz.models.workflows.footage import Footage
@@ -37,8 +38,10 @@ def split(
     """A resumed run keeps its `earlier` split, or held-out play would be play that it has seen."""
     before = {part.fingerprint: (part.trained, part.held_out) for part in earlier}
     if not earlier and validate and sum(len(f.moves) for f in footages) >= MIN_MOVES_TO_SPLIT:
-        whole = ((0.0, END_S),)
-        before = {each.fingerprint: ((), whole) for each in _whole_recordings(footages)}
+        before = {
+            footage.fingerprint: (tuple(subtract([(0.0, END_S)], spans)), tuple(union(spans)))
+            for footage, spans in _whole_matches(footages).items()
+        }
         if not before:
             largest = max(footages, key=lambda each: len(each.moves))
             before = {largest.fingerprint: _last_block(largest)}
@@ -48,18 +51,19 @@ def split(
     }
 
 
-def _whole_recordings(footages: Sequence[Footage]) -> list[Footage]:
+def _whole_matches(footages: Sequence[Footage]) -> dict[Footage, list[Span]]:
     """In order of fingerprint, which is as good as random and changes little as more are added."""
     total = sum(len(each.moves) for each in footages)
-    chosen: list[Footage] = []
+    chosen: dict[Footage, list[Span]] = {}
     held = 0
     for footage in sorted(footages, key=attrgetter("fingerprint")):
-        after = held + len(footage.moves)
-        closer = abs(after - HELD_OUT_SHARE * total) < abs(held - HELD_OUT_SHARE * total)
-        worthwhile = len(footage.moves) >= MIN_HELD_OUT_MOVES and after <= total / 2
-        if worthwhile and (closer or not chosen):
-            chosen.append(footage)
-            held = after
+        cuts = [0.0, *((a[1] + b[0]) / 2 for a, b in pairwise(footage.matches)), END_S]
+        for match in list(pairwise(cuts))[::-1]:
+            after = held + (moves := int(within(footage.releases_s, [match]).sum()))
+            closer = abs(after - HELD_OUT_SHARE * total) < abs(held - HELD_OUT_SHARE * total)
+            if moves >= MIN_HELD_OUT_MOVES and after <= total / 2 and (closer or not chosen):
+                chosen.setdefault(footage, []).append(match)
+                held = after
     return chosen
 
 

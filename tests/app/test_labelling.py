@@ -165,3 +165,13 @@ def test_training_with_too_few_labels_says_how_many_more(labelling):
     labelling.keys("Ctrl+T")
     labelling.until(labelling.window.notice.isVisible)
     assert "label 10 more" in labelling.window.notice.text.text()
+
+
+def test_a_stray_key_never_touches_a_label_or_a_point_that_has_been_left_behind(user, store):
+    user.open(store.project.folder)
+    before = user.saved
+    user.keys("Down", "D", "D", "9", "Del")
+    user.click((40, 40))
+    user.click((2, 2))
+    user.keys("9")
+    assert user.saved == before

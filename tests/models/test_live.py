@@ -124,7 +124,9 @@ def test_a_take_joins_the_project_with_true_times_labels_and_coverage(store):
     take.close()
     project = next(finished_takes(store.project)).add_to(store.project)
     recording = project.settings.recordings[-1]
-    assert (project.covered(recording), recording.regions) == (((1, 5), (9, 19)), None)
+    assert (project.covered(recording), recording.regions) == ([(1, 5), (9, 19)], None)
+    mended = edits.add_events(project, recording.name, [Event(8, "ice")])
+    assert mended.covered(recording) == [(1, 19)]
     with Video(project.video_path(recording)) as video:
         assert video.times_s == pytest.approx([0, 0.031, 8.5, 20])
 

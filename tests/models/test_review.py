@@ -40,7 +40,7 @@ def test_review_and_predict_show_the_same_move_at_the_same_time(trained):
     recording = project.recording("match1")
     scan, times_s = scan_recording(project, run, recording), np.arange(20, 26, 0.13).round(3)
     with open_recording(project, recording) as video:
-        predicted = list(advise(project, run, video, times_s))
+        predicted = list(advise(project, run, video, project.regions_of(recording), times_s))
         adviser = Adviser(run.policy, video, project.regions_of(recording))
         reviewed = [adviser.at(t, scan, run.info.threshold)[0] for t in times_s.tolist()]
 

@@ -67,10 +67,10 @@ class Driver:
         QApplication.processEvents()
 
 
-def drag(widget, start, end, button=LEFT):
-    QTest.mousePress(widget, button, pos=start)
+def drag(widget, start, end, button=LEFT, held=Qt.KeyboardModifier.NoModifier):
+    QTest.mousePress(widget, button, held, start)
     QTest.mouseMove(widget, end)
-    QTest.mouseRelease(widget, button, pos=end)
+    QTest.mouseRelease(widget, button, held, end)
 
 
 def wheel(widget, point, notches):

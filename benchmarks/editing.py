@@ -1,0 +1,57 @@
+"""The window with 5,000 events in a two-hour recording."""
+
+import statistics
+from itertools import count
+
+import av
+import numpy as np
+from footage import phone_clip
+from harness import at_most, timed
+from PySide6.QtWidgets import QApplication
+from window import open_window, pause, stepping
+
+from kibitz.core.formats.jsonl import format_events
+from kibitz.core.project.events import Event, Side
+
+
+def two_hours(bench):
+    """One minute of 720×1280, copied 120 times without encoding it again."""
+
+    def make(path):
+        with av.open(str(phone_clip(bench))) as source, av.open(str(path), "w") as container:
+            stream = source.streams.video[0]
+            copy, length = container.add_stream_from_template(stream), stream.duration
+            for turn in range(120):
+                source.seek(0)
+                for packet in source.demux(stream):
+                    if packet.size:
+                        packet.pts += turn * length
+                        packet.dts += turn * length
+                        packet.stream = copy
+                        container.mux(packet)
+        times_s = np.sort(np.random.default_rng(0).uniform(0, 7000, 5000)).round(3).tolist()
+        events = (
+            Event(t, f"card {n % 16}", 300, 600, list(Side)[n % 2]) for n, t in enumerate(times_s)
+        )
+        path.with_suffix(".jsonl").write_text(format_events(events))
+
+    return bench.cached("two-hours.mp4", make)
+
+
+def measure(bench):
+    window = open_window(bench.project("long", [two_hours(bench)], "--roi", "36,72,648,972"))
+    workspace, places = window.workspace, count(100)
+
+    def add():
+        workspace.bench.labeller.click((next(places), 500))
+        workspace.bench.labeller.press("1")
+
+    for what, change in (("Add a label", add), ("Undo", workspace.bench.document.undo)):
+        times_s = []
+        for _ in range(60):
+            times_s.append(timed(lambda change=change: (change(), QApplication.processEvents())))
+            pause(0.05)
+        yield at_most(
+            f"{what}, saved and painted, median", statistics.median(times_s) * 1000, 16, "ms"
+        )
+    yield at_most("Step a frame and paint it, median", stepping(window) * 1000, 16, "ms")

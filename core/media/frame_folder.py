@@ -1,0 +1,54 @@
+"""A folder of numbered pictures, read as a video with a given rate."""
+
+import re
+from collections.abc import Container, Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.media.frame_index import MAX_DURATION_S, FrameIndex
+
+PICTURE = re.compile(r"(?!\.).*?([0-9]{1,12})[^0-9]*\.(?:png|jpe?g|bmp|webp)", re.IGNORECASE)
+MAX_RATE = 500.0
+
+
+def numbered_pictures(folder: Path) -> dict[int, Path]:
+    """By the last number in each name, in order."""
+    found: dict[int, Path] = {}
+    for path in folder.iterdir():
+        if (match := PICTURE.fullmatch(path.name)) and (
+            other := found.setdefault(int(match[1]), path)
+        ) != path:
+            raise KibitzError(f"{folder}: {other.name} and {path.name} have the same number")
+    if not found:
+        raise KibitzError(f"{folder}: has no numbered pictures, such as frame_0001.png")
+    return dict(sorted(found.items()))
+
+
+class FolderDecoder:
+    """A missing number is a dropped frame: the one before it stays on show."""
+
+    def __init__(self, folder: Path, rate: float | None) -> None:
+        pictures = numbered_pictures(folder)
+        if rate is None or not 0 < rate <= MAX_RATE:
+            raise KibitzError(
+                f"{folder}: a folder of frames needs its rate, up to {MAX_RATE:g} (--fps)"
+            )
+        numbers, self._paths = np.array(list(pictures)), list(pictures.values())
+        times_s = (numbers - numbers[0]) / rate
+        if times_s[-1] > MAX_DURATION_S:
+            raise KibitzError(
+                f"{folder}: its numbers span more than {MAX_DURATION_S // 3600} hours"
+            )
+        self.index = FrameIndex(numbers, times_s, numbers, (), float(times_s[-1] + 1 / rate), False)
+
+    def run_to(self, target: int, wanted: Container[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+        data = np.fromfile(self._paths[target], np.uint8)
+        if data.size and (pixels := cv2.imdecode(data, cv2.IMREAD_COLOR_RGB)) is not None:
+            yield target, av.VideoFrame.from_ndarray(pixels.astype(np.uint8, copy=False), "rgb24")
+
+    def close(self) -> None:
+        """No file stays open."""

@@ -1,0 +1,47 @@
+"""A proposal: a move that was spotted, offered as a label. It is no event until it is accepted."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from kibitz.core.project.events import Event
+from kibitz.core.project.geometry import Rect
+
+UNKNOWN_ACTION = "__UNKNOWN__"
+LIKELY = 0.5
+"""Below this confidence, a proposal is only a possible miss, and is offered last."""
+SAME_TIME_S, SAME_PLACE = 0.7, 0.12
+
+
+@dataclass(frozen=True)
+class Proposal:
+    event: Event
+    confidence: float
+    rejected: bool = False
+
+    @property
+    def is_likely(self) -> bool:
+        return self.confidence >= LIKELY and not self.rejected
+
+
+def not_among(
+    proposals: Iterable[Proposal], events: Sequence[Event], board: Rect
+) -> list[Proposal]:
+    """Those that are none of these events, which are in time order."""
+
+    def is_same(found: Event, event: Event) -> bool:
+        if not event.is_move:
+            return False
+        if not (event.point_px and found.point_px):
+            return event.side is found.side
+        near = math.dist(board.to_unit(event.point_px), board.to_unit(found.point_px)) < SAME_PLACE
+        return near or (event.side, event.action_id) == (found.side, found.action_id)
+
+    def is_new(found: Event) -> bool:
+        first = bisect_left(events, found.t - SAME_TIME_S, key=attrgetter("t"))
+        last = bisect_right(events, found.t + SAME_TIME_S, key=attrgetter("t"))
+        return not any(is_same(found, event) for event in events[first:last])
+
+    return [proposal for proposal in proposals if is_new(proposal.event)]

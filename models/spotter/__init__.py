@@ -1,0 +1,1 @@
+"""Spotting a move after it has happened. Arrays in, dataclasses out."""

@@ -1,0 +1,74 @@
+"""Finding the matches between the menus of a long recording."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kibitz.core.arrays import Floats
+from kibitz.core.media.state import tick_times, view_of
+from kibitz.core.media.video import Video
+from kibitz.core.progress import Progress, silent
+from kibitz.core.project.coverage import Span, covered_spans, subtract, union, within
+from kibitz.core.project.events import Event
+from kibitz.core.project.geometry import Regions
+from kibitz.models.policy.familiarity import MIN_REACH, outline
+from kibitz.models.workflows.footage import Footage
+
+EVERY_S = 1.0
+MIN_MENU_S, MIN_MATCH_S = 4.0, 10.0
+MAX_EXAMPLES = 150
+
+
+def find_matches(
+    video: Video, regions: Regions, events: Sequence[Event], progress: Progress = silent
+) -> list[Span]:
+    times_s = tick_times(video.duration_s, EVERY_S)
+    numbers, outlines = video.index.frames_at(times_s), {}
+    for number, frame in video.frames(numbers):
+        progress("Finding matches", number / len(video))
+        outlines[number] = outline(view_of(frame, regions).board)
+    moves_s = np.array([event.t for event in events if event.is_move])
+    return _spans_of_play(
+        times_s, np.array([outlines[n] for n in numbers]), moves_s, video.duration_s
+    )
+
+
+def in_matches(footage: Footage) -> Footage:
+    """For fetched footage whose matches were never found: a menu must not be taken for play."""
+    times_s = footage.ticks_s[::5]
+    if footage.matches or not times_s.size:
+        return footage
+    outlines = np.array([outline(footage.thumbs(times_s[[n]])[0]) for n in range(len(times_s))])
+    matches = _spans_of_play(times_s, outlines, footage.releases_s, footage.index.duration_s)
+    if len(matches) < 2:
+        return footage
+    across_menus = subtract(
+        covered_spans(footage.events), covered_spans(footage.events, matches=matches)
+    )
+    return replace(footage, matches=matches, covered=subtract(footage.covered, across_menus))
+
+
+def _spans_of_play(
+    times_s: Floats, outlines: Floats, moves_s: Floats, duration_s: float
+) -> list[Span]:
+    """Play looks like the labelled moves do, or like the commonest picture that keeps changing."""
+    examples = outlines[np.unique((np.searchsorted(times_s, moves_s) - 1).clip(0))]
+    moving = outlines[1:][np.abs(np.diff(outlines, axis=0)).sum(axis=1) > 0.05]
+    if not len(examples) and len(moving):
+        some = moving[:: len(moving) // (4 * MAX_EXAMPLES) + 1]
+        examples = some[
+            [np.argmax([(np.abs(some - each).sum(axis=1) < MIN_REACH / 2).sum() for each in some])]
+        ]
+    playing = np.zeros(len(times_s), bool)
+    for example in examples[:: len(examples) // MAX_EXAMPLES + 1]:
+        playing |= np.abs(outlines - example).sum(axis=1) <= MIN_REACH
+    reach_s = MIN_MENU_S / 2
+    joined = union(
+        (t - reach_s, t + EVERY_S + reach_s)
+        for t in [*times_s[playing].tolist(), *moves_s.tolist()]
+    )
+    spans = [(max(a + reach_s - EVERY_S / 2, 0), min(b - reach_s, duration_s)) for a, b in joined]
+    return [
+        span for span in spans if span[1] - span[0] >= MIN_MATCH_S or within(moves_s, [span]).any()
+    ]

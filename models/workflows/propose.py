@@ -1,0 +1,74 @@
+"""Proposing labels for a video."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.core.arrays import Floats, Ints
+from kibitz.core.media.state import State, states_at, tick_times
+from kibitz.core.media.video import Video
+from kibitz.core.progress import Progress, silent
+from kibitz.core.project.events import Event, Side
+from kibitz.core.project.geometry import Regions
+from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal
+from kibitz.models.spotter.spotting import Spotted, moves_from, peaks_in
+from kibitz.models.workflows.spotter_lessons import Spotter
+
+LEFT_WITHIN_S = (-4.0, 1.6)
+HAND_BONUS = 2.5
+"""In nats, for an action whose card has just left the hand."""
+UNSPENT_DOUBT = 0.45
+"""What is left of the confidence in an own move that changed neither hand nor gauge."""
+SPENT = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class _Tray:
+    """What hand and gauge showed at each tick."""
+
+    times_s: Floats
+    hands: Ints | None
+    gauges: Floats | None
+
+
+def propose(
+    spotter: Spotter, video: Video, regions: Regions, progress: Progress = silent
+) -> list[Proposal]:
+    """Every move that it sees, the doubtful ones too."""
+    times_s, hands, gauges = tick_times(video.duration_s), [], []
+
+    def states() -> Iterator[State]:
+        for done, state in enumerate(states_at(video, regions, times_s)):
+            progress("Looking for moves", done / len(times_s))
+            if state.now.slots is not None and len(spotter.cards.actions):
+                hands.append(spotter.cards.read(state.now.slots)[0])
+            if state.now.gauge is not None:
+                gauges.append(state.now.gauge.mean(axis=(0, 1)))
+            yield state
+
+    sides = [list(Side).index(side) for side in spotter.sides]
+    moves = moves_from(list(peaks_in(spotter.network, states(), sides)))
+    tray = _Tray(times_s, np.array(hands) if hands else None, np.array(gauges) if gauges else None)
+    return [_proposal(move, tray, spotter.action_ids, regions) for move in moves]
+
+
+def _proposal(move: Spotted, tray: _Tray, action_ids: Sequence[str], regions: Regions) -> Proposal:
+    side, logits, confidence = list(Side)[move.side], move.action_logits.copy(), move.confidence
+    if side is Side.OWN and move.t + LEFT_WITHIN_S[1] < tray.times_s[-1]:
+        first, now, last = np.searchsorted(
+            tray.times_s, move.t + np.array([LEFT_WITHIN_S[0], -0.3, LEFT_WITHIN_S[1]])
+        )
+        signs = []
+        if tray.hands is not None:
+            before, after = tray.hands[first : now + 1], tray.hands[last]
+            left = np.unique(before[(before != after) & (before >= 0)])
+            logits[left] += HAND_BONUS
+            signs.append(bool((before != after).any()))
+        if tray.gauges is not None:
+            steps = np.abs(np.diff(tray.gauges, axis=0)).max(axis=1)
+            signs.append(bool(steps[now:last].max(initial=0) > SPENT * np.median(steps) + 1))
+        confidence *= 1 if any(signs) or not signs else UNSPENT_DOUBT
+    action_id = [*action_ids, UNKNOWN_ACTION][int(logits.argmax())]
+    x, y = (round(value, 1) for value in regions.board.to_pixels(move.board_xy))
+    return Proposal(Event(round(move.t, 3), action_id, x, y, side), round(confidence, 3))

@@ -1,0 +1,98 @@
+import json
+import shutil
+
+import pytest
+from PySide6.QtTest import QTest
+from support import chase
+from support.driver import LEFT
+
+from kibitz.core.duel import painter
+from kibitz.core.duel.match import record_match
+from kibitz.core.formats.jsonl import read_events
+from kibitz.core.progress import silent
+from kibitz.core.project.coverage import within
+from kibitz.core.project.store import ProjectStore, open_project
+from kibitz.models.workflows.spotter_lessons import spotter_for
+
+pytestmark = pytest.mark.xdist_group("proposals")
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """One labelled match of Duel, the start of another with no labels, and a cached spotter."""
+    folder = tmp_path_factory.mktemp("proposals")
+    videos = record_match(folder / "done.mp4", 1), record_match(folder / "new.mp4", 2, ticks=250)
+    (folder / "new.jsonl").rename(folder / "truth.jsonl")
+    spotter_for(chase.make_project(folder, videos, painter.REGIONS).project, silent)
+    return folder
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "copy")
+
+
+@pytest.fixture
+def checking(user, folder):
+    user.open(folder)
+    user.click_row(user.workspace.panels["Recordings"].tree, 1)
+    user.until(lambda: user.bench.playhead.frame)
+    QTest.mouseClick(user.workspace.next_step.button, LEFT)
+    user.until(lambda: user.bench.checker.pending, seconds=120)
+    return user
+
+
+def test_the_command_finds_both_sides_moves_and_changes_nothing(kibitz, folder):
+    before, truth = open_project(folder), read_events(folder / "truth.jsonl")
+    found = [
+        json.loads(line) for line in kibitz("propose", folder, folder / "new.mp4")[1].splitlines()
+    ]
+    right = [
+        any(
+            (each["action_id"], each.get("side", "own")) == (event.action_id, event.side)
+            and abs(each["t"] - event.t) <= 0.3
+            and abs(complex(each["x"] - event.x, each["y"] - event.y)) < 15
+            for each in found
+        )
+        for event in truth
+    ]
+    assert sum(right) >= 0.8 * max(len(truth), len(found))
+    assert kibitz("propose", folder, folder / "done.mp4")[1] == ""
+    assert open_project(folder) == before
+
+
+def test_the_checking_loop_needs_only_keys_and_each_step_undoes(checking, folder):
+    user, checker = checking, checking.bench.checker
+    first, second, third, fourth = (each.event for each in checker.pending[:4])
+    assert user.saved == ()
+    user.keys("Return")
+    assert user.bench.playhead.playing
+    user.keys("Return", "1", "Del")
+    user.click((100, 400))
+    user.keys("Return", "Esc")
+    assert [(e.t, e.action_id) for e in user.saved] == [
+        (first.t, first.action_id),
+        (second.t, "ants"),
+        (fourth.t, fourth.action_id),
+    ]
+    assert user.saved[2].point_px == pytest.approx((100, 400), abs=1)
+    assert [p.event for p in open_project(folder).proposals["new"] if p.rejected] == [third]
+    user.keys("U", "U", "U", "U")
+    assert (user.saved, checker.pending[2].event) == ((), third)
+
+
+def test_the_contact_sheet_accepts_a_group_and_the_rest_are_not_covered(checking, folder):
+    user, panel = checking, checking.workspace.show_panel("Proposals")
+    user.until(lambda: panel.sheet.count() and not panel.sheet.item(1).icon().isNull())
+    name, count = panel.sheet.item(0).text().split(": ")
+    QTest.mouseClick(
+        panel.sheet.viewport(), LEFT, pos=panel.sheet.visualItemRect(panel.sheet.item(0)).topLeft()
+    )
+    QTest.mouseClick(panel.accept, LEFT)
+    assert [event.action_id for event in user.saved] == [name] * int(count)
+    project = ProjectStore(folder).project
+    waiting_s = [
+        p.event.t - 0.8 for p in project.proposals["new"] if p.is_likely and p.event.side == "own"
+    ]
+    assert waiting_s
+    assert not within(waiting_s, project.covered(project.recording("new"))).any()
