@@ -1,6 +1,7 @@
 """The patches that the spotter learns from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import cv2
@@ -17,6 +18,8 @@ ASIDE_PX = 12
 CROP_PX = FIELD_PX + 2 * FAR_PX
 NO_ACTION = -1
 MIN_CHANGE = 6
+GROUND_RANGE, GROUND_TINT = 22, 24
+"""Arenas differ far more than the things on them do, so the ground is tinted apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,10 @@ class Example:
     """For each side: 1 if it has just moved here, 0 if not, NaN if that is not known."""
     action: int = NO_ACTION
     weight: float = 1.0
+
+    @cached_property
+    def ground(self) -> Floats:
+        return np.asarray(np.median(self.crop[1, ::4, ::4], axis=(0, 1)))
 
 
 def crop_at(frames: Pixels, board_xy: Point) -> Pixels:
@@ -52,25 +59,29 @@ def augmented(
 ) -> tuple[Pixels, Floats]:
     """A `FIELD_PX` patch, and the offset in pixels from its middle to the example's place.
 
-    A disguise paints random art over the move. That teaches both what an unknown card looks like,
-    and that a move is a move whatever its art.
+    A disguise paints random art over the middle. That teaches what an unknown card looks like,
+    and that strange art neither makes a move nor unmakes one.
     """
-    crop = example.crop
+    crop = example.crop.copy()
+    both, ground = crop.reshape(-1, CROP_PX, 3), example.ground
+    is_ground = cv2.inRange(both, ground - GROUND_RANGE, ground + GROUND_RANGE)
+    cv2.add(both, np.append(rng.normal(0, GROUND_TINT, 3).round(), 0), both, is_ground)
     if disguise:
-        crop = crop.copy()
         width, height = rng.integers(8, 19, 2).tolist()
-        art = rng.integers(0, 256, (*rng.integers(2, 5, 2), 3), dtype=np.uint8)
+        blocks = rng.integers(0, 256, (*rng.integers(2, 5, 2), 3), dtype=np.uint8)
+        art = cv2.resize(blocks, (width, height), interpolation=cv2.INTER_NEAREST)
         left, top = (CROP_PX - width) // 2, (CROP_PX - height) // 2
-        crop[0, top : top + height, left : left + width] = cv2.resize(
-            art, (width, height), interpolation=cv2.INTER_NEAREST
-        )
+        crop[0, top : top + height, left : left + width] = art
+        if example.action == NO_ACTION and rng.random() < 0.5:  # as a unit that is walking by
+            left, top = (rng.integers(-6, 7, 2) + np.array([left, top])).tolist()
+            crop[1, top : top + height, left : left + width] = art
     dx, dy = (
         ASIDE[rng.integers(len(ASIDE))]
         if aside
         else rng.integers(-NEAR_PX, NEAR_PX + 1, 2).tolist()
     )
     patch = crop[:, FAR_PX - dy : FAR_PX - dy + FIELD_PX, FAR_PX - dx : FAR_PX - dx + FIELD_PX]
-    tint = np.append((rng.normal(0, 9, 3) + rng.normal(0, 7)).round(), 0)
+    tint = np.append((rng.normal(0, 5, 3) + rng.normal(0, 5)).round(), 0)
     return cv2.add(patch.reshape(-1, FIELD_PX, 3), tint).reshape(patch.shape), np.array(
         [dx, dy], float
     )

@@ -12,8 +12,8 @@ from kibitz.models.spotter.examples import NO_ACTION, Example, augmented
 from kibitz.models.spotter.network import STRIDE_PX, SpotterNetwork
 
 STEPS = 1300
-MOVES, DISGUISED, ASIDE, OTHERS = 20, 6, 6, 32
-"""In a batch."""
+MOVES, DISGUISED, ASIDE, OTHERS, STRANGERS = 20, 6, 6, 32, 8
+"""In a batch. The strangers are those of the others that are disguised."""
 LEARNING_RATE = 4e-3
 
 
@@ -45,7 +45,7 @@ def fit_spotter(
         patches, offsets = zip(
             *(
                 augmented(
-                    each, rng, aside=placed <= n < placed + ASIDE, disguise=MOVES <= n < placed
+                    each, rng, aside=placed <= n < placed + ASIDE, disguise=MOVES <= n < placed or n >= len(batch) - STRANGERS
                 )
                 for n, each in enumerate(batch)
             ),
@@ -68,5 +68,6 @@ def fit_spotter(
         torch.autograd.backward(loss)
         optimiser.step()
         alarm = (seen_sides.detach().sigmoid() * known).amax(dim=1)[-OTHERS:].numpy()
-        mistaken[picked] = np.maximum(alarm, 0.6 * mistaken[picked])
+        plain = picked[:-STRANGERS]
+        mistaken[plain] = np.maximum(alarm[:-STRANGERS], 0.6 * mistaken[plain])
     return network.eval().requires_grad_(False)

@@ -18,7 +18,7 @@ from kibitz.models.workflows.spotter_lessons import Spotter
 LEFT_WITHIN_S = (-4.0, 1.6)
 HAND_BONUS = 2.5
 """In nats, for an action whose card has just left the hand."""
-UNSPENT_DOUBT = 0.45
+UNSPENT_DOUBT = 0.55
 """What is left of the confidence in an own move that changed neither hand nor gauge."""
 SPENT = 1.5
 
