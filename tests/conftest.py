@@ -10,6 +10,7 @@ from kibitz.app.cli.main import run
 from kibitz.core.project.store import ProjectStore
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -26,14 +27,6 @@ def no_thread_leaks():
     assert not [
         each.name for each in threading.enumerate() if each not in before and not each.daemon
     ]
-
-
-@pytest.fixture(scope="session", autouse=True)
-def one_torch_thread():
-    """Tests run in two processes, and torch's threads spin when they must share a core."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "cpu_count", lambda: 1)
-        yield
 
 
 @pytest.fixture

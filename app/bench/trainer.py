@@ -38,7 +38,7 @@ class Trainer(QObject):
 
             on_epoch = job.relay(self._note_epochs)
             return train(
-                project, progress=job.progress, on_epoch=on_epoch, spare_cores=1, **options
+                project, progress=job.progress, on_epoch=on_epoch, **options
             )
 
         self.job = self._jobs.start("Getting ready to train", work)

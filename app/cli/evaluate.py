@@ -5,7 +5,7 @@ import typer
 
 from kibitz.app.cli import options
 from kibitz.app.cli.terminal import progress_bar, warn
-from kibitz.models.policy.devices import Device
+from kibitz.models.policy.devices import Device, use_threads
 
 
 def evaluate(
@@ -24,6 +24,7 @@ def evaluate(
     from kibitz.models.workflows import evaluate as workflow
     from kibitz.models.workflows.trained import load_run
 
+    use_threads(1)
     run = load_run(project, number, device)
     with progress_bar() as progress:
         card = workflow.evaluate(project, run, videos or (), progress)

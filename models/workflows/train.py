@@ -55,13 +55,14 @@ def train(
     resume: bool = False,
     validate: bool = True,
     with_curve: bool = False,
-    spare_cores: int = 0,
     progress: Progress = silent,
     on_epoch: Callable[[Sequence[Epoch]], None] = lambda _: None,
 ) -> Outcome:
     """Into a new run, or with `resume` into the newest. Stopped midway, it leaves a usable run."""
     target = device.resolve()
-    threads = max(min((os.cpu_count() or 1) - spare_cores, MAX_THREADS), 1)
+    # Torch's threads spin while they wait for one another, so one that has to share its core with
+    # the window or the game slows all of them several times over. Half the cores are as quick.
+    threads = max(min((os.cpu_count() or 1) // 2, MAX_THREADS), 1)
     use_threads(threads)
     with cache_lock(project):
         folder = _newest_folder(project) if resume else _new_folder(project)
