@@ -20,6 +20,7 @@ SUITES = (
     "drags",
     "memory",
     "live",
+    "soak",
     "proposals",
     "editing",
 )

@@ -37,9 +37,7 @@ class Trainer(QObject):
             from kibitz.models.workflows.train import train
 
             on_epoch = job.relay(self._note_epochs)
-            return train(
-                project, progress=job.progress, on_epoch=on_epoch, **options
-            )
+            return train(project, progress=job.progress, on_epoch=on_epoch, **options)
 
         self.job = self._jobs.start("Getting ready to train", work)
         self.job.progressed.connect(self.changed)

@@ -51,6 +51,7 @@ class RecordingsPanel(Panel):
             if tree.topLevelItemCount() != len(recordings):
                 tree.clear()
                 tree.addTopLevelItems([QTreeWidgetItem() for _ in recordings])
+            tree.clearSelection()
             for number, recording in enumerate(recordings):
                 if item := tree.topLevelItem(number):
                     texts = (

@@ -14,7 +14,7 @@ from kibitz.core.project.palette import ACTION_KEYS
 MOUSE = (
     "Canvas: click, then press a key. Right-click selects, the wheel zooms, right-drag pans.\n"
     "Timeline: drag a label to move it, Ctrl-drag to select many. Shift-drag marks a"
-    " covered span or a match, Alt-drag clears, and dragging an end trims."
+    " covered span or a match, right-drag clears, and dragging an end trims."
 )
 COLUMNS = 3
 RESERVED = ("Ctrl+O", "Ctrl+W", "Ctrl+Q", "F1", *ACTION_KEYS)

@@ -71,7 +71,7 @@ class Lane:
 
 
 def lanes_of(bench: Workbench) -> list[Lane]:
-    how = "Shift-drag marks, Alt-drag clears, and dragging an end trims."
+    how = "Shift-drag marks, right-drag clears, and dragging an end trims."
     lanes = [
         Lane(
             side.capitalize(),

@@ -75,12 +75,13 @@ class Timeline(QWidget):
         self._redraw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and event.position().x() >= GUTTER - REACH:
+        if event.position().x() >= GUTTER - REACH:
+            # Some window managers keep Alt-drag for themselves, so the right button does the same.
+            right = event.button() == Qt.MouseButton.RightButton
+            held = Qt.KeyboardModifier.AltModifier if right else event.modifiers()
             reach_s = REACH * self._span_s / self.strip(0).box.width()
             lane, self._mouse_s = self._lane_at(event.position()), self._time_at(event)
-            self._gesture = gestures.begin(
-                self._bench, lane, self._mouse_s, reach_s, event.modifiers()
-            )
+            self._gesture = gestures.begin(self._bench, lane, self._mouse_s, reach_s, held)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._mouse_s = self._time_at(event)

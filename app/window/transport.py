@@ -40,4 +40,4 @@ class Transport(QWidget):
         self._time.setText(
             f"{clock(frame.t)} / {clock(recording.duration_s, 0)}" if frame and recording else ""
         )
-        self._number.setText(f"frame {frame.number}" if frame else "")
+        self._number.setText(f"frame {frame.number}" if frame and recording else "")

@@ -9,7 +9,7 @@ import numpy as np
 from kibitz.core.arrays import Pixels
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.geometry import Point
-from kibitz.models.hand.looks import Looks
+from kibitz.models.hand.looks import GREY_COLOUR, SAME_LOOK, Looks
 
 SAME_CARD = 0.6
 SETTLED_S = 0.25
@@ -51,10 +51,23 @@ class _Slot:
     newcomer: tuple[float, Pixels] | None = None
     release: Play | None = None
     """Waiting for the picture to confirm it."""
+    was_grey: bool = False
+
+    def holds_its_card(self, look: Pixels) -> bool:
+        """A refused card comes back as it was. So a grey one after a release is doubted: without
+        colour to go by, its successor can pass for it."""
+        doubted = self.release and not self.was_grey and _is_grey(look)
+        return self.card is not None and _alike(
+            look, self.card.look, SAME_LOOK if doubted else SAME_CARD
+        )
 
 
-def _alike(one: Pixels, other: Pixels) -> bool:
-    return bool(Looks(one[None]).likeness(Looks(other[None]))[0, 0] >= SAME_CARD)
+def _is_grey(look: Pixels) -> bool:
+    return bool(Looks(look[None]).colourfulness[0] <= GREY_COLOUR)
+
+
+def _alike(one: Pixels, other: Pixels, enough: float = SAME_CARD) -> bool:
+    return bool(Looks(one[None]).likeness(Looks(other[None]))[0, 0] >= enough)
 
 
 def _differs(gauge: Pixels | None, before: Pixels | None) -> bool:
@@ -99,7 +112,7 @@ class PlayTracker:
             slot = self._slots.setdefault(number, _Slot())
             if flat[number]:
                 slot.newcomer = None
-            elif slot.card and _alike(look, slot.card.look):
+            elif slot.holds_its_card(look):
                 self._see_again(slot, Card(look, glimpse.hand), glimpse.t)
             elif not (slot.newcomer and _alike(look, slot.newcomer[1])):
                 slot.newcomer = glimpse.t, look
@@ -116,7 +129,7 @@ class PlayTracker:
 
     def _see_again(self, slot: _Slot, card: Card, t: float) -> None:
         """The most colourful picture of a card is kept, since it may have arrived grey."""
-        slot.seen_s, slot.newcomer = t, None
+        slot.seen_s, slot.newcomer, slot.was_grey = t, None, _is_grey(card.look)
         old, new = Looks(np.stack([(slot.card or card).look, card.look])).colourfulness
         if new > 1.3 * old:
             slot.card = card

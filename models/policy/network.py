@@ -29,6 +29,7 @@ from kibitz.core.arrays import Pixels
 SIDE = 16
 PATCH = 4
 WIDTHS = (16, 32, 48)
+ROUGHNESS = 2.5
 MIN_SPREAD = 0.004
 _SEEDING = threading.Lock()
 CHANNEL_MEAN = np.full((3, 1), 1 / 3, np.float32)
@@ -133,7 +134,12 @@ class Network(nn.Module):
         maps = self.coarse(detail)
         features = _by_source(maps + self.near(maps))
         centres = self.centres[None] if shift_xy is None else self.centres - shift_xy[:, None]
-        angles = torch.cat([centres, 2 * centres], dim=2) * math.pi
+        # Training tells each place only roughly (off by another sample's shift), so that a cue
+        # which was always seen at one spot still counts a little further on.
+        roughly = (
+            centres if shift_xy is None else centres + ROUGHNESS * shift_xy.roll(1, 0)[:, None]
+        )
+        angles = torch.cat([roughly, 2 * roughly], dim=2) * math.pi
         position = self.position(torch.cat([angles.sin(), angles.cos()], dim=2))
         summary = features.amax(dim=1)
         features = functional.relu(self.mix(features) + position + self.context(summary)[:, None])

@@ -45,7 +45,10 @@ def fit_spotter(
         patches, offsets = zip(
             *(
                 augmented(
-                    each, rng, aside=placed <= n < placed + ASIDE, disguise=MOVES <= n < placed or n >= len(batch) - STRANGERS
+                    each,
+                    rng,
+                    aside=placed <= n < placed + ASIDE,
+                    disguise=MOVES <= n < placed or n >= len(batch) - STRANGERS,
                 )
                 for n, each in enumerate(batch)
             ),

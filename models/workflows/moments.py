@@ -66,8 +66,7 @@ class Moments:
         latest_s = np.fmin(self.pickups.times_s, self.footage.releases_s - BEFORE_RELEASE_S)
         latest_s = np.maximum(latest_s, self.states_s)
         offsets_s = np.array(density.offsets_s)
-        centres_s = np.minimum(self.states_s, np.maximum(latest_s - offsets_s.max(), 0))
-        return np.asarray(np.clip(centres_s[:, None] + offsets_s, 0, latest_s[:, None]))
+        return np.asarray(np.clip(self.states_s[:, None] + offsets_s, 0, latest_s[:, None]))
 
     def waits_s(self, density: Density) -> Floats:
         """Labelled NOOPs, and idle ticks in a fixed random order, which suits the cache."""

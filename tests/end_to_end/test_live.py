@@ -61,9 +61,15 @@ def test_with_no_compositor_a_side_window_shows_it_and_the_game_stays_bare(train
         live, how = at.live(trained.project.folder, "--window", "game", "--jsonl")
         assert "Side window: no compositor" in how
         beside = Rect(rect.right + 20, 0, 400, 800)
-        eventually(lambda: is_drawn_on(at.screenshot(beside)))
+        marks, lines = Rect(rect.x - 10, rect.y, 8, rect.height), []
+
+        def suggests():
+            lines.extend(lines_of(live.stdout.readline()))
+            return is_drawn_on(at.screenshot(beside)) and at.screenshot(marks).any()
+
+        eventually(suggests)
         assert not is_drawn_on(at.screenshot(rect))
-        lines = lines_of(stop(live))
+        stop(live)
     assert any(line["act"] for line in lines)
     assert all(line["familiar"] and line["latency_ms"] > 0 for line in lines)
 

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from support import chase
 from support.driver import LEFT
@@ -85,9 +86,7 @@ def test_the_contact_sheet_accepts_a_group_and_the_rest_are_not_covered(checking
     user, panel = checking, checking.workspace.show_panel("Proposals")
     user.until(lambda: panel.sheet.count() and not panel.sheet.item(1).icon().isNull())
     name, count = panel.sheet.item(0).text().split(": ")
-    QTest.mouseClick(
-        panel.sheet.viewport(), LEFT, pos=panel.sheet.visualItemRect(panel.sheet.item(0)).topLeft()
-    )
+    QTest.mouseClick(panel.sheet.viewport(), LEFT, pos=QPoint(20, 12))
     QTest.mouseClick(panel.accept, LEFT)
     assert [event.action_id for event in user.saved] == [name] * int(count)
     project = ProjectStore(folder).project

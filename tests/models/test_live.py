@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
@@ -24,9 +26,9 @@ SPOT = (100.0, 400.0)
 class Table:
     """Duel at 30 frames a second, seen by a tracker."""
 
-    def __init__(self):
+    def __init__(self, deck=CARDS):
         self.duel, self.tracker, self.t, self.held = (
-            Duel([list(CARDS), list(CARDS)]),
+            Duel([list(deck), list(CARDS)]),
             PlayTracker(),
             0.0,
             None,
@@ -174,3 +176,14 @@ def test_live_states_are_those_of_training_and_a_menu_gets_no_suggestion(trained
     assert (advice.act, familiar) == (True, True)
     advice, familiar = adviser.advise(1.5, np.full((200, 140, 3), (30, 30, 160), np.uint8), regions)
     assert (advice.act, familiar) == (False, False)
+
+
+def test_every_card_is_told_from_any_grey_successor():
+    for card, successor in permutations(CARDS, 2):
+        others = [each for each in CARDS if each not in (card, successor)]
+        table = Table([card, *others[:3], successor, *others[3:]])
+        table.drag(0)
+        table.duel.resource[0] = card.cost
+        table.lands(0)
+        table.wait(0.4)
+        assert len(table.tracker.plays) == 1, (card.name, successor.name)
