@@ -95,3 +95,12 @@ def test_a_thumbnail_follows_the_mouse_over_the_timeline(editing):
     QTest.mouseMove(timeline, QPoint(300, 5))
     editing.until(timeline.thumbnail.isVisible)
     assert timeline.thumbnail.pixmap().height() == 150
+
+
+def test_an_imported_label_with_no_place_gets_one_from_a_click(editing, tmp_path):
+    (path := tmp_path / "boris.csv").write_text("Time,Behavior\n0.4,ice\n")
+    editing.window.open_paths([path])
+    editing.until(lambda: len(editing.saved) == 21)
+    editing.keys("Down")
+    editing.click((60, 70))
+    assert (editing.saved[0].t, editing.saved[0].point_px) == (0.4, pytest.approx((60, 70), abs=0.5))
