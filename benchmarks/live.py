@@ -84,11 +84,11 @@ def clean_states(bench, compositor, way):
 def plays(bench, compositor, way):
     folder = bench.project("plays", duels(bench, [1]), *DUEL_REGIONS)
     with Desk(compositor=compositor) as at:
-        game, rect = at.duel("--seed", 5)
+        game, rect = at.duel("--seed", 1)
         live, _ = at.live(folder, "--window", "Duel", "--label")
         eventually(lambda: list(folder.glob("videos/*.mkv")))
         time.sleep(1)
-        play_duel(at, rect, seed=5, plays=20, cancelled=10)
+        play_duel(at, rect, seed=1, plays=20, cancelled=10)
         stop(live)
         truth = lines_of(stop(game))
     project = open_project(folder)

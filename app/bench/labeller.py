@@ -91,7 +91,11 @@ class Labeller(QObject):
         if self._checker.current:
             self._checker.correct(x=round(point_px[0], 2), y=round(point_px[1], 2))
             return
-        if len(self.selection) == 1 and self.selection[0].is_move and not self.selection[0].point_px:
+        if (
+            len(self.selection) == 1
+            and self.selection[0].is_move
+            and not self.selection[0].point_px
+        ):
             self.move_selection(point_px)  # as for a label from BORIS, which has no places
             self.select(())
             return

@@ -21,7 +21,12 @@ def add(
     """Add recordings, each with the labels in STEM.jsonl beside it. All are added, or none."""
     from kibitz.core.project.project import Project
     from kibitz.core.project.store import ProjectStore
-    from kibitz.models.workflows.recordings import add_videos, inspect_video, inspect_videos
+    from kibitz.models.workflows.recordings import (
+        add_videos,
+        inspect_video,
+        inspect_videos,
+        missing_warnings,
+    )
 
     if events and len(videos) > 1:
         raise KibitzError(f"{events}: --events holds the labels of one video, not {len(videos)}")
@@ -41,6 +46,7 @@ def add(
 
     before = store.project.events
     store.apply("Add videos", edit)
+    warn(*missing_warnings(store.project))
     for arrival in arrivals:
         warn(*arrival.warnings)
     for name, labels in store.project.events.items():

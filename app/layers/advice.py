@@ -1,6 +1,7 @@
 """The heatmap, the suggestions, and what was read of the hand."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from kibitz.app.layers.board import cell_rect
 from kibitz.app.layers.marks import SHADE, faded, image_of, ring, tag
 from kibitz.app.layers.scene import NEUTRAL, Scene, Viewport
 from kibitz.models.hand.cards import EMPTY
-from kibitz.models.policy.prediction import Suggestion
+from kibitz.models.policy.prediction import Prediction, Suggestion
 from kibitz.models.workflows.advice import Advice
 
 WAITING_OPACITY = 0.4
@@ -27,15 +28,18 @@ HEAT_COLOURS = np.column_stack(
 
 def paint_heatmap(painter: QPainter, view: Viewport, scene: Scene) -> None:
     if advice := scene.advice:
-        heat = advice.prediction.heatmap(scene.style.heatmap_action)
-        levels = (np.sqrt(heat / heat.max()) * 255).astype(np.uint8)
         painter.setOpacity(1 if advice.act else WAITING_OPACITY)
-        # Qt scales this format several times faster than any other.
-        image = image_of(HEAT_COLOURS[levels]).convertToFormat(
-            QImage.Format.Format_ARGB32_Premultiplied
-        )
+        image = _heat_image(advice.prediction, scene.style.heatmap_action)
         painter.drawImage(view.rect(advice.regions.board), image)
         painter.setOpacity(1)
+
+
+@lru_cache(maxsize=2)
+def _heat_image(prediction: Prediction, action_id: str | None) -> QImage:
+    heat = prediction.heatmap(action_id)
+    levels = (np.sqrt(heat / heat.max()) * 255).astype(np.uint8)
+    # Qt scales this format several times faster than any other.
+    return image_of(HEAT_COLOURS[levels]).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 def paint_suggestions(painter: QPainter, view: Viewport, scene: Scene) -> None:

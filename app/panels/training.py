@@ -9,7 +9,6 @@ from kibitz.app.panels.scorecard import ScorecardView
 from kibitz.app.window.notices import status_of
 from kibitz.app.window.widgets import button, choice, column, label, row, scrolling, tick_box
 from kibitz.models.policy.devices import Device
-from kibitz.models.workflows.readiness import training_moves
 
 
 class TrainingPanel(Panel):
@@ -62,7 +61,7 @@ class TrainingPanel(Panel):
             self._bar.setValue(round(100 * job.fraction))
             self.status.setText(status_of(job))
             return
-        text = f"{training_moves(self._bench.project)} of your own moves are labelled."
+        text = f"{self._bench.project.training_moves} of your own moves are labelled."
         if run and self._bench.reviewer.scorecard:
             text += f" This is run {run.number}."
         elif run:

@@ -10,6 +10,7 @@ from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import Job
 from kibitz.app.layers import export
 from kibitz.app.layers.stack import drawn_in
+from kibitz.app.window.start_page import choose_videos
 from kibitz.core.files import write_atomically
 from kibitz.core.formats.labels import LABEL_SUFFIXES, Format, format_labels
 from kibitz.core.media.frame_folder import MAX_RATE
@@ -19,24 +20,12 @@ from kibitz.models.workflows.advice import Advice
 from kibitz.models.workflows.predict import advise
 from kibitz.models.workflows.recordings import open_recording
 
-VIDEOS = "Videos (*.mp4 *.mov *.mkv *.webm *.m4v);;All files (*)"
 LABELS = f"Labels (*{' *'.join(LABEL_SUFFIXES)});;All files (*)"
 EXPORTS = {
     "JSON Lines (*.jsonl)": Format.JSONL,
     "Table (*.csv)": Format.CSV,
     "CVAT (*.xml)": Format.CVAT,
 }
-
-
-def choose_videos(parent: QWidget) -> list[Path]:
-    return [
-        Path(name) for name in QFileDialog.getOpenFileNames(parent, "Open videos", "", VIDEOS)[0]
-    ]
-
-
-def choose_project(parent: QWidget) -> list[Path]:
-    name = QFileDialog.getExistingDirectory(parent, "Open a project's folder")
-    return [Path(name)] if name else []
 
 
 def add_videos(parent: QWidget, bench: Workbench) -> None:

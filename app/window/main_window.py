@@ -1,26 +1,30 @@
-"""The window: its start page, or the workspace of one project."""
+"""The window: its start page, or the workspace of one project.
+
+What only a project needs is imported when one opens, so that the window is up at once.
+"""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import Job, Jobs
-from kibitz.app.window import file_dialogs, preferences
+from kibitz.app.window import preferences
 from kibitz.app.window.help_sheet import KeysSheet
 from kibitz.app.window.notices import Notice
-from kibitz.app.window.start_page import StartPage
+from kibitz.app.window.start_page import StartPage, choose_project, choose_videos
 from kibitz.app.window.widgets import boxed, column
-from kibitz.app.window.workspace import Workspace
-from kibitz.core.formats.labels import LABEL_SUFFIXES
 from kibitz.core.project.files import SETTINGS_FILE
 from kibitz.core.project.store import ProjectStore
-from kibitz.models.workflows import demo
-from kibitz.models.workflows.recordings import Arrival, inspect_videos, project_for
+
+if TYPE_CHECKING:
+    from kibitz.app.bench.workbench import Workbench
+    from kibitz.app.window.workspace import Workspace
+    from kibitz.models.workflows.recordings import Arrival
 
 
 class MainWindow(QMainWindow):
@@ -46,6 +50,10 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A project, videos, or labels for the open recording."""
+        if not paths:
+            return
+        from kibitz.core.formats.labels import LABEL_SUFFIXES
+
         labels = [
             path
             for path in paths
@@ -67,6 +75,8 @@ class MainWindow(QMainWindow):
             self.notice.error(f"{labels[0]}: open the video that these labels belong to first")
 
     def open_demo(self, folder: Path, matches: int) -> None:
+        from kibitz.models.workflows import demo
+
         self._jobs.start(
             "Opening",
             lambda _: demo.open_demo(folder),
@@ -88,23 +98,28 @@ class MainWindow(QMainWindow):
         self._show_workspace(None)
 
     def _choose_videos(self) -> None:
-        self.open_paths(file_dialogs.choose_videos(self))
+        self.open_paths(choose_videos(self))
 
     def _choose_project(self) -> None:
-        self.open_paths(file_dialogs.choose_project(self))
+        self.open_paths(choose_project(self))
 
     def _open_default_demo(self) -> None:
+        from kibitz.models.workflows import demo
+
         self.open_demo(demo.default_folder(), demo.MATCHES)
 
     def _open_project(self, folder: Path) -> None:
         self._jobs.start("Opening", lambda _: ProjectStore(folder), self._open)
 
-    def _start_project(self, found: tuple[ProjectStore, list[Arrival]]) -> None:
+    def _start_project(self, found: tuple[ProjectStore, list["Arrival"]]) -> None:
         bench = self._open(found[0])
         bench.take_in(found[1])
         bench.said.emit(f"Labels are saved as you go, in {bench.project.folder}")
 
-    def _open(self, store: ProjectStore) -> Workbench:
+    def _open(self, store: ProjectStore) -> "Workbench":
+        from kibitz.app.bench.workbench import Workbench
+        from kibitz.app.window.workspace import Workspace
+
         bench = Workbench(store)
         bench.failed.connect(self.notice.error)
         bench.warned.connect(self.notice.warning)
@@ -116,7 +131,7 @@ class MainWindow(QMainWindow):
         bench.live.collect_takes()
         return bench
 
-    def _show_workspace(self, workspace: Workspace | None) -> None:
+    def _show_workspace(self, workspace: "Workspace | None") -> None:
         if self.workspace:
             self.workspace.remember()
             self.workspace.bench.close()
@@ -169,6 +184,8 @@ class MainWindow(QMainWindow):
         )
 
 
-def _inspect_and_place(videos: Sequence[Path], job: Job) -> tuple[ProjectStore, list[Arrival]]:
+def _inspect_and_place(videos: Sequence[Path], job: Job) -> tuple[ProjectStore, list["Arrival"]]:
+    from kibitz.models.workflows.recordings import inspect_videos, project_for
+
     arrivals = inspect_videos(videos, job.progress)  # first, so that a bad video leaves no folder
     return project_for(arrivals[0].path), arrivals

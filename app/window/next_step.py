@@ -10,7 +10,7 @@ from kibitz.app.bench.labeller import Tool
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.window.widgets import button, label, row
 from kibitz.core.project.events import Side
-from kibitz.models.workflows.readiness import MIN_MOVES, training_moves
+from kibitz.models.workflows.readiness import MIN_MOVES
 
 
 class Step(NamedTuple):
@@ -52,7 +52,7 @@ def next_step(bench: Workbench) -> Step:
             "Done",
         )
     how_to_label = f"Click where {whose} lands, then press its key (0–9)."
-    if (missing := MIN_MOVES - training_moves(bench.project)) > 0:
+    if (missing := MIN_MOVES - bench.project.training_moves) > 0:
         return Step(f"{how_to_label} {missing} more to train.")
     if likely := sum(each.is_likely for each in bench.checker.pending):
         return Step(

@@ -4,11 +4,23 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
 from kibitz.app.window.widgets import boxed, button, column, label, row, tip
 
-PITCH = "Label the moves in a recording of your game. Kibitz learns what to play, and where."
+VIDEOS = "Videos (*.mp4 *.mov *.mkv *.webm *.m4v);;All files (*)"
+PITCH = "Label the moves in a recording of your game. Kibitz learns what to play."
+
+
+def choose_videos(parent: QWidget) -> list[Path]:
+    return [
+        Path(name) for name in QFileDialog.getOpenFileNames(parent, "Open videos", "", VIDEOS)[0]
+    ]
+
+
+def choose_project(parent: QWidget) -> list[Path]:
+    name = QFileDialog.getExistingDirectory(parent, "Open a project's folder")
+    return [Path(name)] if name else []
 
 
 class StartPage(QWidget):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -28,6 +29,14 @@ class Project:
     @property
     def action_ids(self) -> tuple[str, ...]:
         return tuple(action.id for action in self.settings.actions)
+
+    @cached_property
+    def training_moves(self) -> int:
+        """How many of the player's own moves training would use."""
+        chosen = (each for each in self.settings.recordings if each.train)
+        return sum(
+            e.is_own_move and e.t <= r.duration_s for r in chosen for e in self.events[r.name]
+        )
 
     def current_id(self, action_id: str) -> str:
         """What an action is called now, if it has been renamed or merged."""

@@ -81,7 +81,10 @@ class ProjectStore:
 
     def refresh(self) -> None:
         """Take in changes made from outside."""
-        if not os.access(self.project.folder, os.W_OK):
+        folder = self.project.folder
+        if files.stamp(folder) == self._stamps and not (folder / journal.PENDING).exists():
+            return
+        if not os.access(folder, os.W_OK):
             self._reload()  # a read-only project cannot be locked, and need not be
             return
         with self._locked():

@@ -2,8 +2,11 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -18,7 +21,7 @@ from kibitz.models.policy.familiarity import Familiarity
 from kibitz.models.policy.habit import bins_at
 from kibitz.models.policy.network import Network, seeded
 from kibitz.models.policy.policy import Policy
-from kibitz.models.policy.samples import Mirror, Samples, draw_batch
+from kibitz.models.policy.samples import Batch, Mirror, Samples, draw_batch
 from kibitz.models.policy.symmetry import find_mirrors, fit_habit
 from kibitz.models.policy.trust import DEFAULTS, Trust, means
 
@@ -34,7 +37,7 @@ MAX_JUDGED_SAMPLES = 1500
 
 
 def steps_an_epoch(move_count: int) -> int:
-    return min(50 + move_count // 3, 800)
+    return min(50 + move_count // 4, 800)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +77,15 @@ class Trainer:
         """The learning rate rises and falls once over `of_round`, which `progress` follows."""
         rng = np.random.default_rng([self._seed, number])
         total = 0.0
-        for step in range(self.steps):
-            done = (of_round.index(number) + step / self.steps) / len(of_round)
-            progress(done)
-            for group in self.optimiser.param_groups:
-                group["lr"] = (
-                    LEARNING_RATE * group["boost"] * min(20 * done + 0.02, 1, (1 - done) / 0.6)
-                )
-            total += self._step(rng)
+        with closing(self._batches(rng)) as batches:
+            for step, batch in enumerate(batches):
+                done = (of_round.index(number) + step / self.steps) / len(of_round)
+                progress(done)
+                for group in self.optimiser.param_groups:
+                    group["lr"] = (
+                        LEARNING_RATE * group["boost"] * min(20 * done + 0.02, 1, (1 - done) / 0.6)
+                    )
+                total += self._step(batch)
         policy, held_out_loss, held_out_action = self.judge(self.network)
         if number == MIRROR_EPOCH and self._lessons.held_out:
             self.mirrors = find_mirrors(policy, self._judged)
@@ -108,9 +112,19 @@ class Trainer:
         right = trust.blend(opinions)[1].argmax(dim=1) == truth.actions
         return replace(policy, trust=trust), loss, float(right[truth.is_move].float().mean())
 
-    def _step(self, rng: np.random.Generator) -> float:
+    def _batches(self, rng: np.random.Generator) -> Generator[Batch, None, None]:
+        """Each is read and augmented on another core while the one before is learnt."""
+        draw = partial(
+            draw_batch, self._lessons.training, BATCH_MOVES, BATCH_WAITS, self.mirrors, rng
+        )
+        with ThreadPoolExecutor(1, "batches") as worker:
+            coming = worker.submit(draw)
+            for _ in range(self.steps):
+                batch, coming = coming.result(), worker.submit(draw)
+                yield batch
+
+    def _step(self, batch: Batch) -> float:
         samples, device = self._lessons.training, self._device
-        batch = draw_batch(samples, BATCH_MOVES, BATCH_WAITS, self.mirrors, rng)
         shift_xy, board_xy = (
             torch.tensor(array, dtype=torch.float32, device=device)
             for array in (batch.shift_xy, batch.board_xy[:BATCH_MOVES])

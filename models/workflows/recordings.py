@@ -20,7 +20,7 @@ from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import UNSAFE_IN_NAME, Recording
 from kibitz.core.project.store import ProjectStore, is_project
-from kibitz.models.workflows.relink import locate, note_place
+from kibitz.models.workflows.relink import locate
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,6 @@ def add_videos(
                 )
                 project = edits.add_recording(project, recording)
             project = edits.add_events(project, name, arrival.events)
-            note_place(project, arrival.fingerprint, arrival.path)
         except KibitzError as error:
             raise KibitzError(f"{arrival.path}: {error}") from None
     return project

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -18,37 +18,41 @@ MAX_FOLDERS, MAX_VIDEOS, MAX_DEPTH = 300, 300, 2
 
 def locate(project: Project, recording: Recording) -> Path | None:
     """By its fingerprint: where the project says, where it last was, or near either."""
-    expected = project.video_path(recording)
-    if _is_it(expected, recording):
-        return expected
-    hint = cache_path(project.folder, "place", recording.fingerprint)
-    last = [Path(os.fsdecode(hint.read_bytes()))] if hint.exists() else []
+    expected, last = project.video_path(recording), _last_place(project, recording)
     others = (project.video_path(each).parent for each in project.settings.recordings)
-    roots = dict.fromkeys((project.folder, expected.parent, project.folder.parent, *others))
-    nearby = islice(
-        chain.from_iterable(_videos_under(root, expected.name) for root in roots), MAX_VIDEOS
+    roots = chain((project.folder, expected.parent, project.folder.parent), others)
+    places = chain(
+        [expected], [last] if last else [], islice(_videos_under(roots, expected.name), MAX_VIDEOS)
     )
-    found = next((path for path in chain(last, nearby) if _is_it(path, recording)), None)
-    if found:
-        note_place(project, recording.fingerprint, found)
+    found = next((path for path in places if _is_it(path, recording)), None)
+    if found and found != last:
+        # In the cache, not the project file: a full path is private, and of use only here.
+        with contextlib.suppress(OSError):
+            cache_path(project.folder, "place", recording.fingerprint).write_bytes(
+                os.fsencode(found)
+            )
     return found
 
 
-def note_place(project: Project, video_fingerprint: str, path: Path) -> None:
-    """In the cache, not the project file: a full path is private, and of use only here."""
+def _last_place(project: Project, recording: Recording) -> Path | None:
     with contextlib.suppress(OSError):
-        cache_path(project.folder, "place", video_fingerprint).write_bytes(os.fsencode(path))
+        return Path(
+            os.fsdecode(cache_path(project.folder, "place", recording.fingerprint).read_bytes())
+        )
+    return None
 
 
 def _is_it(path: Path, recording: Recording) -> bool:
-    with contextlib.suppress(OSError, KibitzError):
+    with contextlib.suppress(OSError, ValueError, KibitzError):
         return (path.is_file() or path.is_dir()) and fingerprint(path) == recording.fingerprint
     return False
 
 
-def _videos_under(root: Path, name: str) -> Iterator[Path]:
-    for folder, folders, files in islice(os.walk(root), MAX_FOLDERS):
-        too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH
-        yield from (Path(folder, each) for each in folders if each == name)
-        folders[:] = [] if too_deep else [each for each in folders if not each.startswith(".")]
-        yield from (Path(folder, each) for each in files if each.lower().endswith(SUFFIXES))
+def _videos_under(roots: Iterable[Path], name: str) -> Iterator[Path]:
+    """`name` is for a folder of frames, which has no ending to go by."""
+    for root in dict.fromkeys(roots):
+        for folder, folders, files in islice(os.walk(root), MAX_FOLDERS):
+            too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH
+            yield from (Path(folder, each) for each in folders if each == name)
+            folders[:] = [] if too_deep else [each for each in folders if not each.startswith(".")]
+            yield from (Path(folder, each) for each in files if each.lower().endswith(SUFFIXES))

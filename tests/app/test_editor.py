@@ -103,4 +103,7 @@ def test_an_imported_label_with_no_place_gets_one_from_a_click(editing, tmp_path
     editing.until(lambda: len(editing.saved) == 21)
     editing.keys("Down")
     editing.click((60, 70))
-    assert (editing.saved[0].t, editing.saved[0].point_px) == (0.4, pytest.approx((60, 70), abs=0.5))
+    assert (editing.saved[0].t, editing.saved[0].point_px) == (
+        0.4,
+        pytest.approx((60, 70), abs=0.5),
+    )

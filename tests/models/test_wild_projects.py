@@ -23,7 +23,8 @@ def home(tmp_path, matches):
     (videos := tmp_path / "a" / "videos").mkdir(parents=True)
     for match in matches[:2]:
         shutil.copy(match, videos), shutil.copy(match.with_suffix(".jsonl"), videos)
-    chase.make_project(tmp_path / "a" / "project", sorted(videos.glob("*.mp4")))
+    store = chase.make_project(tmp_path / "a" / "project", sorted(videos.glob("*.mp4")))
+    assert not missing_warnings(store.project)
     return tmp_path / "a"
 
 

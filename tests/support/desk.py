@@ -150,6 +150,12 @@ def play_duel(desk, game, seed, plays, cancelled, speed=1):
         gauge = desk.screenshot(painter.GAUGE.moved(game.x, game.y))
         return (gauge[6, :, 0] > 128).mean() * rules.MAX_RESOURCE
 
+    def threatened_lane():
+        """It must defend, or the match would be lost before the plays are done."""
+        board = desk.screenshot(painter.BOARD.moved(game.x, game.y)).astype(int)
+        _, columns = np.nonzero(np.abs(board - painter.TEAMS[1]).max(axis=2) < 20)
+        return rules.LANE_X[rules.lane_at(columns[-1] / painter.BOARD.width)]
+
     def tap(*points):
         for point in points:
             desk.xdo("mousemove", *point, "click", 1, "sleep", 0.1)
@@ -158,9 +164,7 @@ def play_duel(desk, game, seed, plays, cancelled, speed=1):
         hand = duel.hand(0)
         card = min(hand, key=lambda card: card.cost)
         slot = on_screen(painter.slot_centre(hand.index(card)))
-        place = on_screen(
-            painter.BOARD.to_pixels((rules.LANE_X[number % 2], rng.uniform(0.6, 0.85)))
-        )
+        place = on_screen(painter.BOARD.to_pixels((rules.LANE_X[0], 0.8)))
         if (number + 1) * cancelled // plays > number * cancelled // plays:
             dear = max(hand, key=lambda card: card.cost)
             troop = next(each for each in hand if each.name != "meteor")
@@ -173,6 +177,7 @@ def play_duel(desk, game, seed, plays, cancelled, speed=1):
                 desk.drag(start, on_screen(painter.BOARD.to_pixels((0.5, 0.2))))
             time.sleep(0.3)
         eventually(lambda card=card: resource() > card.cost + 0.1)
+        place = on_screen(painter.BOARD.to_pixels((threatened_lane(), rng.uniform(0.76, 0.84))))
         tap(slot, place) if number % 3 == 0 else desk.drag(slot, place)
         duel.resource[0] = rules.MAX_RESOURCE
         duel.play(rules.Move(0, card, 0.5, 0.8))
