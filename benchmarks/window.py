@@ -70,7 +70,7 @@ def measure(bench):
     reviewer = window.workspace.bench.reviewer
     until(lambda: reviewer.scan and not window.workspace.bench.jobs.running)
     yield faster(
-        "Step a frame and paint it, with a scan loaded", stepping(window), "without", without_s, 0.9
+        "Step a frame and paint it, with a scan loaded", stepping(window), "without", without_s, 1
     )
 
 

@@ -35,6 +35,7 @@ class Checker(QObject):
         """What accepting the current one would save: it, with the user's corrections."""
         self.job: Job | None = None
         document.changed.connect(self._refresh)
+        playhead.moved.connect(self._stop_if_left_behind)
         playhead.recording_changed.connect(self._refresh)
 
     def propose(self) -> None:
@@ -96,11 +97,12 @@ class Checker(QObject):
             self.show(next(iter(self.pending), None))
 
     def show(self, proposal: Proposal | None) -> None:
+        was_checking, self.current = self.current is not None, proposal
+        self.draft = proposal.event if proposal else None
         if proposal:
             self._playhead.loop((proposal.event.t - LOOP_S[0], proposal.event.t + LOOP_S[1]))
-        elif self.current:
+        elif was_checking:
             self._playhead.pause()
-        self.current, self.draft = proposal, proposal.event if proposal else None
         self.changed.emit()
 
     def correct(self, **changes: Any) -> None:
@@ -136,6 +138,11 @@ class Checker(QObject):
             and place is not None
         ):
             self.show(self.pending[place % len(self.pending)] if self.pending else None)
+
+    def _stop_if_left_behind(self) -> None:
+        """Or a click and a key meant for a new label would change a proposal out of sight."""
+        if self.current and abs(self.current.event.t - self._playhead.t) > 2 * max(LOOP_S):
+            self.show(None)
 
     def _refresh(self) -> None:
         recording, before = self._playhead.recording, self.pending

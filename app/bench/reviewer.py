@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache, partial
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -35,6 +35,14 @@ FRESH_S = 0.5
 SETTLE_MS, AFTER_PAINT_MS = 60, 5
 
 
+class _Subject(NamedTuple):
+    """What a scan and an adviser are made for. When it changes, both start again."""
+
+    run: "Run"
+    fingerprint: str
+    regions: Regions
+
+
 class Reviewer(QObject):
     run_changed = Signal()
     scan_changed = Signal()
@@ -53,7 +61,7 @@ class Reviewer(QObject):
         self._advised: tuple[Advice, State] | None = None
         self._loading: Job | None = None
         self._scanning: Job | None = None
-        self._subject: object = None
+        self._subject: _Subject | None = None
         self._open_files = ExitStack()
         self._adviser: Callable[[], Adviser] | None = None
         """Called on the worker, which opens the video the first time."""
@@ -122,26 +130,18 @@ class Reviewer(QObject):
         self._follow_frame()
 
     def _follow_settings(self) -> None:
-        if (run := self.run) and runs.current_names(
-            self._document.project, run.info.actions
-        ) != run.info.actions:
-            self.load(run.number)
+        if run := self.run:
+            actions = run.info.actions
+            if runs.current_names(self._document.project, actions) != actions:
+                self.load(run.number)
         self.act = None
         self._follow_frame()
 
     def _follow_frame(self) -> None:
-        playhead = self._playhead
-        run, recording, regions, frame = (
-            self.run,
-            playhead.recording,
-            playhead.regions,
-            playhead.frame,
-        )
-        subject = (
-            (run, recording.fingerprint, regions)
-            if run and recording and regions and frame
-            else None
-        )
+        recording, regions = self._playhead.recording, self._playhead.regions
+        subject = None
+        if self.run and recording and regions and self._playhead.frame:
+            subject = _Subject(self.run, recording.fingerprint, regions)
         if subject != self._subject:
             self._subject = subject
             self._restart()
@@ -160,36 +160,30 @@ class Reviewer(QObject):
         self._advised = self._adviser = None
         self._take_scan(None)
         self.advice_changed.emit()
-        project, playhead = self._document.project, self._playhead
-        if (
-            self._subject
-            and (run := self.run)
-            and (recording := playhead.recording)
-            and playhead.regions
-        ):
-            self._adviser = cache(
-                partial(self._make_adviser, project, run, recording, playhead.regions)
+        if self._subject and self._playhead.recording:
+            self._start(self._subject, self._playhead.recording)
+
+    def _start(self, subject: _Subject, recording: Recording) -> None:
+        project, playhead, run = self._document.project, self._playhead, subject.run
+
+        def make_adviser() -> Adviser:
+            use_threads(1)
+            video = open_recording(project, recording, cache_bytes=ADVISER_CACHE_BYTES, threads=2)
+            return Adviser(run.policy, self._open_files.enter_context(video), subject.regions)
+
+        def scan(job: Job) -> None:
+            use_threads(1)
+            scan_recording(
+                project,
+                run,
+                recording,
+                progress=job.progress,
+                focus_s=lambda: playhead.t,
+                on_update=job.relay(self._take_scan),
             )
 
-            def work(job: Job) -> None:
-                use_threads(1)
-                scan_recording(
-                    project,
-                    run,
-                    recording,
-                    progress=job.progress,
-                    focus_s=lambda: playhead.t,
-                    on_update=job.relay(self._take_scan),
-                )
-
-            self._scanning = self._jobs.start("Scanning", work)
-
-    def _make_adviser(
-        self, project: Project, run: "Run", recording: Recording, regions: Regions
-    ) -> Adviser:
-        use_threads(1)
-        video = open_recording(project, recording, cache_bytes=ADVISER_CACHE_BYTES, threads=2)
-        return Adviser(run.policy, self._open_files.enter_context(video), regions)
+        self._adviser = cache(make_adviser)
+        self._scanning = self._jobs.start("Scanning", scan)
 
     def _take_scan(self, scan: Scan | None) -> None:
         self.scan, self.act = scan, None

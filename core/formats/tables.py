@@ -26,6 +26,7 @@ NAMES = {
 }
 """Without case, spaces or punctuation; the first that a table has is used."""
 EXTRAS = "extra_json"
+THOUSANDS_OR_DECIMAL = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -49,9 +50,14 @@ def read_table(path: Path) -> tuple[Event, ...]:
     except csv.Error as error:
         raise KibitzError(f"{path}: not a table: {error}") from None
     header, events = rows[start], []
+    marks = _decimal_marks(header, rows[start + 1 :])
     for number, row in enumerate(rows[start + 1 :], start=start + 2):
         try:
-            if any(map(str.strip, row)) and row != header and (record := _record(header, row)):
+            if (
+                any(map(str.strip, row))
+                and row != header
+                and (record := _record(header, row, marks))
+            ):
                 events.append(parse_event(record))
         except (ValueError, RecursionError) as error:
             raise KibitzError(f"{path}, row {number}: {error}") from None
@@ -84,13 +90,13 @@ def _columns(header: Sequence[str]) -> dict[str, int]:
     return {key: place for key, place in found.items() if place is not None}
 
 
-def _record(header: list[str], row: list[str]) -> dict[str, Any] | None:
+def _record(header: list[str], row: list[str], marks: set[str]) -> dict[str, Any] | None:
     """None for the row that ends one of BORIS's states; its start is the event."""
     if any(map(str.strip, row[len(header) :])):
         raise ValueError("has more cells than the header; quote a value that has a comma in it")
     columns, cells = _columns(header), [cell.strip() for cell in row] + [""] * len(header)
     record: dict[str, Any] = {key: cells[place] for key, place in columns.items()}
-    record |= {key: _number(key, record[key]) for key in ("t", "x", "y") if key in record}
+    record |= {key: _number(key, record[key], marks) for key in ("t", "x", "y") if key in record}
     if (action := record["action_id"]).startswith("'") and FORMULA_START.match(action):
         record["action_id"] = action[1:]
     others = {
@@ -110,8 +116,18 @@ def _record(header: list[str], row: list[str]) -> dict[str, Any] | None:
     return {**others, **extras, **record}
 
 
-def _number(key: str, cell: str) -> str | float:
-    """A comma is a decimal one: times and pixels have no thousands mark. 1:02.5 is a time."""
+def _decimal_marks(header: list[str], rows: list[list[str]]) -> set[str]:
+    """Those that the table's numbers leave no doubt of; a point if there are none."""
+    places = [place for key, place in _columns(header).items() if key in ("t", "x", "y")]
+    cells = (row[place].strip() for row in rows for place in places if place < len(row))
+    clear = (cell for cell in cells if not THOUSANDS_OR_DECIMAL.fullmatch(cell))
+    return {mark for cell in clear for mark in ".," if mark in cell} or {"."}
+
+
+def _number(key: str, cell: str, marks: set[str]) -> str | float:
+    """A time may be written 1:02.5."""
+    if (doubtful := THOUSANDS_OR_DECIMAL.fullmatch(cell)) and doubtful[1] not in marks:
+        raise ValueError(f'"{key}" is {cell}, which may mean thousands; write 1234 or 1.2340')
     cell = unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-")
     if key == "t" and re.fullmatch(r"([0-9]{1,2}:){1,2}[0-9]{1,2}(\.[0-9]*)?", cell):
         return float(

@@ -115,6 +115,7 @@ def test_a_cvat_track_is_an_event_where_it_appears_at_any_resolution(read):
         (".csv", "a,b\n1,2\n", "has no header"),
         (".csv", "t,action\n1,a\nsoon,b\n", "row 3.*not a number"),
         (".csv", "t,action\n1,5,a\n", "row 2: has more cells"),
+        (".tsv", "t\taction\n2.5\ta\n1,234\ta\n", "row 3.*may mean thousands"),
         (".xml", "<annotations>", "not XML"),
         (
             ".xml",

@@ -78,6 +78,7 @@ def test_the_checking_loop_needs_only_keys_and_each_step_undoes(checking, folder
     ]
     assert user.saved[2].point_px == pytest.approx((100, 400), abs=1)
     assert [p.event for p in open_project(folder).proposals["new"] if p.rejected] == [third]
+    user.keys("Return", "D", "D", "D", "1")  # scrubbed away, so the key is for nothing
     user.keys("U", "U", "U", "U")
     assert (user.saved, checker.pending[2].event) == ((), third)
 
