@@ -20,6 +20,7 @@ SUITES = (
     "drags",
     "memory",
     "live",
+    "plays",
     "soak",
     "proposals",
     "editing",

@@ -108,6 +108,8 @@ class PlayTracker:
         while self._history[0].t < glimpse.t - HISTORY_S:
             self._history.popleft()
         flat = Looks(glimpse.slots).is_flat
+        if flat.all() and len(flat) > 1:
+            self._slots, self._chosen = {}, None  # the match is over: its cards were not played
         for number, look in enumerate(glimpse.slots):
             slot = self._slots.setdefault(number, _Slot())
             if flat[number]:

@@ -187,3 +187,12 @@ def test_every_card_is_told_from_any_grey_successor():
         table.lands(0)
         table.wait(0.4)
         assert len(table.tracker.plays) == 1, (card.name, successor.name)
+
+
+def test_a_card_that_is_held_when_the_match_ends_was_not_played():
+    table = Table()
+    table.drag(1)
+    blank = np.zeros((4, 24, 24, 3), np.uint8)
+    for frame in range(60):
+        table.tracker.see(Glimpse(table.t + frame / 30, blank, None, blank[0]))
+    assert table.tracker.plays == []

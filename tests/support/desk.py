@@ -151,7 +151,7 @@ def play_duel(desk, game, seed, plays, cancelled, speed=1):
         return (gauge[6, :, 0] > 128).mean() * rules.MAX_RESOURCE
 
     def threatened_lane():
-        """It must defend, or the match would be lost before the plays are done."""
+        """It defends, so that the match lasts."""
         board = desk.screenshot(painter.BOARD.moved(game.x, game.y)).astype(int)
         _, columns = np.nonzero(np.abs(board - painter.TEAMS[1]).max(axis=2) < 20)
         return rules.LANE_X[rules.lane_at(columns[-1] / painter.BOARD.width)]
@@ -160,23 +160,28 @@ def play_duel(desk, game, seed, plays, cancelled, speed=1):
         for point in points:
             desk.xdo("mousemove", *point, "click", 1, "sleep", 0.1)
 
+    def is_over():
+        return desk.screenshot(painter.BOARD.moved(game.x, game.y))[..., 1].mean() < 60
+
     for number in range(plays):
-        hand = duel.hand(0)
-        card = min(hand, key=lambda card: card.cost)
-        slot = on_screen(painter.slot_centre(hand.index(card)))
-        place = on_screen(painter.BOARD.to_pixels((rules.LANE_X[0], 0.8)))
-        if (number + 1) * cancelled // plays > number * cancelled // plays:
+        cheapest = min(card.cost for card in duel.hand(0))
+        if (number + 1) * cancelled // plays > number * cancelled // plays and not is_over():
+            hand = duel.hand(0)
             dear = max(hand, key=lambda card: card.cost)
             troop = next(each for each in hand if each.name != "meteor")
-            if dear.cost > resource() + speed:
-                tap(on_screen(painter.slot_centre(hand.index(dear))), place)
-            elif number % 4 == 1:
-                desk.drag(slot, on_screen((4, 300)))
-            else:
-                start = on_screen(painter.slot_centre(hand.index(troop)))
-                desk.drag(start, on_screen(painter.BOARD.to_pixels((0.5, 0.2))))
+            start = on_screen(painter.slot_centre(hand.index(troop)))
+            if dear.cost > resource() + speed and number % 6 == 1:
+                tap(on_screen(painter.slot_centre(hand.index(dear))), on_screen((100, 400)))
+            else:  # off the board, or on the opponent's half
+                desk.drag(start, on_screen((4, 300) if number % 4 == 1 else (180, 130)))
             time.sleep(0.3)
-        eventually(lambda card=card: resource() > card.cost + 0.1)
+        eventually(lambda cost=cheapest: resource() > cost + 0.1 or is_over())
+        if is_over():
+            tap(on_screen((180, 300)))
+            duel = rules.Duel.deal(seed := seed + 1)
+            time.sleep(1)
+        card = min(hand := duel.hand(0), key=lambda card: card.cost)
+        slot = on_screen(painter.slot_centre(hand.index(card)))
         place = on_screen(painter.BOARD.to_pixels((threatened_lane(), rng.uniform(0.76, 0.84))))
         tap(slot, place) if number % 3 == 0 else desk.drag(slot, place)
         duel.resource[0] = rules.MAX_RESOURCE
