@@ -35,7 +35,7 @@ def read_cvat(path: Path, index: FrameIndex, size: Size) -> tuple[Event, ...]:
             raise ValueError(
                 f"is for a {width}x{height} video, not one shaped like {size[0]}x{size[1]}"
             )
-        for track in root.iter("track"):
+        for track in root.findall("track"):
             place = f"track {track.get('id')}"
             for shape in _appearances(track):
                 x, y = _middle(shape)

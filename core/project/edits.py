@@ -4,6 +4,7 @@
 """
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
@@ -89,7 +90,7 @@ def mark_live_regions(project: Project, regions: Regions) -> Project:
 def add_events(project: Project, name: str, events: Iterable[Event]) -> Project:
     """Those that the recording already has are skipped; new actions join the palette."""
     present = project.events[name]
-    fresh = dict.fromkeys(events)
+    fresh = dict.fromkeys(_spelt_alike(project, list(events)))
     times = {event.t for event in fresh}
     for event in present:
         if event.t in times:
@@ -161,6 +162,17 @@ def remove_action(project: Project, action_id: str) -> Project:
         raise KibitzError(f"{action_id!r} has {uses} label(s); relabel or delete them first")
     actions = tuple(action for action in project.settings.actions if action.id != action_id)
     return change_settings(project, actions=actions)
+
+
+def _spelt_alike(project: Project, events: list[Event]) -> list[Event]:
+    """Names that differ only in case are one action: the palette's, or the commonest spelling."""
+    known = project.action_ids
+    typed = [name for name, _ in Counter(event.action_id for event in events).most_common()]
+    spelling = {name.casefold(): name for name in reversed([*known, *typed])}
+    return [
+        e if e.action_id in known else replace(e, action_id=spelling[e.action_id.casefold()])
+        for e in events
+    ]
 
 
 def _relabel(project: Project, old_id: str, new_id: str) -> Project:

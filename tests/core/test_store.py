@@ -170,3 +170,8 @@ def test_a_key_moves_to_the_action_that_takes_it(store):
     fire, ice = store.project.settings.actions
     project = edits.change_action(store.project, "ice", replace(ice, key=fire.key))
     assert [action.key for action in project.settings.actions] == ["", fire.key]
+
+
+def test_names_that_differ_only_in_case_are_one_action(store):
+    typed = [Event(n, name) for n, name in enumerate(["FIRE", "Air", "air", "air"])]
+    assert edits.add_events(store.project, "match0", typed).action_ids == ("fire", "ice", "air")
