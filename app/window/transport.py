@@ -17,8 +17,7 @@ class Transport(QWidget):
         super().__init__()
         self._playhead, self._play = playhead, actions["play"]
         self._time, self._number = label(), label(role="quiet")
-        self._time.setFixedWidth(self.fontMetrics().horizontalAdvance("000:00.00 / 000:00"))
-        self._number.setFixedWidth(self.fontMetrics().horizontalAdvance("frame 0000000"))
+        self._time.setFixedWidth(self.fontMetrics().horizontalAdvance("000:00.00 / 00:00"))
         speed = choice((f"{each:g}×" for each in SPEEDS), "Playback speed")
         speed.setCurrentIndex(SPEEDS.index(playhead.speed))
         speed.currentIndexChanged.connect(self._set_speed)

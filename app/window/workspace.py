@@ -49,7 +49,7 @@ VIEW_TOOLBAR = (
     "layer_hand",
     "fit",
 )
-LEFT_WIDTH, RIGHT_WIDTH = 230, 380
+LEFT_WIDTH, RIGHT_WIDTH = 215, 370
 Area = Qt.DockWidgetArea
 
 

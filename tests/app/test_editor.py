@@ -1,11 +1,20 @@
+from functools import partial
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from support.driver import drag
 
+from kibitz.app.live.naming import NamingDialog
 from kibitz.app.window.help_sheet import KeysSheet
+from kibitz.core.duel import painter
+from kibitz.core.duel.rules import Duel
+from kibitz.core.media.state import view_of
+from kibitz.core.project import edits
+from kibitz.core.project.events import Event
 from kibitz.core.project.store import open_project
+from kibitz.models.live.card_book import CardBook
 
 Modifier = Qt.KeyboardModifier
 
@@ -16,7 +25,7 @@ def editing(user, store):
     return user
 
 
-def drag_own_lane(user, start_s, end_s, held=Modifier.NoModifier):
+def drag_top_lane(user, start_s, end_s, held=Modifier.NoModifier):
     timeline = user.workspace.timeline
     strip = timeline.strip(0)
     start, end = (
@@ -31,9 +40,9 @@ def covered(user):
 
 
 def test_covered_spans_are_cleared_marked_and_trimmed(editing):
-    drag_own_lane(editing, 10, 31, Modifier.AltModifier)
-    drag_own_lane(editing, 16, 19, Modifier.ShiftModifier)
-    drag_own_lane(editing, 31, 40)
+    drag_top_lane(editing, 10, 31, Modifier.AltModifier)
+    drag_top_lane(editing, 16, 19, Modifier.ShiftModifier)
+    drag_top_lane(editing, 31, 40)
     assert covered(editing) == [2, 10, 16, 19, 40, 59]
     editing.keys("U", "U", "U")
     assert covered(editing) == [2, 59]
@@ -41,8 +50,8 @@ def test_covered_spans_are_cleared_marked_and_trimmed(editing):
 
 def test_many_labels_are_selected_and_shifted_in_one_step(editing):
     before = editing.saved
-    drag_own_lane(editing, 4, 12, Modifier.ControlModifier)
-    drag_own_lane(editing, 8.2, 9.3)
+    drag_top_lane(editing, 4, 12, Modifier.ControlModifier)
+    drag_top_lane(editing, 8.2, 9.3)
     editing.keys("Ctrl+Shift+Left")
     assert [event.t for event in editing.saved[:5]] == pytest.approx([2.2, 6.0, 9.0, 12.0, 14.2])
     editing.keys("U", "U")
@@ -107,3 +116,23 @@ def test_an_imported_label_with_no_place_gets_one_from_a_click(editing, tmp_path
         0.4,
         pytest.approx((60, 70), abs=0.5),
     )
+
+
+def test_new_cards_are_named_once_and_the_same_name_merges_them(editing):
+    slots = view_of(painter.paint(Duel.deal(0)), painter.REGIONS).slots
+    book = CardBook(editing.bench.project)
+    plays = [Event(n / 10, book.action_for(slots[n], slots[n], None)) for n in range(3)]
+    editing.bench.document.apply("Play", partial(edits.add_events, name="match0", events=plays))
+    dialog = NamingDialog(editing.window, editing.bench)
+    for box, name in zip(dialog.names.values(), ["golem", "ice", "golem"], strict=True):
+        QTest.keyClicks(box, name)
+    dialog.accept()
+    assert [event.action_id for event in editing.saved[:3]] == ["golem", "ice", "golem"]
+    assert CardBook(editing.bench.project).unnamed() == {}
+
+
+def test_found_matches_get_a_lane_where_they_can_be_corrected(editing):
+    editing.workspace.commands["find_matches"].trigger()
+    editing.until(lambda: editing.bench.playhead.recording.matches)
+    drag_top_lane(editing, 24, 30, Modifier.AltModifier)  # the top lane is now the matches'
+    assert covered(editing) == [2, 23, 32, 59]
