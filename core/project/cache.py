@@ -18,13 +18,13 @@ def cache_path(project_folder: Path, kind: str, *key: object) -> Path:
     return path
 
 
-def trim_cache(project_folder: Path, keep: Collection[Path] = (), room_bytes: int = 0) -> None:
-    """Delete the oldest files, other than `keep`, until `room_bytes` more would fit."""
+def trim_cache(project_folder: Path, keep: Collection[Path] = ()) -> None:
+    """Delete the oldest files, other than `keep`, until the rest are within the bound."""
     stats = {}
     for path in inside(project_folder, ".cache").glob("*"):
         with contextlib.suppress(FileNotFoundError):  # another job's draft, just renamed
             stats[path] = path.lstat()
-    excess = sum(stat.st_size for stat in stats.values()) + room_bytes - MAX_CACHE_BYTES
+    excess = sum(stat.st_size for stat in stats.values()) - MAX_CACHE_BYTES
     for path in sorted(stats.keys() - set(keep), key=lambda path: stats[path].st_mtime):
         if excess <= 0:
             return

@@ -86,13 +86,13 @@ class Stem(nn.Conv2d):
         )
 
 
-def _normed(convolution: nn.Conv2d) -> nn.Sequential:
+def normed(convolution: nn.Conv2d) -> nn.Sequential:
     norm = nn.BatchNorm2d(convolution.out_channels)
     return nn.Sequential(convolution, norm, nn.ReLU(inplace=True))
 
 
 def _block(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequential:
-    return _normed(nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False))
+    return normed(nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False))
 
 
 class Network(nn.Module):
@@ -101,7 +101,7 @@ class Network(nn.Module):
     def __init__(self, action_count: int) -> None:
         super().__init__()
         fine, middle, width = WIDTHS
-        self.detail = nn.Sequential(_normed(Stem(fine)), _block(fine, middle, 3, stride=2))
+        self.detail = nn.Sequential(normed(Stem(fine)), _block(fine, middle, 3, stride=2))
         self.coarse = _block(middle, width, 3, stride=2)
         self.near = _block(width, width, 3)
         # What a thing is must not hang on where exactly it stands. Without this max-pooled path,

@@ -36,6 +36,11 @@ STRAY_SHARE = 0.02
 MAX_JUDGED_SAMPLES = 1500
 
 
+def rate_share(done: float) -> float:
+    """Of the full learning rate: a quick rise, a plateau, then a fall to nothing."""
+    return min(20 * done + 0.02, 1, (1 - done) / 0.6)
+
+
 def steps_an_epoch(move_count: int) -> int:
     return min(50 + move_count // 4, 800)
 
@@ -82,9 +87,7 @@ class Trainer:
                 done = (of_round.index(number) + step / self.steps) / len(of_round)
                 progress(done)
                 for group in self.optimiser.param_groups:
-                    group["lr"] = (
-                        LEARNING_RATE * group["boost"] * min(20 * done + 0.02, 1, (1 - done) / 0.6)
-                    )
+                    group["lr"] = LEARNING_RATE * group["boost"] * rate_share(done)
                 total += self._step(batch)
         policy, held_out_loss, held_out_action = self.judge(self.network)
         if number == MIRROR_EPOCH and self._lessons.held_out:

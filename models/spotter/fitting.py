@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from kibitz.models.policy.devices import prefers_bfloat16
 from kibitz.models.policy.network import seeded
+from kibitz.models.policy.trainer import rate_share
 from kibitz.models.spotter.examples import NO_ACTION, Example, augmented
 from kibitz.models.spotter.network import STRIDE_PX, SpotterNetwork
 
@@ -34,7 +35,7 @@ def fit_spotter(
 
     for step in range(STEPS):
         progress(done := step / STEPS)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(20 * done + 0.02, 1, (1 - done) / 0.6)
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * rate_share(done)
         chances = weights * (mistaken + 0.01)
         picked = rng.choice(len(others), OTHERS, p=chances / chances.sum())
         batch = [

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.project.events import Side
-from kibitz.models.policy.network import Stem, patches_of
+from kibitz.models.policy.network import Stem, normed, patches_of
 
 FIELD_PX, STRIDE_PX = 48, 8
 MARGIN_PX = (FIELD_PX - STRIDE_PX) // 2
@@ -29,20 +29,16 @@ class Sightings(NamedTuple):
     """`[B, 2, H, W]`: from the place to the move, in strides."""
 
 
-def _normed(convolution: nn.Conv2d) -> list[nn.Module]:
-    return [convolution, nn.BatchNorm2d(convolution.out_channels), nn.ReLU(inplace=True)]
-
-
 class SpotterNetwork(nn.Module):
     def __init__(self, action_count: int) -> None:
         super().__init__()
         self._sizes = [len(Side), action_count + 1, 2]
         self.layers = nn.Sequential(
-            *_normed(Stem(32)),
-            *_normed(nn.Conv2d(32, 40, 3, bias=False)),
+            normed(Stem(32)),
+            normed(nn.Conv2d(32, 40, 3, bias=False)),
             nn.MaxPool2d(2),
-            *_normed(nn.Conv2d(40, WIDTH, 3, bias=False)),
-            *_normed(nn.Conv2d(WIDTH, WIDTH, 3, bias=False)),
+            normed(nn.Conv2d(40, WIDTH, 3, bias=False)),
+            normed(nn.Conv2d(WIDTH, WIDTH, 3, bias=False)),
             nn.Conv2d(WIDTH, sum(self._sizes), 1),
         )
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
@@ -10,15 +9,13 @@ from kibitz.core.progress import Progress, silent
 from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.coverage import Span, covered_spans
 from kibitz.core.project.project import Project
-from kibitz.models.policy.scorecard import Scorecard, score
-from kibitz.models.policy.verdict import verdict
+from kibitz.models.policy.scorecard import Scorecard
 from kibitz.models.workflows.footage import Footage, fetch_all
-from kibitz.models.workflows.label_checks import label_problems
 from kibitz.models.workflows.locks import cache_lock
 from kibitz.models.workflows.moments import Moments
 from kibitz.models.workflows.pickups import find_pickups
 from kibitz.models.workflows.recordings import inspect_video
-from kibitz.models.workflows.scoring import sweeps, trials
+from kibitz.models.workflows.scoring import scorecard, sweeps, trials
 from kibitz.models.workflows.split import END_S
 from kibitz.models.workflows.trained import Run
 
@@ -38,11 +35,9 @@ def evaluate(
             raise KibitzError(f"{project.folder}: the held-out play has no moves of your own")
         threshold = info.threshold_for(project.settings.suggestions_per_min)
         tracks = [each.track(threshold) for each in sweeps(policy, moments, progress, sys.maxsize)]
-        problems = tuple(line for each in moments for line in label_problems(each))
+        card = scorecard(policy, info, tried, tracks, moments)
         trim_cache(project.folder)
-    card = replace(score(tried, tracks, info.commonest, info.grid), label_problems=problems)
-    sentence = verdict(card, info.label_counts, reads_hand=policy.hand.cards is not None)
-    return replace(card, verdict=sentence)
+    return card
 
 
 def _held_out(project: Project, run: Run) -> dict[Footage, Sequence[Span]]:

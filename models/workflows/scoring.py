@@ -1,7 +1,7 @@
 """Running a policy over footage that it has not seen, and scoring it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,9 +11,12 @@ from kibitz.core.progress import Progress
 from kibitz.core.project.coverage import Span, within
 from kibitz.models.policy.devices import use_threads
 from kibitz.models.policy.policy import Policy
-from kibitz.models.policy.scorecard import IN_TIME_S, Guess, Track, Trial
+from kibitz.models.policy.scorecard import IN_TIME_S, Guess, Scorecard, Track, Trial, score
 from kibitz.models.policy.timing import act_track
+from kibitz.models.policy.verdict import verdict
+from kibitz.models.workflows.label_checks import label_problems
 from kibitz.models.workflows.moments import Moments
+from kibitz.models.workflows.runs import RunInfo
 
 MAX_TICKS = 9000
 """Half an hour of play is plenty to time a policy on, and keeps scoring short."""
@@ -31,6 +34,20 @@ class Sweep:
     def track(self, threshold: float) -> Track:
         act = act_track(self.times_s, self.acting, threshold)
         return Track(self.times_s, act, self.states_s, self.releases_s)
+
+
+def scorecard(
+    policy: Policy,
+    info: RunInfo,
+    tried: Sequence[Trial],
+    tracks: Sequence[Track],
+    checked: Iterable[Moments],
+) -> Scorecard:
+    """The figures, the doubtful labels among those `checked`, and the verdict."""
+    problems = tuple(line for each in checked for line in label_problems(each))
+    card = replace(score(tried, tracks, info.commonest, info.grid), label_problems=problems)
+    sentence = verdict(card, info.label_counts, reads_hand=policy.hand.cards is not None)
+    return replace(card, verdict=sentence)
 
 
 def trials(policy: Policy, spans: dict[Moments, Sequence[Span]], every_nth: int = 1) -> list[Trial]:

@@ -21,17 +21,15 @@ from kibitz.models.policy.devices import Device, use_threads
 from kibitz.models.policy.epoch import EPOCHS, Epoch
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
-from kibitz.models.policy.scorecard import Guess, Scorecard, score
+from kibitz.models.policy.scorecard import Guess, Scorecard
 from kibitz.models.policy.timing import Pace
 from kibitz.models.policy.trainer import Trainer
-from kibitz.models.policy.verdict import verdict
 from kibitz.models.workflows import runs
-from kibitz.models.workflows.label_checks import label_problems
 from kibitz.models.workflows.learning_curve import learning_curve
 from kibitz.models.workflows.lessons import Course, prepare_course
 from kibitz.models.workflows.locks import cache_lock
 from kibitz.models.workflows.runs import RunInfo
-from kibitz.models.workflows.scoring import sweeps, trials
+from kibitz.models.workflows.scoring import scorecard, sweeps, trials
 from kibitz.models.workflows.trained import Run, read_checkpoint, save_checkpoint
 
 NEWER_WINS_BY = 0.05
@@ -193,14 +191,11 @@ def _assess(
     if swept:
         minutes = sum(len(each.times_s) for each in swept) * TICK_S / 60
         moves = sum(len(each.states_s) for each in swept)
-        tracks = [(each.times_s, each.acting) for each in swept]
-        pace = Pace.measure(tracks, max(moves, 1) / minutes).scaled_to(info.pace.player_per_min)
+        acting = [(each.times_s, each.acting) for each in swept]
+        pace = Pace.measure(acting, max(moves, 1) / minutes).scaled_to(info.pace.player_per_min)
         info = replace(info, pace=pace, threshold=pace.threshold())
     if not validated:
         return info, None
     tried = trials(policy, spans, course.density.every_nth_move)
-    card = score(tried, [each.track(info.threshold) for each in swept], info.commonest, info.grid)
-    problems = tuple(line for each in course.moments.values() for line in label_problems(each))
-    card = replace(card, label_problems=problems)
-    sentence = verdict(card, info.label_counts, reads_hand=policy.hand.cards is not None)
-    return info, replace(card, verdict=sentence)
+    tracks = [each.track(info.threshold) for each in swept]
+    return info, scorecard(policy, info, tried, tracks, course.moments.values())
