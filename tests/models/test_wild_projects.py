@@ -13,9 +13,11 @@ from kibitz.core.project import edits
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Event
 from kibitz.core.project.store import open_project
+from kibitz.models.workflows.evaluate import evaluate
 from kibitz.models.workflows.lessons import prepare_course
 from kibitz.models.workflows.matches import find_matches
 from kibitz.models.workflows.recordings import missing_warnings, moved_videos, open_recording
+from kibitz.models.workflows.trained import load_run
 
 
 @pytest.fixture
@@ -95,3 +97,12 @@ def test_coverage_and_validation_go_by_match(evening, tmp_path):
     (moments,) = course.moments.values()
     assert not within(moments.waits_s(course.density), [(70.5, 79.5), (140.5, 149.5)]).any()
     assert (course.lessons.training.move_count, course.lessons.held_out.move_count) == (40, 20)
+
+
+@pytest.mark.xdist_group("trained")
+def test_menus_are_not_scored_as_play(evening, trained, tmp_path):
+    video = shutil.copy(evening, tmp_path / "evening.mp4")
+    events = [Event(70 * m + 12.2 + 3 * n, "fire", 50, 50) for m in range(3) for n in range(20)]
+    video.with_suffix(".jsonl").write_text("".join(event.line for event in events))
+    card = evaluate(trained.project, load_run(trained.project), [video])
+    assert card.minutes == pytest.approx(3 * 58 / 60, abs=0.1)
