@@ -1,0 +1,151 @@
+"""RoboCup 2D game logs: text versions 4 to 6, and JSON."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.tracking_rows import Player, Sightings, by_frame
+from kibitz.core.progress import Progress
+
+CYCLE_S = 0.1
+ACTIVE, GOALIE = 0x1, 0x8
+SQUAD = 11
+SHOW = re.compile(r"\(show +(\d{1,9}) .*?\(\(b\) +(\S+) +([^\s)]+)")
+PLAYER = re.compile(r"\(\(([lr]) (\d+)\) \S+ (\S+) (\S+) ([^\s)]+)")
+PLAYMODE = re.compile(r"\(playmode +\d+ +(\w+)")
+TEAMS = re.compile(r"\(team +\d+ +(\S+) +(\S+)")
+BETWEEN_RECORDS = re.compile(r"[\s,]*")
+
+
+@dataclass
+class _Log:
+    """The records so far. Modes and names come only when they change."""
+
+    mode: str | None = None
+    names: tuple[str, str] = ("Left", "Right")
+    cut_short: bool = False
+    cycles: dict[int, tuple[bool, tuple[float, float], list[float]]] = field(default_factory=dict)
+    """Open play, the ball, and (place, state, x, y) for each player in a row."""
+
+    def show(
+        self,
+        cycle: int,
+        ball_xy: tuple[float, float],
+        players: Iterator[tuple[str, int, int, float, float]],
+    ) -> None:
+        """The clock stands still in a stoppage; the last frame of each cycle is kept."""
+        row: list[float] = []
+        for side, number, state, x, y in players:
+            if not 1 <= number <= SQUAD:
+                raise ValueError
+            if state & ACTIVE:
+                row += (side == "r") * SQUAD + number - 1, state & GOALIE, x, y
+        self.cycles[cycle] = self.mode in (None, "play_on"), ball_xy, row
+
+
+def parse_log(path: Path, text: str, progress: Progress) -> Sightings:
+    log, text = _Log(), text.strip()
+    if re.match(r"ULG[456]\b", text):
+        records = _read_lines(path, text, log)
+    elif text.startswith("["):
+        records = _read_json(path, text, log)
+    elif text.startswith("ULG"):
+        raise KibitzError(f"{path}: is not a log of version 4, 5 or 6; convert it with rcg2rcg")
+    else:
+        raise KibitzError(f"{path}: is not a RoboCup log, which starts with ULG or [")
+    for count, fraction in enumerate(records):
+        if count % 200 == 0:
+            progress("Reading the log", fraction)
+    if not log.cycles:
+        raise KibitzError(f"{path}: has no frames; the match never started")
+    return _sightings(path, log)
+
+
+def _read_lines(path: Path, text: str, log: _Log) -> Iterator[float]:
+    lines = text.splitlines()
+    if lines[-1].count("(") != lines[-1].count(")"):
+        log.cut_short = True
+        lines.pop()
+    for number, line in enumerate(map(str.lstrip, lines), start=1):
+        yield number / len(lines)
+        try:
+            if show := SHOW.match(line):
+                players = (
+                    (side, int(shirt), int(state, 16), float(x), float(y))
+                    for side, shirt, state, x, y in PLAYER.findall(line)
+                )
+                log.show(int(show[1]), (float(show[2]), float(show[3])), players)
+            elif mode := PLAYMODE.match(line):
+                log.mode = mode[1]
+            elif teams := TEAMS.match(line):
+                log.names = teams[1].strip('"'), teams[2].strip('"')
+            elif line.startswith("(show"):
+                raise ValueError
+        except ValueError:
+            raise KibitzError(f"{path}, line {number}: the frame is damaged") from None
+
+
+def _read_json(path: Path, text: str, log: _Log) -> Iterator[float]:
+    """A record at a time, since the array may never have been closed."""
+    decoder, end = json.JSONDecoder(), 1
+    while (gap := BETWEEN_RECORDS.match(text, end)) and text[
+        (start := gap.end()) : start + 1
+    ] != "]":
+        yield start / len(text)
+        try:
+            record, end = decoder.raw_decode(text, start)
+            if show := record.get("show"):
+                players = (
+                    (each["side"], int(each["unum"]), each["state"], *_place(each))
+                    for each in show["players"]
+                )
+                log.show(int(np.int32(show["time"])), _place(show["ball"]), players)
+            elif mode := record.get("playmode"):
+                log.mode = mode["mode"]
+            elif teams := record.get("team"):
+                log.names = str(teams["l"]["name"]), str(teams["r"]["name"])
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            ArithmeticError,
+            RecursionError,
+        ) as error:
+            if isinstance(error, json.JSONDecodeError) and text.find("\n", error.pos) < 0:
+                log.cut_short = start < len(text)
+                return
+            line = text.count("\n", 0, start) + 1
+            raise KibitzError(f"{path}, line {line}: the record is damaged") from None
+
+
+def _place(thing: dict[str, float]) -> tuple[float, float]:
+    return float(thing["x"]), float(thing["y"])
+
+
+def _sightings(path: Path, log: _Log) -> Sightings:
+    cycles = sorted(log.cycles)
+    open_play, balls, rows = zip(*(log.cycles[cycle] for cycle in cycles), strict=True)
+    frames = np.repeat(np.arange(len(rows)), [len(row) // 4 for row in rows])
+    seen = np.concatenate(rows).reshape(-1, 4)
+    places, players = np.unique(seen[:, 0].astype(int), return_inverse=True)
+    goalies = set(seen[seen[:, 1] > 0, 0].tolist())
+    left, right = log.names
+    names = (left, right) if left != right else (f"{left} (left)", f"{right} (right)")
+    times_s = np.round(np.array(cycles) * CYCLE_S, 6)
+    return Sightings(
+        times_s,
+        tuple(
+            Player(names[place // SQUAD], str(place % SQUAD + 1), place in goalies)
+            for place in places.tolist()
+        ),
+        by_frame(path, frames, players, seen[:, 2:], (len(cycles), len(places))),
+        np.array(balls),
+        np.array(open_play),
+        f"{path}: is cut short; it is read as far as {times_s[-1]:g} s" if log.cut_short else None,
+    )
