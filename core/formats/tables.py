@@ -1,22 +1,16 @@
 """Events as CSV or TSV, as spreadsheets and BORIS save them. Columns are found by name."""
 
-import csv
-import io
 import json
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from kibitz.core.errors import KibitzError
+from kibitz.core.formats import sheet_cells
 from kibitz.core.formats.jsonl import KEYS, parse_event
-from kibitz.core.formats.text import read_text
+from kibitz.core.formats.sheet import find_column, format_sheet, read_sheet
 from kibitz.core.project.events import Event, Side
 
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_ROWS = 200
 NAMES = {
     "t": ("t", "time", "times", "starts", "start", "seconds", "timestamp"),
     "action_id": ("actionid", "action", "behavior", "behaviour", "card", "label"),
@@ -25,86 +19,59 @@ NAMES = {
     "side": ("side",),
 }
 """Without case, spaces or punctuation; the first that a table has is used."""
+NUMERIC = ("t", "x", "y")
 EXTRAS = "extra_json"
-THOUSANDS_OR_DECIMAL = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
-FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
 def read_table(path: Path) -> tuple[Event, ...]:
-    text = read_text(path)
-    try:
-        tables = (
-            list(csv.reader(io.StringIO(text, newline=None), delimiter=each, skipinitialspace=True))
-            for each in SEPARATORS
-        )
-        rows, start = next(
-            (rows, n)
-            for rows in tables
-            for n, row in enumerate(rows[:HEADER_WITHIN_ROWS])
-            if {"t", "action_id"} <= _columns(row).keys()
-        )
-    except StopIteration:
-        raise KibitzError(
-            f"{path}: has no header with a time (t) and an action (action_id)"
-        ) from None
-    except csv.Error as error:
-        raise KibitzError(f"{path}: not a table: {error}") from None
-    header, events = rows[start], []
-    marks = _decimal_marks(header, rows[start + 1 :])
-    for number, row in enumerate(rows[start + 1 :], start=start + 2):
+    sheet = read_sheet(
+        path,
+        lambda row: {"t", "action_id"} <= _columns(row).keys(),
+        "a time (t) and an action (action_id)",
+    )
+    columns, events = _columns(sheet.header), []
+    marks = sheet_cells.decimal_marks(
+        cell for key in NUMERIC if key in columns for cell in sheet.texts(columns[key])
+    )
+    for place, row in enumerate(sheet.rows):
         try:
-            if (
-                any(map(str.strip, row))
-                and row != header
-                and (record := _record(header, row, marks))
-            ):
+            if record := _record(sheet.header, columns, row, marks):
                 events.append(parse_event(record))
         except (ValueError, RecursionError) as error:
-            raise KibitzError(f"{path}, row {number}: {error}") from None
+            raise sheet.error(place, error) from None
     return tuple(sorted(events, key=attrgetter("t")))
 
 
 def format_table(events: Iterable[Event]) -> str:
-    events, text = list(events), io.StringIO()
+    events = list(events)
     with_extras = any(event.extra for event in events)
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*KEYS, *[EXTRAS] * with_extras])
-    for event in events:
-        # A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text.
-        action = "'" * bool(FORMULA_START.match(event.action_id)) + event.action_id
-        extras = [json.dumps(event.extra, ensure_ascii=False) if event.extra else ""] * with_extras
-        writer.writerow([event.t, event.x, event.y, action, event.side, *extras])
-    return text.getvalue()
 
+    def row(event: Event) -> list[object]:
+        extras = json.dumps(event.extra, ensure_ascii=False) if event.extra else ""
+        return [event.t, event.x, event.y, event.action_id, event.side, *[extras] * with_extras]
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+    return format_sheet([*KEYS, *[EXTRAS] * with_extras], map(row, events))
 
 
 def _columns(header: Sequence[str]) -> dict[str, int]:
-    plain = list(map(_plain, header))
-    found = {
-        key: next((plain.index(n) for n in names if n in plain), None)
-        for key, names in NAMES.items()
-    }
+    found = {key: find_column(header, *names) for key, names in NAMES.items()}
     return {key: place for key, place in found.items() if place is not None}
 
 
-def _record(header: list[str], row: list[str], marks: set[str]) -> dict[str, Any] | None:
+def _record(
+    header: Sequence[str], columns: dict[str, int], row: list[str], marks: frozenset[str]
+) -> dict[str, Any] | None:
     """None for the row that ends one of BORIS's states; its start is the event."""
-    if any(map(str.strip, row[len(header) :])):
-        raise ValueError("has more cells than the header; quote a value that has a comma in it")
-    columns, cells = _columns(header), [cell.strip() for cell in row] + [""] * len(header)
+    cells = [cell.strip() for cell in row]
     record: dict[str, Any] = {key: cells[place] for key, place in columns.items()}
-    record |= {key: _number(key, record[key], marks) for key in ("t", "x", "y") if key in record}
-    if (action := record["action_id"]).startswith("'") and FORMULA_START.match(action):
-        record["action_id"] = action[1:]
+    record |= {key: _number(key, record[key], marks) for key in NUMERIC if key in record}
+    record["action_id"] = sheet_cells.from_text(record["action_id"])
     others = {
-        name.strip(): cells[n]
+        name: cells[n]
         for n, name in enumerate(header)
-        if n not in columns.values() and name.strip() and cells[n]
+        if n not in columns.values() and name and cells[n]
     }
-    plain = {_plain(name): cell for name, cell in others.items()}
+    plain = {sheet_cells.plain(name): cell for name, cell in others.items()}
     if "observationid" in plain or "mediafilepath" in plain:
         if plain.get("subject", "").lower() in tuple(Side):
             record.setdefault("side", plain["subject"])
@@ -116,21 +83,11 @@ def _record(header: list[str], row: list[str], marks: set[str]) -> dict[str, Any
     return {**others, **extras, **record}
 
 
-def _decimal_marks(header: list[str], rows: list[list[str]]) -> set[str]:
-    """Those that the table's numbers leave no doubt of; a point if there are none."""
-    places = [place for key, place in _columns(header).items() if key in ("t", "x", "y")]
-    cells = (row[place].strip() for row in rows for place in places if place < len(row))
-    clear = (cell for cell in cells if not THOUSANDS_OR_DECIMAL.fullmatch(cell))
-    return {mark for cell in clear for mark in ".," if mark in cell} or {"."}
-
-
-def _number(key: str, cell: str, marks: set[str]) -> str | float:
+def _number(key: str, cell: str, marks: frozenset[str]) -> str | float:
     """A time may be written 1:02.5."""
-    if (doubtful := THOUSANDS_OR_DECIMAL.fullmatch(cell)) and doubtful[1] not in marks:
-        raise ValueError(f'"{key}" is {cell}, which may mean thousands; write 1234 or 1.2340')
-    cell = unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-")
-    if key == "t" and re.fullmatch(r"([0-9]{1,2}:){1,2}[0-9]{1,2}(\.[0-9]*)?", cell):
-        return float(
-            round(sum(float(part) * 60**n for n, part in enumerate(reversed(cell.split(":")))), 6)
-        )
-    return cell
+    try:
+        cell = sheet_cells.with_point(cell, marks)
+    except ValueError as error:
+        raise ValueError(f'"{key}" {error}') from None
+    seconds = sheet_cells.clock_seconds(cell) if key == "t" else None
+    return cell if seconds is None else seconds

@@ -1,23 +1,53 @@
-"""Reading a file of labels as text."""
+"""Reading a file's bytes or text, within a limit on its size."""
 
+import gzip
+import io
 import json
+import zlib
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
 
 MAX_FILE_BYTES = 64 << 20
+MAX_UNZIPPED_BYTES = 512 << 20
+GZIP_MAGIC = b"\x1f\x8b"
 
 
-def read_bytes(path: Path) -> bytes:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise KibitzError(f"{path}: is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+def read_bytes(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
+    if path.stat().st_size > limit_bytes:
+        raise KibitzError(f"{path}: is larger than the limit of {limit_bytes >> 20} MB")
     return path.read_bytes()
 
 
-def read_text(path: Path) -> str:
-    """Any Unicode encoding, with or without a byte-order mark."""
-    data = read_bytes(path)
+def read_unzipped(
+    path: Path, limit_bytes: int = MAX_UNZIPPED_BYTES, *, allow_cut: bool = False
+) -> bytes:
+    """Gzipped or not, whatever it is called. The limit holds for the file and for what it expands
+    to. With `allow_cut`, a gzip that is cut short gives what it has."""
+    data = read_bytes(path, limit_bytes)
+    if not data.startswith(GZIP_MAGIC):
+        return data
+    unzipped = io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            while chunk := file.read1(1 << 20):
+                if unzipped.tell() + unzipped.write(chunk) > limit_bytes:
+                    raise KibitzError(f"{path}: expands past the limit of {limit_bytes >> 20} MB")
+    except EOFError:
+        if not allow_cut:
+            raise KibitzError(f"{path}: is a gzip file that is cut short") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise KibitzError(f"{path}: is a damaged gzip file: {error}") from None
+    return unzipped.getvalue()
+
+
+def decode(path: Path, data: bytes) -> str:
+    """Any Unicode encoding, with or without a byte-order mark. `path` is for the message."""
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise KibitzError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
+
+
+def read_text(path: Path) -> str:
+    return decode(path, read_bytes(path))

@@ -1,0 +1,192 @@
+"""Delimited tables, as people and spreadsheets save them. Every table is read and written here."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+from statistics import mode
+
+import numpy as np
+
+from kibitz.core.arrays import Floats
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats import sheet_cells
+from kibitz.core.formats.sheet_cells import is_missing, is_number, plain
+from kibitz.core.formats.text import decode, read_unzipped
+
+MAX_SHEET_BYTES = 128 << 20
+MAX_CELLS = 30_000_000
+SEPARATORS = "\t;|, "
+"""A comma may be a decimal mark and a space part of a name, so they come last."""
+HEADER_WITHIN_ROWS = 200
+SAMPLE_CELLS = 5000
+
+Row = list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    path: Path
+    header: Sequence[str]
+    """A name for each column; all are empty if the table has no header."""
+    rows: Sequence[Row]
+    """At least as wide as the header. Titles, empty rows and repeated headers are left out."""
+    row_numbers: Sequence[int]
+    """Where each row is in the file, from 1."""
+
+    def find(self, *names: str) -> int | None:
+        return find_column(self.header, *names)
+
+    def name(self, column: int) -> str:
+        return self.header[column] or f"column {column + 1}"
+
+    def texts(self, column: int) -> list[str]:
+        return list(map(str.strip, map(itemgetter(column), self.rows)))
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether most of the cells that are not missing hold numbers."""
+        cells = filter(None, map(itemgetter(column), self.rows))
+        return _mostly_numbers(islice((cell for cell in cells if not is_missing(cell)), 200))
+
+    def numbers(self, column: int) -> Floats:
+        """`[rows]`, with NaN for what is missing or infinite. Any other text is refused."""
+        cells, values = list(map(itemgetter(column), self.rows)), None
+        if self.decimal_marks == sheet_cells.POINT:
+            with suppress(ValueError):
+                values = np.array([float(cell or "nan") for cell in cells])
+        if values is None:
+            parsed = {}
+            for cell in dict.fromkeys(cells):
+                try:
+                    parsed[cell] = sheet_cells.parse_number(cell, self.decimal_marks)
+                except ValueError as error:
+                    raise self.error(cells.index(cell), f'"{self.name(column)}" {error}') from None
+            values = np.array([parsed[cell] for cell in cells])
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def error(self, row: int, cause: object) -> KibitzError:
+        """To raise about `rows[row]`."""
+        return KibitzError(f"{self.path}, row {self.row_numbers[row]}: {cause}")
+
+    @cached_property
+    def decimal_marks(self) -> frozenset[str]:
+        step = len(self.rows) * len(self.header) // SAMPLE_CELLS + 1
+        return sheet_cells.decimal_marks(chain.from_iterable(self.rows[::step]))
+
+
+def find_column(header: Sequence[str], *names: str) -> int | None:
+    """The column with the first of `names` that is there, whatever its case and punctuation."""
+    known = list(map(plain, header))
+    return next((known.index(name) for name in map(plain, names) if name in known), None)
+
+
+def read_sheet(
+    path: Path, is_header: Callable[[Row], object] | None = None, wanted: str = ""
+) -> Sheet:
+    """Gzipped or not. The header is the first row that `is_header` accepts, and `wanted` ends the
+    message "has no header with ...". Without `is_header`, it is the row above the numbers, if any.
+    """
+    text = decode(path, read_unzipped(path, MAX_SHEET_BYTES))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        tops = {each: _top(text, each) for each in SEPARATORS}
+        if not any(map(_filled, tops[","])):
+            raise KibitzError(f"{path}: is empty")
+        if is_header is None:
+            separator = max(tops, key=lambda each: _tidiness(tops[each]))
+            start, header = _above_numbers(tops[separator])
+        else:
+            headers = (
+                (each, number, row)
+                for each, top in tops.items()
+                for number, row in enumerate(top, start=1)
+                if is_header(row)
+            )
+            if (found := next(headers, None)) is None:
+                raise KibitzError(f"{path}: has no header with {wanted}")
+            separator, start, header = found
+        if text.count("\n") * len(header) > MAX_CELLS:
+            raise KibitzError(f"{path}: has more than the limit of {MAX_CELLS:,} cells")
+        return _body(path, header, islice(enumerate(_split(text, separator), start=1), start, None))
+    except csv.Error as error:
+        raise KibitzError(f"{path}: not a table: {error}") from None
+
+
+def format_sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV, in which no text can become a formula."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [sheet_cells.as_text(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in chain([header], rows)
+    )
+    return text.getvalue()
+
+
+def _split(text: str, separator: str) -> Iterator[Row]:
+    lines: Iterable[str] = io.StringIO(text)
+    if separator == " ":  # numpy writes its header after a "#"
+        lines = (" ".join(line.lstrip("#").split()) for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _top(text: str, separator: str) -> list[Row]:
+    """The rows that a header may be among. The wrong separator can make a cell too long to read."""
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(islice(_split(text[: 4 << 20], separator), HEADER_WITHIN_ROWS))
+    return rows
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _mostly_numbers(cells: Iterable[str]) -> bool:
+    votes = Counter(is_number(cell) for cell in cells if not is_missing(cell))
+    return votes[True] > votes[False]
+
+
+def _tidiness(top: list[Row]) -> tuple[float, bool]:
+    """The right separator leaves the most cells that are numbers, and more than one to a row."""
+    rows = [row for row in top if _filled(row)]
+    cells = [cell for row in rows[len(rows) // 2 :] for cell in row if not is_missing(cell)]
+    if not cells:
+        return 0, False
+    return sum(map(is_number, cells)) / len(cells), mode(map(len, reversed(rows))) > 1
+
+
+def _above_numbers(top: list[Row]) -> tuple[int, Row]:
+    """How many rows come before the data, and the header: the fullest of them, unless a title."""
+    rows = {number: row for number, row in enumerate(top) if _filled(row)}
+    width = mode([*map(len, reversed(rows.values())), 1])
+    full = [row for row in rows.values() if len(row) >= width]
+    numeric = [n for n in range(width) if _mostly_numbers(row[n] for row in full)]
+    data = (n for n, row in rows.items() if _mostly_numbers(row[c] for c in numeric if row[c:]))
+    first = next(data, min(rows, default=0) + 1)
+    above = [n for n, row in rows.items() if n < first and _filled(row) <= width]
+    best = max(reversed(above), key=lambda n: _filled(rows[n]), default=None)
+    if best is None or 2 * _filled(rows[best]) <= min(len(numeric), max(map(_filled, full))):
+        return first, [""] * max(width, *map(len, top[first:]), 1)
+    return best + 1, rows[best] + [""] * (width - len(rows[best]))
+
+
+def _body(path: Path, header: Row, numbered: Iterable[tuple[int, Row]]) -> Sheet:
+    rows, numbers, width = [], [], len(header)
+    for number, row in numbered:
+        if len(row) < width:
+            row += [""] * (width - len(row))
+        elif len(row) > width and _filled(row[width:]):
+            raise KibitzError(
+                f"{path}, row {number}: has more cells than the header;"
+                " quote a value that has a comma in it"
+            )
+        if row != header and any(map(str.strip, row)):
+            rows.append(row)
+            numbers.append(number)
+    return Sheet(path, tuple(map(str.strip, header)), rows, numbers)

@@ -1,0 +1,77 @@
+"""One cell of a table: a name, a number as people write it, or text that must stay text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MISSING = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "-nan", "null", "none"})
+POINT = frozenset(".")
+NUMBER = re.compile(r"[-+−]?(\d+([.,'\s]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eE][-+−]?\d+)?")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+THOUSANDS_OR_DECIMAL = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+CLOCK = re.compile(r"([0-9]{1,2}:){1,2}[0-9]{1,2}([.,][0-9]*)?")
+FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+
+
+def plain(name: str) -> str:
+    """Without case, spaces or punctuation, which is how names are compared."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().casefold() in MISSING
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 400 and NUMBER.fullmatch(cell.strip()) is not None
+
+
+def decimal_marks(cells: Iterable[str]) -> frozenset[str]:
+    """Those that the numbers leave no doubt of; a point if there are none."""
+    numbers = (cell for cell in map(str.strip, cells) if is_number(cell) or CLOCK.fullmatch(cell))
+    clear = (cell for cell in numbers if not THOUSANDS_OR_DECIMAL.fullmatch(cell))
+    marks = (re.findall("[.,]", cell) for cell in clear)
+    return frozenset(each[-1] for each in marks if each and each.count(each[-1]) == 1) or POINT
+
+
+def with_point(cell: str, marks: frozenset[str]) -> str:
+    """A number spelled as Python reads it. ValueError if it could mean two things."""
+    cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+    if doubtful := THOUSANDS_OR_DECIMAL.fullmatch(cell):
+        if doubtful[1] not in marks:
+            raise ValueError(f"is {cell}, which may mean thousands; write 1234 or 1.2340")
+    elif grouped := GROUPED.fullmatch(cell):
+        cell = cell.replace(grouped[1], "")
+    return cell.replace(",", ".")
+
+
+def clock_seconds(cell: str) -> float | None:
+    """Of a time written as 1:02.5 or 0:01:02."""
+    if not CLOCK.fullmatch(cell):
+        return None
+    parts = reversed(cell.replace(",", ".").split(":"))
+    return float(round(sum(float(part) * 60**n for n, part in enumerate(parts)), 6))
+
+
+def parse_number(cell: str, marks: frozenset[str]) -> float:
+    """NaN if it is missing; a clock time gives seconds. ValueError says what else it is."""
+    if is_missing(cell):
+        return math.nan
+    text = with_point(cell, marks)
+    try:
+        return float(text)
+    except ValueError:
+        if (seconds := clock_seconds(text)) is None:
+            raise ValueError(f"is {cell.strip()[:40]!r}, not a number") from None
+        return seconds
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
+    return "'" * bool(FORMULA_START.match(cell)) + cell
+
+
+def from_text(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
