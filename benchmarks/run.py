@@ -24,6 +24,8 @@ SUITES = (
     "soak",
     "proposals",
     "editing",
+    "formation",
+    "phases",
 )
 
 

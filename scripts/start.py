@@ -70,7 +70,7 @@ def main(arguments: list[str]) -> int:
     program = (
         [ROOT / "scripts" / "check.py", *arguments[1:]]
         if testing
-        else ["-m", "kibitz.app", *arguments]
+        else ["-P", "-m", "kibitz.app", *arguments]
     )
     try:
         return subprocess.call([PYTHON, *program])

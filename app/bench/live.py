@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,6 +12,10 @@ from kibitz.app.jobs.job import Job, Jobs
 from kibitz.core.media.screen import Camera, Target
 from kibitz.models.live.take import TAKES, FinishedTake, finished_takes
 from kibitz.models.live.watcher import Plan, Sight, Watcher
+from kibitz.models.policy.devices import use_threads
+
+if TYPE_CHECKING:
+    from kibitz.models.workflows.spotter_lessons import Spotter
 
 
 class Live(QObject):
@@ -33,6 +37,8 @@ class Live(QObject):
         self._newest: Sight | None = None
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._closed = False
+        self._spotting_for: set[str] = set()
+        self._learning: Job | None = None
         self._arrived.connect(self._take_newest)
         self._take_ended.connect(self._after_take)
         document.settings_changed.connect(self.adjust)
@@ -62,6 +68,13 @@ class Live(QObject):
         self._job.failed.connect(self._fail)
         self._job.start(work, lambda _: None)
         self.adjust(paused=False)
+        self._prepare_spotter()
+
+    def want_spotting(self, panel_id: str, *, wanted: bool) -> None:
+        """The spotter runs only while some panel wants it."""
+        if wanted != (panel_id in self._spotting_for):
+            self._spotting_for ^= {panel_id}
+            self._prepare_spotter()
 
     def stop(self) -> None:
         if job := self._job:
@@ -84,6 +97,27 @@ class Live(QObject):
                 "Saving the recording",
                 lambda _: list(finished_takes(project, self.warned.emit)),
                 self._add,
+            )
+
+    def _prepare_spotter(self) -> None:
+        project = self._document.project
+
+        def learn(job: Job) -> "Spotter":
+            from kibitz.models.workflows.spotter_lessons import spotter_for
+
+            use_threads(1)
+            return spotter_for(project, job.progress)
+
+        if not self._spotting_for:
+            if self._learning:
+                self._learning.cancel()
+            self.adjust(spotter=None)
+        elif self.watching and not (self._learning and self._learning.running):
+            self._learning = self._jobs.start(
+                "Getting ready to spot moves",
+                learn,
+                lambda spotter: self.adjust(spotter=spotter),
+                on_failure=self.warned.emit,
             )
 
     def _add(self, takes: list[FinishedTake]) -> None:

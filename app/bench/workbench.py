@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kibitz.app.bench.checker import Checker
 from kibitz.app.bench.document import Document
+from kibitz.app.bench.extras import Extras
 from kibitz.app.bench.labeller import Labeller
 from kibitz.app.bench.live import Live
 from kibitz.app.bench.playhead import Playhead
@@ -57,6 +58,7 @@ class Workbench(QObject):
         self.reviewer = Reviewer(self.document, self.playhead, self.jobs)
         self.trainer = Trainer(self.document, self.reviewer, self.jobs)
         self.live = Live(self.document, self.reviewer, self.jobs)
+        self.extras = Extras()
         self.style = Style()
         self.shown: Sequence[Shown] = ()
         self.playhead.recording_changed.connect(self._read_shown)
@@ -95,6 +97,7 @@ class Workbench(QObject):
             self.style,
             self.shown,
             proposals,
+            self.extras.layers,
         )
 
     def own(self, reader: SideReader) -> SideReader:

@@ -48,3 +48,8 @@ Slots = Annotated[int, typer.Option(help="How many cards the hand holds.")]
 DeviceChoice = Annotated[Device, typer.Option(case_sensitive=False, help="Where torch runs.")]
 RunNumber = Annotated[int | None, typer.Option("--run", help="Which run; by default, the newest.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON rather than text.")]
+Source = Annotated[Path, typer.Argument(metavar="FILE", help="A file, or a project's folder.")]
+OneRecording = Annotated[
+    str | None, typer.Argument(metavar="[RECORDING]", help="Of the project; by default, all.")
+]
+PlotFile = Annotated[Path | None, typer.Option("--plot", help="Save the plots, as a .png.")]

@@ -66,11 +66,12 @@ def predict(
             times_s = workflow.times_every(video, every or 0)
         advices = _printing(workflow.advise(project, run, video, regions, times_s), ranking)
         if overlay:
-            from kibitz.app.layers import export, stack
+            from kibitz.app.layers import export
             from kibitz.app.layers.scene import Scene, Style
+            from kibitz.app.window.theme import prepare_drawing
 
             export.check_target(project, overlay, path, len(times_s))
-            stack.prepare_fonts()
+            prepare_drawing()
             blank = Scene(
                 0, project.settings, regions, events, None, run.info.lead_s, Style(ranking=ranking)
             )

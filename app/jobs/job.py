@@ -109,11 +109,15 @@ class Jobs(QObject):
         self.running: list[Job] = []
 
     def start(
-        self, title: str, work: Callable[[Job], T], on_done: Callable[[T], object] = lambda _: None
+        self,
+        title: str,
+        work: Callable[[Job], T],
+        on_done: Callable[[T], object] = lambda _: None,
+        on_failure: Callable[[str], object] | None = None,
     ) -> Job:
         job = Job(title)
         job.progressed.connect(self.changed)
-        job.failed.connect(self.failed)
+        job.failed.connect(on_failure or self.failed)
         job.ended.connect(self._prune)
         self.running.append(job)
         job.start(work, on_done)

@@ -24,6 +24,12 @@ def image_of(pixels: Pixels) -> QImage:
     return QImage(pixels.data, width, height, width * channels, kind)
 
 
+def pixels_of(image: QImage) -> Pixels:
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    shape = image.height(), image.width(), 4
+    return np.frombuffer(image.constBits(), np.uint8).reshape(shape)[..., :3].copy()
+
+
 def tag(
     painter: QPainter,
     centre: QPointF,

@@ -1,13 +1,13 @@
 """What there is to draw at one moment, and where the frame lies on the thing being painted."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from operator import attrgetter
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter
 
 from kibitz.core.project.events import NOOP, Event
 from kibitz.core.project.geometry import Grid, Point, Rect, Regions, Size
@@ -29,6 +29,7 @@ class Layer(Flag):
     HAND = auto()
     SHOWN = auto()
     PROPOSALS = auto()
+    PANELS = auto()
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Scene:
     style: Style = field(default_factory=Style)
     shown: Sequence[Shown] = ()
     proposals: Sequence[Event] = ()
+    extras: Sequence["PaintLayer"] = ()
+    """Plug-in panels' layers. Only the GUI thread may paint them."""
 
     @property
     def grid(self) -> Grid:
@@ -100,3 +103,6 @@ class Viewport:
     def to_pixels(self, point: QPointF) -> Point:
         moved = (point - self.origin) / self.scale
         return moved.x(), moved.y()
+
+
+PaintLayer = Callable[[QPainter, Viewport, Scene], None]

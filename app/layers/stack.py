@@ -1,18 +1,22 @@
 """The layers in the order that they are painted, and painting them into a picture."""
 
-import sys
-
-import numpy as np
-from PySide6.QtGui import QGuiApplication, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from kibitz.app.layers import advice, board
-from kibitz.app.layers.marks import image_of
+from kibitz.app.layers.marks import image_of, pixels_of
 from kibitz.app.layers.scene import Layer, Scene, Viewport
 from kibitz.core.arrays import Pixels
+
+
+def _paint_extras(painter: QPainter, view: Viewport, scene: Scene) -> None:
+    for paint in scene.extras:
+        paint(painter, view, scene)
+
 
 PAINTERS = {
     Layer.HEATMAP: advice.paint_heatmap,
     Layer.GRID: board.paint_grid,
+    Layer.PANELS: _paint_extras,
     Layer.SUGGESTIONS: advice.paint_suggestions,
     Layer.LABELS: board.paint_labels,
     Layer.SHOWN: board.paint_shown,
@@ -46,12 +50,4 @@ def drawn_in(pixels: Pixels, scene: Scene) -> Pixels:
     with QPainter(image) as painter:
         painter.scale(zoom, zoom)
         paint_scene(painter, Viewport(1 / zoom), scene)
-    return np.frombuffer(image.constBits(), np.uint8).reshape(height, width, 4)[..., :3].copy()
-
-
-def prepare_fonts() -> None:
-    """Drawing text needs an application object. On Linux, it need not have a display."""
-    if QGuiApplication.instance() is None:
-        QGuiApplication(
-            ["kibitz", *(["-platform", "offscreen"] if sys.platform == "linux" else [])]
-        )
+    return pixels_of(image)

@@ -91,10 +91,13 @@ class LiveShow(QObject):
         advice, layers, plan = sight.advice, self.controls.layers, self._live.plan
         if not (advice and advice.act):
             layers &= Layer.GRID | Layer.HAND
+        if extras := self._bench.extras.layers:
+            layers |= self._bench.style.layers & Layer.PANELS
         if not (sight.regions and sight.familiar and layers):
             return None
         lead_s = plan.run.info.lead_s if plan.run else None
-        return Scene(0, plan.project.settings, sight.regions, (), advice, lead_s, Style(layers))
+        settings, style = plan.project.settings, Style(layers)
+        return Scene(sight.t, settings, sight.regions, (), advice, lead_s, style, extras=extras)
 
     def _in_the_way(self) -> tuple[Rect, ...]:
         if self.way.from_window:

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from kibitz.app.panels.plots import make_plot
 from kibitz.app.window import theme
 from kibitz.app.window.widgets import column
 
@@ -14,7 +15,7 @@ COLOURS = (theme.ACCENT, "#e69f00", theme.GOOD)
 class Curves(QWidget):
     def __init__(self, x_title: str, y_title: str) -> None:
         super().__init__()
-        self._titles = {"bottom": x_title, "left": y_title}
+        self._titles = x_title, y_title
         self.plot: Any = None
         self._layout = column()
         self.setLayout(self._layout)
@@ -43,17 +44,7 @@ class Curves(QWidget):
             )
 
     def _make_plot(self) -> Any:
-        import pyqtgraph
-
-        plot = pyqtgraph.PlotWidget(background=theme.BASE, enableMenu=False)
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
+        plot = make_plot(*self._titles)
         plot.addLegend(offset=(-4, 2), labelTextColor=theme.TEXT, colCount=3)
-        for side, title in self._titles.items():
-            axis = plot.getAxis(side)
-            axis.setTextPen(theme.QUIET)
-            axis.setPen(theme.LINE)
-            axis.enableAutoSIPrefix(False)
-            axis.setLabel(title, color=theme.QUIET)
         self._layout.addWidget(plot)
         return plot

@@ -10,7 +10,6 @@ from logging.handlers import RotatingFileHandler
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from kibitz.app.jobs.job import failure_message
 from kibitz.app.window.main_window import MainWindow
 from kibitz.app.window.preferences import log_path
 from kibitz.app.window.theme import apply_theme
@@ -42,7 +41,7 @@ def run_until_closed(application: QApplication) -> int:
 def run_window(start: Callable[[MainWindow], None]) -> int:
     application = make_application()
     window = MainWindow()
-    sys.excepthook = lambda _, error, __: window.notice.error(failure_message(error))
+    sys.excepthook = lambda _, error, __: window.report(error)
     window.show()
     start(window)
     return run_until_closed(application)

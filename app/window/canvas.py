@@ -44,6 +44,7 @@ class Canvas(QWidget):
             bench.labeller.selection_changed,
             bench.reviewer.advice_changed,
             bench.style_changed,
+            bench.extras.layers_changed,
         ):
             signal.connect(self.update)
 

@@ -132,6 +132,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             layer(Layer.HAND, "Hand reading", "Ctrl+5", "text-recognition"),
             layer(Layer.SHOWN, "Suggestions that were shown live", "Ctrl+6", ""),
             layer(Layer.PROPOSALS, "Proposals", "Ctrl+7", ""),
+            layer(Layer.PANELS, "Panels' layers", "Ctrl+8", ""),
             Command("zoom_in", "Zoom in", ("Ctrl++", "Ctrl+="), "", partial(canvas.zoom_by, 1.5)),
             Command("zoom_out", "Zoom out", ("Ctrl+-",), "", partial(canvas.zoom_by, 1 / 1.5)),
             Command("fit", "Fit the frame", ("Ctrl+0",), "fit-to-screen-outline", canvas.fit),

@@ -1,6 +1,7 @@
 """Asking for files, and what is then done with them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -104,16 +105,20 @@ def export_video(parent: QWidget, bench: Workbench) -> None:
                     yield advice
 
             export.check_target(project, target, video.path)
-            export.export(video, target, scene, advices())
+            export.export(video, target, replace(scene, extras=()), advices())
 
     bench.jobs.start("Exporting", work, partial(_saved, bench, target))
 
 
-def _choose_target(parent: QWidget, bench: Workbench, tail: str, suffix: str) -> Path | None:
-    stem = bench.playhead.recording.name if bench.playhead.recording else ""
-    suggested = bench.project.folder / f"{stem}{tail}{suffix}"
+def choose_target(parent: QWidget, suggested: Path) -> Path | None:
+    suffix = suggested.suffix
     name = QFileDialog.getSaveFileName(parent, "Export", str(suggested), f"*{suffix}")[0]
     return Path(name if name.lower().endswith(suffix) else name + suffix) if name else None
+
+
+def _choose_target(parent: QWidget, bench: Workbench, tail: str, suffix: str) -> Path | None:
+    stem = bench.playhead.recording.name if bench.playhead.recording else ""
+    return choose_target(parent, bench.project.folder / f"{stem}{tail}{suffix}")
 
 
 def _saved(bench: Workbench, target: Path, _: None) -> None:

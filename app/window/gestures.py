@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.window.lanes import Lane
+from kibitz.app.layers.lane import Lane
 from kibitz.core.project.coverage import Span, subtract, union
 
 Modifier = Qt.KeyboardModifier

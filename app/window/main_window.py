@@ -12,7 +12,7 @@ from PySide6.QtCore import QByteArray, QSize, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from kibitz.app.jobs.job import Job, Jobs
+from kibitz.app.jobs.job import Job, Jobs, failure_message
 from kibitz.app.window import preferences
 from kibitz.app.window.help_sheet import KeysSheet
 from kibitz.app.window.notices import Notice
@@ -83,6 +83,12 @@ class MainWindow(QMainWindow):
             lambda store: self._open(store).run_demo(matches),
         )
 
+    def report(self, error: BaseException) -> None:
+        """An error that nothing caught. One of a plug-in's goes to its own dock."""
+        docks = self.workspace.plugins.values() if self.workspace else ()
+        notice = next((dock.notice for dock in docks if dock.raised_in(error)), self.notice)
+        notice.error(failure_message(error))
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
@@ -133,8 +139,7 @@ class MainWindow(QMainWindow):
 
     def _show_workspace(self, workspace: "Workspace | None") -> None:
         if self.workspace:
-            self.workspace.remember()
-            self.workspace.bench.close()
+            self.workspace.close_project()
             self._pages.removeWidget(self.workspace)
             self.workspace.deleteLater()
         self.workspace = workspace
@@ -163,6 +168,11 @@ class MainWindow(QMainWindow):
         recent = file.addMenu("Open recent")
         for folder in preferences.recent_projects():
             recent.addAction(str(folder).replace("&", "&&"), partial(self._open_project, folder))
+        if workspace:
+            panels = bar.addMenu("&Panels")
+            panels.addActions([dock.toggleViewAction() for dock in workspace.plugins.values()])
+            panels.addSeparator()
+            panels.addAction("Open the plug-in folder", _show_plugin_folder)
         help_menu = bar.addMenu("&Help")
         if workspace:
             file.addAction(
@@ -182,6 +192,13 @@ class MainWindow(QMainWindow):
             "Show the log",
             lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(preferences.log_path())),
         )
+
+
+def _show_plugin_folder() -> None:
+    from kibitz.core.plugins import plugin_folder
+
+    plugin_folder().mkdir(parents=True, exist_ok=True)
+    QDesktopServices.openUrl(QUrl.fromLocalFile(plugin_folder()))
 
 
 def _inspect_and_place(videos: Sequence[Path], job: Job) -> tuple[ProjectStore, list["Arrival"]]:

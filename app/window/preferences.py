@@ -1,19 +1,14 @@
 """What the window remembers for this user, outside any project."""
 
 import hashlib
-import os
 from pathlib import Path
 
-from platformdirs import user_config_path
 from PySide6.QtCore import QSettings
 
+from kibitz.core.home import home
 from kibitz.core.project.store import is_project
 
 MAX_RECENT = 8
-
-
-def home() -> Path:
-    return Path(os.environ.get("KIBITZ_HOME") or user_config_path("Kibitz", appauthor=False))
 
 
 def log_path() -> Path:

@@ -1,5 +1,6 @@
 """One dark theme, the same on every system."""
 
+import sys
 from importlib.resources import files
 
 from PySide6.QtCore import Qt
@@ -34,6 +35,13 @@ def apply_theme(application: QApplication) -> None:
     application.setPalette(palette)
     application.setStyleSheet((files("kibitz.assets") / "theme.qss").read_text(encoding="utf-8"))
     application.setWindowIcon(QIcon(str(files("kibitz.assets") / "icon.svg")))
+
+
+def prepare_drawing() -> None:
+    """Drawing text needs an application object. On Linux, it need not have a display."""
+    if QApplication.instance() is None:
+        offscreen = ["-platform", "offscreen"] if sys.platform == "linux" else []
+        apply_theme(QApplication(["kibitz", *offscreen]))
 
 
 def icon(name: str, colour: str = TEXT) -> QIcon:

@@ -15,9 +15,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from kibitz.app.bench.workbench import Workbench
+from kibitz.app.layers.lane import Lane, Strip
 from kibitz.app.layers.marks import faded
 from kibitz.app.window import gestures, theme
-from kibitz.app.window.lanes import Lane, Strip, lanes_of
+from kibitz.app.window.lanes import lanes_of
 from kibitz.app.window.thumbnail import Thumbnail
 from kibitz.app.window.widgets import clock
 
@@ -47,6 +48,7 @@ class Timeline(QWidget):
             bench.reviewer.scan_changed,
             bench.reviewer.run_changed,
             bench.checker.changed,
+            bench.extras.lanes_changed,
         ):
             signal.connect(self._redraw)
         self._redraw()

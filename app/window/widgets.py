@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QScrollArea,
+    QSpinBox,
     QToolButton,
     QTreeWidget,
     QVBoxLayout,
@@ -71,6 +72,15 @@ def tick_box(text: str, tooltip: str = "", *, ticked: bool = False) -> QCheckBox
     widget = QCheckBox(text)
     widget.setToolTip(tooltip)
     widget.setChecked(ticked)
+    return widget
+
+
+def number_box(low: int, high: int, tooltip: str = "", *, lowest_means: str = "") -> QSpinBox:
+    """It reports a number once it is typed in full."""
+    widget = QSpinBox(minimum=low, maximum=high)
+    widget.setSpecialValueText(lowest_means)
+    widget.setKeyboardTracking(False)
+    widget.setToolTip(tooltip)
     return widget
 
 

@@ -28,6 +28,7 @@ from kibitz.app.window.commands import action_for, menus_of
 from kibitz.app.window.help_sheet import use_saved_keys
 from kibitz.app.window.next_step import NextStep
 from kibitz.app.window.notices import JobBar
+from kibitz.app.window.plugin_docks import plugin_docks
 from kibitz.app.window.preferences import preferences, project_key
 from kibitz.app.window.timeline import Timeline
 from kibitz.app.window.transport import Transport
@@ -72,6 +73,7 @@ class Workspace(QMainWindow):
         self.setCentralWidget(boxed(middle))
         self._add_toolbar()
         self._add_panels()
+        self._add_plugins()
         self._bind_action_keys()
         job_bar = JobBar(bench.jobs)
         self.statusBar().addPermanentWidget(job_bar)
@@ -120,6 +122,18 @@ class Workspace(QMainWindow):
         dock.show()
         dock.raise_()
         return self.panels[title]
+
+    def show_plugin(self, panel_id: str) -> QWidget | None:
+        dock = self.plugins[panel_id]
+        dock.show()
+        dock.raise_()
+        return dock.panel
+
+    def close_project(self) -> None:
+        self.remember()
+        for dock in self.plugins.values():
+            dock.close()
+        self.bench.close()
 
     def _say(self, message: str) -> None:
         self.statusBar().showMessage(message, 6000)
@@ -182,6 +196,14 @@ class Workspace(QMainWindow):
         first.raise_()
         recordings, actions = (self.docks[title] for title in left)
         self.resizeDocks([recordings, actions], [2, 3], Qt.Orientation.Vertical)
+
+    def _add_plugins(self) -> None:
+        self.plugins = plugin_docks(self.bench)
+        for dock in self.plugins.values():
+            dock.setMinimumWidth(RIGHT_WIDTH)
+            self.tabifyDockWidget(self.docks["Events"], dock)
+            dock.hide()
+            dock.toggleViewAction().triggered.connect(dock.raise_)
 
     def _bind_action_keys(self) -> None:
         azerty = dict(zip(DIGIT_KEYS, AZERTY_DIGITS, strict=True))

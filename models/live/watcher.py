@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kibitz.core.desktop.mouse import MouseWatcher
@@ -11,6 +11,7 @@ from kibitz.core.errors import KibitzError, describe
 from kibitz.core.media.screen import Camera, OutOfSightError, Shot
 from kibitz.core.project.geometry import Rect, Regions
 from kibitz.core.project.project import Project
+from kibitz.core.project.proposals import Proposal
 from kibitz.models.live.adviser import LiveAdviser
 from kibitz.models.live.scribe import Scribe
 from kibitz.models.live.take import Take
@@ -18,10 +19,13 @@ from kibitz.models.policy.devices import use_threads
 from kibitz.models.workflows.advice import Advice
 
 if TYPE_CHECKING:
+    from kibitz.models.live.spotter import LiveSpotter
+    from kibitz.models.workflows.spotter_lessons import Spotter
     from kibitz.models.workflows.trained import Run
 
 STATES_PER_S = 10.0
 RECORDED_PER_S = 30.0
+MAX_PROPOSALS = 1000
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Plan:
 
     project: Project
     run: "Run | None" = None
+    spotter: "Spotter | None" = None
     paused: bool = False
     record: bool = False
     label: bool = False
@@ -48,6 +53,10 @@ class Sight:
     """Why there is no advice."""
     recorded_s: float | None = None
     labels: int | None = None
+    t: float = 0.0
+    """Since watching began."""
+    proposals: tuple[Proposal, ...] = ()
+    """The moves spotted so far, on that same clock."""
 
 
 class Watcher:
@@ -57,6 +66,8 @@ class Watcher:
         self._began_at_s = time.perf_counter()
         self._adviser: LiveAdviser | None = None
         self._advising: object = None
+        self._spotter: LiveSpotter | None = None
+        self._proposals: tuple[Proposal, ...] = ()
         self._take: Take | None = None
         self._scribe: Scribe | None = None
         self._recording = ExitStack()
@@ -72,7 +83,9 @@ class Watcher:
                 advise = now_s >= state_due_s - period_s / 2
                 sight = self._look(plan, advise=advise)
                 if advise:
-                    on_sight(sight)
+                    t = self._seconds_at(sight.shot.at_s if sight.shot else now_s)
+                    on_sight(replace(sight, t=t, proposals=self._proposals))
+                    self._spot(plan, t, sight)  # afterwards, so that no suggestion waits for it
                     state_due_s = max(state_due_s + 1 / plan.states_per_s, now_s)
                 grab_due_s = max(grab_due_s + period_s, time.perf_counter())
                 time.sleep(max(grab_due_s - time.perf_counter(), 0))
@@ -95,7 +108,7 @@ class Watcher:
         regions, problem = regions_for(plan.project, shot)
         advice, familiar = None, True
         if advise and regions and plan.run:
-            t = round(shot.at_s - self._began_at_s, 3)
+            t = self._seconds_at(shot.at_s)
             advice, familiar = self._adviser_for(plan, plan.run).advise(t, shot.pixels, regions)
             problem = "" if familiar else "this looks unlike anything that the model trained on"
         if plan.record:
@@ -109,6 +122,20 @@ class Watcher:
         recorded_s = shot.at_s - take.began_at_s if take else None
         labels = take.labels if take and self._scribe else None
         return Sight(shot, regions, advice, familiar, problem, recorded_s, labels)
+
+    def _seconds_at(self, at_s: float) -> float:
+        return round(at_s - self._began_at_s, 3)
+
+    def _spot(self, plan: Plan, t: float, sight: Sight) -> None:
+        if not (plan.spotter and sight.shot and sight.regions and sight.familiar):
+            return
+        if self._spotter is None or self._spotter.spotter is not plan.spotter:
+            from kibitz.models.live.spotter import LiveSpotter
+
+            use_threads(1)
+            self._spotter = LiveSpotter(plan.spotter)
+        if found := self._spotter.look(t, sight.shot.pixels, sight.regions):
+            self._proposals = (*self._proposals, *found)[-MAX_PROPOSALS:]
 
     def _adviser_for(self, plan: Plan, run: "Run") -> LiveAdviser:
         threshold = run.info.threshold_for(plan.project.settings.suggestions_per_min)

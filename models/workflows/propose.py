@@ -47,15 +47,16 @@ def propose(
                 gauges.append(state.now.gauge.mean(axis=(0, 1)))
             yield state
 
-    sides = [list(Side).index(side) for side in spotter.sides]
-    moves = moves_from(list(peaks_in(spotter.network, states(), sides)))
+    moves = moves_from(list(peaks_in(spotter.network, states(), spotter.side_numbers)))
     tray = _Tray(times_s, np.array(hands) if hands else None, np.array(gauges) if gauges else None)
-    return [_proposal(move, tray, spotter.action_ids, regions) for move in moves]
+    return [proposal_of(move, spotter.action_ids, regions, tray) for move in moves]
 
 
-def _proposal(move: Spotted, tray: _Tray, action_ids: Sequence[str], regions: Regions) -> Proposal:
+def proposal_of(
+    move: Spotted, action_ids: Sequence[str], regions: Regions, tray: _Tray | None = None
+) -> Proposal:
     side, logits, confidence = list(Side)[move.side], move.action_logits.copy(), move.confidence
-    if side is Side.OWN and move.t + LEFT_WITHIN_S[1] < tray.times_s[-1]:
+    if tray and side is Side.OWN and move.t + LEFT_WITHIN_S[1] < tray.times_s[-1]:
         first, now, last = np.searchsorted(
             tray.times_s, move.t + np.array([LEFT_WITHIN_S[0], -0.3, LEFT_WITHIN_S[1]])
         )

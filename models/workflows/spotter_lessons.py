@@ -46,6 +46,10 @@ class Spotter:
     sides: tuple[Side, ...]
     cards: CardReader
 
+    @property
+    def side_numbers(self) -> list[int]:
+        return [list(Side).index(side) for side in self.sides]
+
 
 @dataclass(frozen=True, eq=False)
 class _Source:

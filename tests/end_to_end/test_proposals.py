@@ -5,14 +5,18 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from support import chase
+from support.camera import go_live
 from support.driver import LEFT
 
+from kibitz.app.panels.host import Host
 from kibitz.core.duel import painter
 from kibitz.core.duel.match import record_match
 from kibitz.core.formats.jsonl import read_events
+from kibitz.core.media.video import Video
 from kibitz.core.progress import silent
 from kibitz.core.project.coverage import within
 from kibitz.core.project.store import ProjectStore, open_project
+from kibitz.models.live.spotter import LiveSpotter
 from kibitz.models.workflows.spotter_lessons import spotter_for
 
 pytestmark = pytest.mark.xdist_group("proposals")
@@ -96,3 +100,36 @@ def test_the_contact_sheet_accepts_a_group_and_the_rest_are_not_covered(checking
     ]
     assert waiting_s
     assert not within(waiting_s, project.covered(project.recording("new"))).any()
+
+
+def test_live_each_move_is_spotted_once_and_soon(folder):
+    spotter = LiveSpotter(spotter_for(open_project(folder), silent))
+    with Video(folder / "new.mp4") as video:
+        found = [
+            (t, each.event)
+            for t in (tenth / 10 for tenth in range(400))
+            for each in spotter.look(t, video.frame_at(t), painter.REGIONS)
+            if each.is_likely
+        ]
+    truth = [event for event in read_events(folder / "truth.jsonl") if event.t < 38.5]
+    hits = [
+        [t - true.t for t, e in found if e.side is true.side and abs(e.t - true.t) < 0.4]
+        for true in truth
+    ]
+    assert sum(len(each) == 1 for each in hits) >= 0.8 * max(len(truth), len(found))
+    assert max(late_s for each in hits for late_s in each) < 1.5
+
+
+def test_a_panel_hears_of_moves_spotted_live(user, folder, monkeypatch):
+    first = read_events(folder / "truth.jsonl")[0]
+    user.open(folder)
+    host, heard = Host(user.bench, "test", user.workspace), []
+    host.proposals_changed.connect(lambda: heard.extend(host.proposals))
+    host.spot_live()
+    go_live(
+        user, monkeypatch, folder / "new.mp4", first.t - 1, lambda: user.bench.live.plan.spotter
+    )
+    user.until(lambda: first.action_id in [each.event.action_id for each in heard])
+    assert host.is_live and host.recording is None and host.t > heard[0].event.t
+    host.close()
+    assert user.bench.live.plan.spotter is None

@@ -16,6 +16,7 @@ from kibitz.core.project.geometry import Rect
 from kibitz.models.live.adviser import LiveAdviser
 from kibitz.models.live.card_book import CardBook
 from kibitz.models.live.plays import Glimpse, PlayTracker
+from kibitz.models.live.recent import RecentViews
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.live.watcher import Plan, Watcher
 from kibitz.models.workflows.trained import load_run
@@ -167,7 +168,7 @@ def test_a_full_disk_ends_the_recording_but_not_the_watching(store, monkeypatch)
 @pytest.mark.xdist_group("trained")
 def test_live_states_are_those_of_training_and_a_menu_gets_no_suggestion(trained, matches):
     run, regions = load_run(trained.project), trained.project.settings.regions
-    adviser, building = (LiveAdviser(run.policy, run.info.threshold) for _ in range(2))
+    adviser, building = LiveAdviser(run.policy, run.info.threshold), RecentViews()
     with Video(matches[4]) as video:
         for t in (0.6, 0.8, 0.83, 1.0, 1.2, 1.4):
             state = building.state(t, video.frame_at(t), regions)

@@ -52,6 +52,13 @@ class Driver:
         for name in names:
             QTest.keySequence(self.window.windowHandle(), QKeySequence(name))
 
+    def open_panel(self, panel_id):
+        """From the Panels menu."""
+        dock = self.workspace.plugins[panel_id]
+        dock.toggleViewAction().trigger()
+        self.until(lambda: dock.host)
+        return dock
+
     def at(self, point_px):
         return self.canvas.view.point(point_px).toPoint()
 

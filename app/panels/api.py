@@ -1,0 +1,31 @@
+"""The plug-in API: all of `kibitz.app` that a panel may import. docs/plugins.md is its manual."""
+
+from kibitz.app.jobs.job import Job
+from kibitz.app.layers.board import cell_rect
+from kibitz.app.layers.lane import Strip
+from kibitz.app.layers.marks import faded, image_of, ring, tag
+from kibitz.app.layers.scene import Scene, Viewport, colour_of, name_of
+from kibitz.app.panels.host import Host
+from kibitz.app.panels.plots import make_plot, save_picture
+from kibitz.app.panels.spec import PanelSpec
+from kibitz.app.window import theme, widgets
+
+__all__ = [
+    "Host",
+    "Job",
+    "PanelSpec",
+    "Scene",
+    "Strip",
+    "Viewport",
+    "cell_rect",
+    "colour_of",
+    "faded",
+    "image_of",
+    "make_plot",
+    "name_of",
+    "ring",
+    "save_picture",
+    "tag",
+    "theme",
+    "widgets",
+]

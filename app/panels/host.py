@@ -1,0 +1,233 @@
+"""All that a plug-in panel sees of Kibitz."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.jobs.job import Job, failure_message
+from kibitz.app.jobs.process import WorkerProcess
+from kibitz.app.layers.lane import Lane, Strip
+from kibitz.app.layers.scene import PaintLayer
+from kibitz.app.window.file_dialogs import choose_target
+from kibitz.core.arrays import Pixels
+from kibitz.core.progress import Progress
+from kibitz.core.project.edits import Edit
+from kibitz.core.project.geometry import Regions
+from kibitz.core.project.panel_notes import read_notes, write_notes
+from kibitz.core.project.project import Project
+from kibitz.core.project.proposals import Proposal
+from kibitz.core.project.settings import Recording
+from kibitz.models.workflows.advice import Advice
+
+T = TypeVar("T")
+
+
+class Host(QObject):
+    """Use it on the GUI thread only. While live, it tells of the screen and not of a recording."""
+
+    project_changed = Signal()
+    recording_changed = Signal()
+    """Another recording has opened, or Kibitz has gone live or come back."""
+    playhead_moved = Signal()
+    frame_changed = Signal()
+    advice_changed = Signal()
+    proposals_changed = Signal()
+    failed = Signal(str)
+    """The panel's dock shows the message."""
+
+    def __init__(self, bench: Workbench, panel_id: str, dock: QWidget) -> None:
+        super().__init__(dock)
+        self._bench, self._id, self._dock = bench, panel_id, dock
+        self._live, self._playhead = bench.live, bench.playhead
+        self._was_live, self._spotted = self.is_live, self.proposals
+        self._jobs: list[tuple[str, Job]] = []
+        self._workers: dict[str, WorkerProcess] = defaultdict(WorkerProcess)
+        self._connections = [
+            bench.document.changed.connect(self.project_changed),
+            bench.playhead.recording_changed.connect(self.recording_changed),
+            bench.playhead.moved.connect(self.playhead_moved),
+            bench.playhead.frame_changed.connect(self._follow_frame),
+            bench.reviewer.advice_changed.connect(self.advice_changed),
+            bench.checker.changed.connect(self.proposals_changed),
+            bench.live.sighted.connect(self._follow_sight),
+        ]
+
+    @property
+    def project(self) -> Project:
+        """A snapshot, which a job may keep."""
+        return self._bench.project
+
+    @property
+    def is_live(self) -> bool:
+        return self._live.watching
+
+    @property
+    def recording(self) -> Recording | None:
+        return None if self.is_live else self._playhead.recording
+
+    @property
+    def regions(self) -> Regions | None:
+        return self._live.sight.regions if self.is_live else self._playhead.regions
+
+    @property
+    def t(self) -> float:
+        """The playhead; live, the seconds since watching began."""
+        return self._live.sight.t if self.is_live else self._playhead.t
+
+    @property
+    def playing(self) -> bool:
+        return self.is_live or self._playhead.playing
+
+    @property
+    def frame(self) -> Pixels | None:
+        """The whole upright frame that shows now. It is shared, so copy it before changing it."""
+        shown = self._live.sight.shot if self.is_live else self._playhead.frame
+        return shown.pixels if shown else None
+
+    @property
+    def advice(self) -> Advice | None:
+        """The policy's suggestions for `frame`."""
+        if self.is_live:
+            return self._live.sight.advice if self._live.sight.familiar else None
+        return self._bench.reviewer.advice
+
+    @property
+    def proposals(self) -> Sequence[Proposal]:
+        """The recording's unchecked ones; live, those spotted since `spot_live`."""
+        return self._live.sight.proposals if self.is_live else tuple(self._bench.checker.pending)
+
+    def spot_live(self) -> None:
+        """Have the spotter look for moves whenever Kibitz is live, while this panel is open."""
+        self._live.want_spotting(self._id, wanted=True)
+
+    def seek(self, t: float) -> None:
+        self._playhead.seek(t)
+
+    def apply(self, title: str, edit: Edit) -> bool:
+        """One undo step, saved before it returns. False if it was refused."""
+        return self._bench.document.apply(title, edit)
+
+    def load_data(self) -> dict[str, Any]:
+        return read_notes(self.project.folder, self._id)
+
+    def store_data(self, data: dict[str, Any]) -> None:
+        """As JSON, in the project."""
+        write_notes(self.project.folder, self._id, data)
+
+    def say(self, message: str) -> None:
+        self._bench.said.emit(message)
+
+    def choose_file(self, title: str, patterns: str) -> Path | None:
+        name = QFileDialog.getOpenFileName(self._dock, title, "", f"{patterns};;All files (*)")[0]
+        return Path(name) if name else None
+
+    def choose_target(self, name: str) -> Path | None:
+        """Where to save a file; it will have the suffix of the suggested `name`."""
+        return choose_target(self._dock, self.project.folder / name)
+
+    def start_job(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        on_done: Callable[[T], object],
+        *,
+        in_process: bool = False,
+    ) -> Job:
+        """Cancels this panel's earlier job of the same title. `on_done` runs on the GUI thread."""
+        return self.start_stream(title, partial(_once, work), on_done, in_process=in_process)
+
+    def start_stream(
+        self,
+        title: str,
+        work: Callable[[Progress], Iterable[T]],
+        on_value: Callable[[T], object],
+        *,
+        in_process: bool = False,
+    ) -> Job:
+        """A job whose work yields results as it goes."""
+        worker = self._workers[title] if in_process else None
+
+        def run(job: Job) -> None:
+            if worker:
+                worker.run(work, job.progress, job.relay(on_value), title)
+            else:
+                for value in work(job.progress):
+                    job.relay(on_value)(value)
+
+        self.cancel(title)
+        self._jobs = [each for each in self._jobs if each[1].running]
+        job = self._bench.jobs.start(title, run, on_failure=self.failed.emit)
+        self._jobs.append((title, job))
+        return job
+
+    def cancel(self, title: str) -> None:
+        for name, job in self._jobs:
+            if name == title:
+                job.cancel()
+
+    def show_layer(self, paint: PaintLayer | None) -> None:
+        """Over the video and the live game. Call it again to redraw, or with None to remove it."""
+        guarded = partial(self._paint, paint, partial(self.show_layer, None)) if paint else None
+        self._bench.extras.set_layer(self._id, guarded)
+
+    def show_lane(
+        self,
+        paint: Callable[[QPainter, Strip], None] | None,
+        title: str = "",
+        tooltip: str = "",
+        height: int = 18,
+    ) -> None:
+        """On the timeline. Call it again to redraw, or with None to remove it."""
+        remove = partial(self.show_lane, None)
+        lane = Lane(title, tooltip, partial(self._paint, paint, remove), height) if paint else None
+        self._bench.extras.set_lane(self._id, lane)
+
+    def close(self) -> None:
+        """Called by the dock. Nothing of the panel's stays."""
+        for connection in self._connections:
+            QObject.disconnect(connection)
+        for _, job in self._jobs:
+            job.cancel()
+        for worker in self._workers.values():
+            worker.close()
+        self._live.want_spotting(self._id, wanted=False)
+        self.show_layer(None)
+        self.show_lane(None)
+
+    def _paint(
+        self, paint: Callable[..., None], remove: Callable[[], None], painter: QPainter, *rest: Any
+    ) -> None:
+        painter.save()
+        try:
+            paint(painter, *rest)
+        except Exception as error:
+            # Widgets must not change in the middle of a paint.
+            QTimer.singleShot(0, self, remove)
+            QTimer.singleShot(0, self, partial(self.failed.emit, failure_message(error)))
+        finally:
+            painter.restore()
+
+    def _follow_frame(self) -> None:
+        if not self.is_live:
+            self.frame_changed.emit()
+
+    def _follow_sight(self) -> None:
+        if self.is_live != self._was_live:
+            self._was_live = self.is_live
+            self.recording_changed.emit()
+        if self.proposals != self._spotted:
+            self._spotted = self.proposals
+            self.proposals_changed.emit()
+        for signal in (self.playhead_moved, self.frame_changed, self.advice_changed):
+            signal.emit()
+
+
+def _once(work: Callable[[Progress], T], progress: Progress) -> Iterator[T]:
+    yield work(progress)

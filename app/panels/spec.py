@@ -1,0 +1,26 @@
+"""What a plug-in declares."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from kibitz.core.errors import KibitzError
+
+if TYPE_CHECKING:
+    from kibitz.app.panels.host import Host
+
+
+@dataclass(frozen=True)
+class PanelSpec:
+    id: str
+    """It names the panel's data in a project, and its place in the saved layout."""
+    title: str
+    factory: Callable[["Host"], QWidget]
+    """Called when the panel is first shown. Import what is slow to load inside it."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", self.id):
+            raise KibitzError(f"{self.id!r}: a panel's id is lower-case letters, digits, - and _")

@@ -1,0 +1,93 @@
+"""A dock for each plug-in panel. Whatever goes wrong in a panel is shown in its own dock."""
+
+import traceback
+from functools import partial
+
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDockWidget, QWidget
+
+from kibitz.app.bench.workbench import Workbench
+from kibitz.app.jobs.job import failure_message
+from kibitz.app.panels.host import Host
+from kibitz.app.panels.spec import PanelSpec
+from kibitz.app.window.notices import Notice
+from kibitz.app.window.widgets import boxed, column
+from kibitz.core.errors import KibitzError
+from kibitz.core.plugins import Plugin, find_plugins
+
+GROUP, ATTRIBUTE = "kibitz.panels", "PANEL"
+PANEL_ERRORS = (Exception, SystemExit)
+
+
+class PluginDock(QDockWidget):
+    """The panel is made when the dock first shows, and is gone once the dock is closed."""
+
+    def __init__(self, bench: Workbench, plugin: Plugin, spec: PanelSpec) -> None:
+        super().__init__(spec.title.replace("&", "&&"))
+        self.setObjectName(f"plug-in {spec.id}")
+        self._bench, self._plugin, self.spec = bench, plugin, spec
+        self.host: Host | None = None
+        self.panel: QWidget | None = None
+        self.notice = Notice()
+        self._layout = column(self.notice, None)
+        self.setWidget(boxed(self._layout))
+        self.visibilityChanged.connect(self._make_panel)
+
+    def raised_in(self, error: BaseException) -> bool:
+        """Whether the error came up through this plug-in's code."""
+        modules = (
+            frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
+        )
+        return any(f"{module}.".startswith(f"{self._plugin.module}.") for module in modules)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.discard_panel()
+        super().closeEvent(event)
+
+    def discard_panel(self) -> None:
+        if self.host:
+            self.host.close()
+        for part in filter(None, (self.panel, self.host)):
+            part.deleteLater()
+        if self.panel:
+            self._layout.removeWidget(self.panel)
+            self.panel.hide()
+        self.host = self.panel = None
+        self.notice.hide()
+
+    def _make_panel(self, visible: bool) -> None:
+        if self.host or not visible:
+            return
+        self.host = Host(self._bench, self.spec.id, self)
+        self.host.failed.connect(self.notice.error)
+        try:
+            panel = self.spec.factory(self.host)
+            if not isinstance(panel, QWidget):
+                raise KibitzError(f"{self._plugin.name}: its factory must return a QWidget")
+        except PANEL_ERRORS as error:
+            self.host.close()
+            self.notice.error(failure_message(error))
+        else:
+            self.panel = panel
+            self._layout.insertWidget(1, panel, stretch=1)
+
+
+def plugin_docks(bench: Workbench) -> dict[str, PluginDock]:
+    """By id. A plug-in that cannot be loaded gets a dock too, to say why."""
+    docks: dict[str, PluginDock] = {}
+    for number, plugin in enumerate(find_plugins(GROUP, ATTRIBUTE)):
+        try:
+            if (spec := plugin.load()) is None:
+                continue
+            if not isinstance(spec, PanelSpec):
+                raise KibitzError(f"{plugin.name}: {ATTRIBUTE} must be a PanelSpec")
+            if spec.id in docks:
+                raise KibitzError(f"{plugin.name}: another panel has the id {spec.id!r}")
+        except PANEL_ERRORS as error:
+            spec = PanelSpec(f"broken-{number}", f"{plugin.name} (broken)", partial(_fail, error))
+        docks[spec.id] = PluginDock(bench, plugin, spec)
+    return docks
+
+
+def _fail(error: BaseException, _: Host) -> QWidget:
+    raise error

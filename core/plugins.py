@@ -1,0 +1,48 @@
+"""Where plug-ins come from: installed packages, and single files in the user's own folder.
+
+Never from a project, since projects get shared.
+"""
+
+import importlib
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from kibitz.core.home import home
+
+
+def plugin_folder() -> Path:
+    return home() / "plugins"
+
+
+# This module doubles as the package of the user's files. So their names shadow no library, and a
+# spawned process can import them by name.
+__path__ = [str(plugin_folder())]
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    module: str
+    load: Callable[[], object]
+    """Runs its code. None for a file that offers something else."""
+
+
+def find_plugins(group: str, attribute: str) -> list[Plugin]:
+    """The entry points of `group`, then each file's `attribute`. Nothing is imported yet."""
+    installed = [Plugin(each.name, each.module, each.load) for each in entry_points(group=group)]
+    names = sorted(path.stem for path in plugin_folder().glob("[!._]*.py"))
+    return installed + [
+        Plugin(name, f"{__name__}.{name}", partial(_load_file, name, attribute)) for name in names
+    ]
+
+
+def _load_file(name: str, attribute: str) -> object:
+    """Afresh each time, so that its author need not restart Kibitz."""
+    __path__[:] = [str(plugin_folder())]
+    importlib.invalidate_caches()
+    sys.modules.pop(f"{__name__}.{name}", None)
+    return getattr(importlib.import_module(f"{__name__}.{name}"), attribute, None)
