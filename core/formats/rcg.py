@@ -9,17 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.tracking_rows import Player, Sightings, by_frame
+from kibitz.core.formats.text import decode, read_unzipped
+from kibitz.core.formats.tracking_rows import CYCLE_S, Player, Sightings, by_frame
 from kibitz.core.progress import Progress
 
-CYCLE_S = 0.1
 ACTIVE, GOALIE = 0x1, 0x8
 SQUAD = 11
-SHOW = re.compile(r"\(show +(\d{1,9}) .*?\(\(b\) +(\S+) +([^\s)]+)")
+RECORD = re.compile(r"\((?:show|playmode|team|msg) [^\r\n]*")
+SHOW = re.compile(r"\(show +(\d{1,9}) .{0,200}?\(\(b\) +(\S+) +([^\s)]+)")
 PLAYER = re.compile(r"\(\(([lr]) (\d+)\) \S+ (\S+) (\S+) ([^\s)]+)")
 PLAYMODE = re.compile(r"\(playmode +\d+ +(\w+)")
 TEAMS = re.compile(r"\(team +\d+ +(\S+) +(\S+)")
 BETWEEN_RECORDS = re.compile(r"[\s,]*")
+MALFORMED = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
 @dataclass
@@ -48,16 +50,17 @@ class _Log:
         self.cycles[cycle] = self.mode in (None, "play_on"), ball_xy, row
 
 
-def parse_log(path: Path, text: str, progress: Progress) -> Sightings:
-    log, text = _Log(), text.strip()
+def read_log(path: Path, progress: Progress) -> Sightings:
+    data = read_unzipped(path, allow_cut=True)
+    if re.match(rb"ULG[\x02\x03]", data):
+        raise KibitzError(f"{path}: is a log in the old binary form; convert it with rcg2rcg")
+    log, text = _Log(), decode(path, data).strip()
     if re.match(r"ULG[456]\b", text):
         records = _read_lines(path, text, log)
     elif text.startswith("["):
         records = _read_json(path, text, log)
-    elif text.startswith("ULG"):
-        raise KibitzError(f"{path}: is not a log of version 4, 5 or 6; convert it with rcg2rcg")
     else:
-        raise KibitzError(f"{path}: is not a RoboCup log, which starts with ULG or [")
+        raise KibitzError(f"{path}: is not a RoboCup log, which starts ULG4, ULG5, ULG6 or [")
     for count, fraction in enumerate(records):
         if count % 200 == 0:
             progress("Reading the log", fraction)
@@ -67,12 +70,12 @@ def parse_log(path: Path, text: str, progress: Progress) -> Sightings:
 
 
 def _read_lines(path: Path, text: str, log: _Log) -> Iterator[float]:
-    lines = text.splitlines()
-    if lines[-1].count("(") != lines[-1].count(")"):
-        log.cut_short = True
-        lines.pop()
-    for number, line in enumerate(map(str.lstrip, lines), start=1):
-        yield number / len(lines)
+    for found in RECORD.finditer(text):
+        yield found.start() / len(text)
+        line = found[0]
+        if found.end() == len(text) and line.count("(") != line.count(")"):
+            log.cut_short = True
+            return
         try:
             if show := SHOW.match(line):
                 players = (
@@ -87,7 +90,7 @@ def _read_lines(path: Path, text: str, log: _Log) -> Iterator[float]:
             elif line.startswith("(show"):
                 raise ValueError
         except ValueError:
-            raise KibitzError(f"{path}, line {number}: the frame is damaged") from None
+            raise _damaged(path, text, found.start()) from None
 
 
 def _read_json(path: Path, text: str, log: _Log) -> Iterator[float]:
@@ -109,19 +112,16 @@ def _read_json(path: Path, text: str, log: _Log) -> Iterator[float]:
                 log.mode = mode["mode"]
             elif teams := record.get("team"):
                 log.names = str(teams["l"]["name"]), str(teams["r"]["name"])
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            ArithmeticError,
-            RecursionError,
-        ) as error:
+        except MALFORMED as error:
             if isinstance(error, json.JSONDecodeError) and text.find("\n", error.pos) < 0:
                 log.cut_short = start < len(text)
                 return
-            line = text.count("\n", 0, start) + 1
-            raise KibitzError(f"{path}, line {line}: the record is damaged") from None
+            raise _damaged(path, text, start) from None
+
+
+def _damaged(path: Path, text: str, offset: int) -> KibitzError:
+    line = text.count("\n", 0, offset) + 1
+    return KibitzError(f"{path}, line {line}: the record is damaged")
 
 
 def _place(thing: dict[str, float]) -> tuple[float, float]:

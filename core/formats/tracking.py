@@ -4,6 +4,9 @@ Positions are metres from the centre spot, and the left team attacks towards +x 
 """
 
 import gzip
+import re
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -12,13 +15,16 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.rcg import parse_log
+from kibitz.core.formats.rcg import read_log
+from kibitz.core.formats.tracking_pitch import PITCH_M, defends_left, goalkeepers, to_metres
 from kibitz.core.formats.tracking_rows import Sightings
+from kibitz.core.formats.tracking_table import read_table
 from kibitz.core.progress import Progress, silent
 
-PITCH_M = (105.0, 68.0)
-FULL_TEAM = 11
-FARTHEST_M = 1000.0
+__all__ = ["PITCH_M", "Team", "Tracking", "is_log", "read_tracking"]
+
+MAX_COORDINATE = 1e9
+LOG_START = re.compile(rb"(\xef\xbb\xbf)?\s*(ULG[\x02\x032-9]|\[\s*\{)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,45 +62,56 @@ class Tracking:
 
 
 def is_log(path: Path) -> bool:
-    return ".rcg" in path.name.lower() and not path.is_dir()
+    """By its name, or else by how it starts."""
+    if not path.is_file():
+        return False
+    if path.name.lower().endswith((".rcg", ".rcg.gz")):
+        return True
+    for opener in (open, gzip.open):
+        with suppress(OSError, EOFError, zlib.error), opener(path, "rb") as file:
+            if LOG_START.match(file.read(64)):
+                return True
+    return False
 
 
-def read_tracking(path: Path, progress: Progress = silent) -> Tracking:
-    data = path.read_bytes()
-    data = gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
-    return _assemble(path, parse_log(path, data.decode("latin-1"), progress))
+def read_tracking(path: Path, progress: Progress = silent, fps: float | None = None) -> Tracking:
+    """`fps` is for a table that counts frames."""
+    if is_log(path):
+        return _assemble(path, read_log(path, progress), from_log=True)
+    progress("Reading the table", 0)
+    return _assemble(path, read_table(path, fps), from_log=False)
 
 
-def _assemble(path: Path, seen: Sightings) -> Tracking:
-    xy = np.where((np.abs(seen.xy) < FARTHEST_M).all(axis=2, keepdims=True), seen.xy, np.nan)
-    played = ~np.isnan(xy[..., 0]).all(axis=0)
-    names = list(dict.fromkeys(p.team for p, on in zip(seen.players, played, strict=True) if on))
-    if len(names) != 2:
-        found = {0: "no players", 1: "only one team"}.get(len(names), f"{len(names)} teams")
-        raise KibitzError(f"{path}: has {found} ({', '.join(names[:4]) or 'none'}); it needs two")
+def _assemble(path: Path, seen: Sightings, *, from_log: bool) -> Tracking:
+    xy, ball_xy = _within(seen.xy, MAX_COORDINATE), _within(seen.ball_xy, MAX_COORDINATE)
+    members: dict[str, list[int]] = {}
+    for number in np.flatnonzero(~np.isnan(xy[..., 0]).all(axis=0)).tolist():
+        members.setdefault(seen.players[number].team, []).append(number)
+    if len(names := list(members)) != 2:
+        found = {0: "no team", 1: "only one team"}.get(len(names), f"{len(names)} teams")
+        listed = f" ({', '.join(name[:40] for name in names[:4])})" if names else ""
+        raise KibitzError(f"{path}: has {found}{listed}; it needs two")
+    if not from_log:
+        origin, scale = to_metres(xy)
+        xy, ball_xy = (xy - origin) * scale, (ball_xy - origin) * scale
+        first, second = (xy[:, members[name], 0] for name in names)
+        left = defends_left(first, second, seen.times_s)
+        names = names if left[0] else names[::-1]
+        xy[left != left[0]] *= -1
+        ball_xy[left != left[0]] *= -1
+    xy, ball_xy = _within(xy, PITCH_M[0]), _within(ball_xy, PITCH_M[0])
 
     def team(name: str, side: Literal["left", "right"]) -> Team:
-        members = [n for n, each in enumerate(seen.players) if each.team == name and played[n]]
-        keepers = np.array([seen.players[n].is_goalkeeper for n in members])
+        players, places = [seen.players[n] for n in members[name]], xy[:, members[name]]
+        keepers = np.array([each.is_goalkeeper for each in players])
         if not keepers.any():
-            keepers = _goalkeepers(xy[:, members, 0] * (1 if side == "left" else -1))
-        return Team(
-            name, side, tuple(seen.players[n].name for n in members), xy[:, members], keepers
-        )
+            keepers = goalkeepers(places[..., 0] * (1 if side == "left" else -1))
+        return Team(name, side, tuple(each.name for each in players), places, keepers)
 
-    open_play = np.ones(len(xy), bool) if seen.open_play is None else seen.open_play
     teams = team(names[0], "left"), team(names[1], "right")
-    return Tracking(seen.times_s, seen.ball_xy, teams, open_play, seen.warning)
+    return Tracking(seen.times_s, ball_xy, teams, seen.open_play, seen.warning)
 
 
-def _goalkeepers(depths: Floats) -> Bools:
-    """Those who are mostly last. In a small team they must be well behind, as it may have none."""
-    present = ~np.isnan(depths)
-    if depths.shape[1] < 3:
-        return np.zeros(depths.shape[1], bool)
-    ordered = np.sort(depths, axis=1)
-    last, next_last, first = ordered[:, 0], ordered[:, 1], np.fmax.reduce(depths, axis=1)
-    apart = (present.sum(axis=1) >= FULL_TEAM) | (next_last - last > 0.25 * (first - next_last))
-    in_goal = (depths == last[:, None]) & apart[:, None]
-    keepers: Bools = in_goal.sum(axis=0) > 0.6 * present.sum(axis=0)
-    return keepers
+def _within(xy: Floats, limit: float) -> Floats:
+    """Trackers park a player whom they have lost far off the pitch."""
+    return np.where((np.abs(xy) < limit).all(axis=-1, keepdims=True), xy, np.nan)

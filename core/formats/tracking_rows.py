@@ -8,6 +8,8 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.errors import KibitzError
 
+CYCLE_S = 0.1
+"""A tick of RoboCup's clock."""
 MAX_PLAYERS = 100
 MAX_POSITIONS = 20_000_000
 """Frames × players: two hours of 100 players at 25 Hz."""
@@ -30,7 +32,7 @@ class Sightings:
     """`[frames, players, 2]`; NaN for a player who is not on the pitch."""
     ball_xy: Floats
     """`[frames, 2]`; NaN where unknown."""
-    open_play: Bools | None = None
+    open_play: Bools
     warning: str | None = None
 
 

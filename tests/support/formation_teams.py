@@ -36,7 +36,9 @@ def roles(shape, rng):
         across = np.linspace(-1, 1, count) if count > 1 else np.zeros(1)
         half_width = min((count - 1) * rng.uniform(5, 10), rng.uniform(20, 26))
         bow = rng.uniform(-1, 4) if count > 2 else 0
-        places += zip(depth + bow * (across**2 - np.mean(across**2)), half_width * across, strict=True)
+        places += zip(
+            depth + bow * (across**2 - np.mean(across**2)), half_width * across, strict=True
+        )
     return rng.normal(places - np.mean(places, axis=0), (1.2, 1.5))
 
 
@@ -46,7 +48,7 @@ def team(shape, rng, drift):
     stretch = 1 + 0.15 * wander(rng, (frames, 1, 2), 10)
     stray = wander(rng, (frames, 10, 2), 3) * STRAY_M
     outfield = rng.permutation(roles(shape, rng)) * stretch + stray + drift[:, None] - (4, 0)
-    keeper = (-49, 0) + wander(rng, (frames, 1, 2), 3)
+    keeper = wander(rng, (frames, 1, 2), 3) - (49, 0)
     return np.concatenate([keeper, outfield.clip((-47, -34), (52, 34))], axis=1)
 
 
@@ -60,7 +62,9 @@ def match(left, right, seed, frames=600):
 
 def text_log(xy, ball, version=6, modes=None):
     lines = [f"ULG{version}", "(server_param (goal_width 14.02))", "(team 1 Reds Blues 0 0)"]
-    for cycle, (places, (ball_x, ball_y)) in enumerate(zip(xy.tolist(), ball, strict=True), start=1):
+    for cycle, (places, (ball_x, ball_y)) in enumerate(
+        zip(xy.tolist(), ball, strict=True), start=1
+    ):
         if mode := (modes or {1: "play_on"}).get(cycle):
             lines.append(f"(playmode {cycle} {mode})")
         players = " ".join(
@@ -87,7 +91,9 @@ def json_log(xy, ball):
 def long_table(xy, ball):
     """The right team comes first, so that the reader must find the ends."""
     rows = ["time,team,player,x,y"]
-    for cycle, (places, (ball_x, ball_y)) in enumerate(zip(xy.tolist(), ball, strict=True), start=1):
+    for cycle, (places, (ball_x, ball_y)) in enumerate(
+        zip(xy.tolist(), ball, strict=True), start=1
+    ):
         for n in (*range(11, 22), *range(11)):
             x, y = places[n]
             rows.append(f"{cycle / 10},{('Reds', 'Blues')[n // 11]},{n % 11 + 1},{x},{y}")
@@ -96,7 +102,9 @@ def long_table(xy, ball):
 
 
 def wide_table(xy, ball):
-    names = [f"{team}_{n}_{axis}" for team in ("Reds", "Blues") for n in range(1, 12) for axis in "xy"]
+    names = [
+        f"{team}_{n}_{axis}" for team in ("Reds", "Blues") for n in range(1, 12) for axis in "xy"
+    ]
     values = np.column_stack([np.arange(1, len(xy) + 1), ball, xy.reshape(len(xy), -1)])
     rows = [["cycle", "ball_x", "ball_y", *names], *values.tolist()]
     return "".join(",".join(map(str, row)) + "\n" for row in rows)

@@ -1,0 +1,1 @@
+"""Density-peaks clustering, and naming formations with it."""

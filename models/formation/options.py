@@ -1,0 +1,37 @@
+"""What the user chooses. This imports nothing slow, since every command's start-up loads it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+MAX_CLUSTERS = 50
+
+
+class Method(StrEnum):
+    ROLES = "roles"
+    """Lines fitted to the team's roles. A board has no roles, so there it is the same as PEAKS."""
+    PEAKS = "peaks"
+    """The paper's recipe: density peaks of the raw positions, read by the clusters' sizes."""
+    KMEANS = "kmeans"
+    """What the paper compares it with."""
+
+
+class Kernel(StrEnum):
+    GAUSSIAN = "gaussian"
+    COUNTING = "counting"
+
+
+class Points(StrEnum):
+    """What to cluster in a recording."""
+
+    PLACEMENTS = "placements"
+    UNITS = "units"
+
+
+@dataclass(frozen=True)
+class Options:
+    method: Method = Method.ROLES
+    kernel: Kernel = Kernel.GAUSSIAN
+    clusters: int | None = None
+    """By default, three for a team, as in the paper; on a board, as many as stand out."""
+    cutoff: float | None = None
+    window_s: float = 30.0

@@ -1,0 +1,72 @@
+"""Naming each side's formation, for the match and over time."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.progress import Progress, silent
+from kibitz.core.project.coverage import Span, within
+from kibitz.core.project.geometry import Point
+from kibitz.models.formation.changes import Spell, find_spells
+from kibitz.models.formation.options import Options
+from kibitz.models.formation.shape import Shape, find_shape
+from kibitz.models.formation.squad import Squad
+from kibitz.models.workflows.formation_sources import Play
+
+WINDOW_POINTS = 2000
+
+Picks = Mapping[str, Sequence[Point]]
+"""Centres chosen on the decision graph, by side."""
+
+
+@dataclass(frozen=True, eq=False)
+class Formation:
+    squad: Squad
+    shape: Shape
+    """For the match: that of the play in the formation that was held longest."""
+    spells: tuple[Spell, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    play: Play
+    options: Options
+    formations: tuple[Formation, ...]
+    """Left team or own side first."""
+
+    def window_round(self, t: float) -> Span:
+        """It keeps its length at the ends of the play."""
+        (first_s, last_s), length_s = self.play.span_s, self.options.window_s
+        start_s = max(min(t - length_s / 2, last_s - length_s), first_s)
+        return start_s, start_s + length_s
+
+
+def analyse(
+    play: Play, options: Options, picks: Picks | None = None, progress: Progress = silent
+) -> Analysis:
+    formations = []
+    for squad in play.squads:
+        spells = find_spells(squad, options, progress)
+        held = _longest_held(squad, spells) if squad.is_team else squad
+        if not (shape := find_shape(held, options, (picks or {}).get(squad.side, ()))):
+            raise KibitzError(f"{play.path}: {squad.name} has too little open play to cluster")
+        formations.append(Formation(squad, shape, tuple(spells)))
+    return Analysis(play, options, tuple(formations))
+
+
+def shapes_during(analysis: Analysis, span: Span, picks: Picks) -> list[Shape | None]:
+    """One for each side, from fewer points, so that it can keep up with a playhead."""
+    return [
+        find_shape(squad.during(span), analysis.options, picks.get(squad.side, ()), WINDOW_POINTS)
+        for squad in analysis.play.squads
+    ]
+
+
+def _longest_held(squad: Squad, spells: Sequence[Spell]) -> Squad:
+    """The average of two formations would be neither."""
+    spans = defaultdict(list)
+    for spell in spells:
+        spans[spell.name].append((spell.start_s, spell.end_s))
+    masks = (within(squad.times_s, each) for each in spans.values())
+    return squad.frames(max(masks, key=lambda mask: int(mask.sum()))) if spans else squad

@@ -1,0 +1,118 @@
+"""A formation analysis as text, JSON and CSV."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.files import write_atomically
+from kibitz.core.formats.sheet import format_sheet
+from kibitz.models.formation.changes import Spell
+from kibitz.models.formation.shape import Shape
+from kibitz.models.workflows.formation import Analysis, Formation
+
+
+def clock(t: float) -> str:
+    minutes, seconds = divmod(round(abs(t)), 60)
+    return f"{'−' * (t <= -1)}{minutes}:{seconds:02}"
+
+
+def headline(found: Shape | Spell) -> str:
+    return found.name if found.confidence is None else f"{found.name} ({found.confidence:.0%})"
+
+
+def as_text(analysis: Analysis) -> str:
+    return "\n".join(line for each in analysis.formations for line in _text_lines(each)) + "\n"
+
+
+def as_json(analysis: Analysis) -> str:
+    options = analysis.options
+    record = {"method": options.method, "kernel": options.kernel, "window_s": options.window_s}
+    teams = list(map(_record, analysis.formations))
+    return json.dumps({"teams": teams, **record}, ensure_ascii=False) + "\n"
+
+
+def as_csv(analysis: Analysis) -> str:
+    """A row for each point that was clustered."""
+    return format_sheet(
+        ("team", "side", "x", "y", "rho", "delta", "cluster", "core", "centre"),
+        (row for each in analysis.formations for row in _rows(each)),
+    )
+
+
+def require_other_file(path: Path, source: Path) -> None:
+    if path.exists() and source.exists() and path.samefile(source):
+        raise KibitzError(f"{path}: is the input; choose another name")
+    if source.is_dir() and path.resolve() == (source / "kibitz.json").resolve():
+        raise KibitzError(f"{path}: is the project's own file; choose another name")
+
+
+def export(analysis: Analysis, path: Path) -> None:
+    """The result as .json, or the points as .csv."""
+    require_other_file(path, analysis.play.path)
+    if not (write := {".json": as_json, ".csv": as_csv}.get(path.suffix.lower())):
+        raise KibitzError(f"{path}: must end in .json or .csv")
+    write_atomically(path, write(analysis).encode())
+
+
+def _text_lines(formation: Formation) -> Iterator[str]:
+    squad, shape = formation.squad, formation.shape
+    name = "".join(each if each.isprintable() else "?" for each in squad.name)
+    others = "".join(f"; or {n} ({chance:.0%})" for n, chance in _alternatives(shape).items())
+    yield f"{name} ({squad.side}): {headline(shape)}{others}"
+    sizes = ", ".join(f"{each.size} ({each.core} core)" for each in shape.clusters)
+    yield f"  clusters from the back: {sizes}"
+    for spell in formation.spells:
+        yield f"  {clock(spell.start_s)} to {clock(spell.end_s)}  {headline(spell)}"
+
+
+def _alternatives(shape: Shape) -> dict[str, float]:
+    runners_up = islice(shape.chances.items(), 1, 3)
+    return {name: round(chance, 3) for name, chance in runners_up if chance >= 0.05}
+
+
+def _rounded(confidence: float | None) -> float | None:
+    return None if confidence is None else round(confidence, 3)
+
+
+def _record(formation: Formation) -> dict[str, Any]:
+    shape, points = formation.shape, formation.shape.graph.points
+    return {
+        "name": formation.squad.name,
+        "side": formation.squad.side,
+        "formation": shape.name,
+        "confidence": _rounded(shape.confidence),
+        "alternatives": _alternatives(shape),
+        "lines": [line.round(3).tolist() for line in shape.lines],
+        "cutoff": float(f"{shape.graph.cutoff:.4g}"),
+        "clusters": [
+            {
+                "centre": points[each.peak].round(3).tolist(),
+                "size": each.size,
+                "core": each.core,
+                "halo": each.size - each.core,
+            }
+            for each in shape.clusters
+        ],
+        "timeline": [
+            {
+                "start_s": round(each.start_s, 3),
+                "end_s": round(each.end_s, 3),
+                "formation": each.name,
+                "confidence": _rounded(each.confidence),
+            }
+            for each in formation.spells
+        ],
+    }
+
+
+def _rows(formation: Formation) -> Iterator[tuple[object, ...]]:
+    squad, shape, graph = formation.squad, formation.shape, formation.shape.graph
+    peaks = {each.peak for each in shape.clusters}
+    for n, label in enumerate(shape.labels.tolist()):
+        numbers = (
+            round(float(each), 4) for each in (*graph.points[n], graph.rho[n], graph.delta[n])
+        )
+        yield squad.name, squad.side, *numbers, label + 1, int(shape.core[n]), int(n in peaks)
