@@ -11,7 +11,7 @@ CONTRAST = 40
 def background_of(boards: Pixels) -> Pixels:
     """`[height, width, 3]`, the median of `[samples, height, width, 3]` spread over a match."""
     middle = len(boards) // 2
-    return np.partition(boards, middle, axis=0)[middle].copy()
+    return np.array(np.partition(boards, middle, axis=0)[middle])
 
 
 def foreground(boards: Pixels, background: Pixels) -> Bools:

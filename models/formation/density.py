@@ -34,7 +34,7 @@ def density(points: Floats, cutoff: float, kernel: Kernel) -> Floats:
     if kernel is Kernel.COUNTING:
         inside = cutoff * (1 - 1e-12)  # the tree counts those at the radius too
         counts = KDTree(points).query_ball_point(points, inside, return_length=True)
-        return np.asarray(counts, float) - 1
+        return np.asarray(counts - 1, float)
     scaled = (points - points.min(axis=0)) / cutoff
     compact = scaled.shape[1] == 2 and scaled.max() < MAX_NODES * NODE_STEP
     sums = _sums_through_lattice(scaled) if compact else _sums_over_strips(scaled)
@@ -64,7 +64,7 @@ def _sums_through_lattice(points: Floats) -> Floats:
     parts = blocks(len(points), 4 * max(map(len, nodes)))
     lattice = sum(bumps(rows, 0).T @ bumps(rows, 1) for rows in parts)
     sums = [np.vecdot(bumps(rows, 0) @ lattice, bumps(rows, 1)) for rows in parts]
-    return np.concatenate(sums) * (4 * NODE_STEP**2 / np.pi)
+    return np.asarray(np.concatenate(sums) * (4 * NODE_STEP**2 / np.pi))
 
 
 def _sums_over_strips(points: Floats) -> Floats:

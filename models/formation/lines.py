@@ -60,7 +60,7 @@ def fit_lines(depth_width: Floats) -> Lines:
 def counts_by_share(sizes: Ints, players: int) -> Ints:
     """The paper's reading: the players shared out by cluster size, largest remainders first."""
     exact = sizes * players / sizes.sum()
-    counts = exact.astype(int)
+    counts: Ints = exact.astype(int)
     counts[np.argsort(counts - exact, kind="stable")[: players - counts.sum()]] += 1
     return counts
 

@@ -45,7 +45,7 @@ class DecisionGraph:
     def peak_near(self, place: Floats) -> int:
         """The point at `place`; failing that, the likeliest centre about there."""
         distances = np.linalg.norm(self.points - place, axis=1)
-        reach = distances.min() and distances.min() + self.cutoff
+        reach = distances.min() + (0 if np.isclose(distances.min(), 0) else self.cutoff)
         return int(np.argmax(np.where(distances <= reach, self.gamma, -1)))
 
     def labels(self, centres: Ints) -> Ints:

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.project.geometry import Point
 from kibitz.models.formation.lines import counts_by_share, fit_lines, name_of
-from kibitz.models.formation.options import Method, Options
+from kibitz.models.formation.options import MAX_CLUSTERS, Method, Options
 from kibitz.models.formation.peaks import DecisionGraph, decision_graph
 from kibitz.models.formation.roles import find_roles
 from kibitz.models.formation.squad import Squad
@@ -42,10 +42,17 @@ class Shape:
     graph: DecisionGraph
     labels: Ints
     core: Bools
+    anchor: Floats
+    """What picks are measured from, so that they move up and down the pitch with a team."""
 
     @property
     def confidence(self) -> float | None:
         return self.chances.get(self.name)
+
+    def picks_toggling(self, point: int) -> tuple[Point, ...]:
+        """The centres, with this point added to them or taken from them."""
+        peaks = sorted({each.peak for each in self.clusters} ^ {point})[:MAX_CLUSTERS]
+        return tuple((x, y) for x, y in (self.graph.points[peaks] - self.anchor).tolist())
 
 
 def find_shape(
@@ -57,19 +64,17 @@ def find_shape(
         return None
     roles = find_roles(squad.xy) if has_roles(squad, options) else None
     points = squad.points if roles is None else roles.reshape(-1, 2)
+    anchor = np.zeros(2) if roles is None else points.mean(axis=0)
     graph = decision_graph(points, options.kernel, options.cutoff)
     if roles is not None and not picks and not options.clusters:
         places = roles.mean(axis=0)
         fit = fit_lines(squad.depth_width(places))
-        labels = np.unique(fit.labels[cdist(points, places).argmin(axis=1)], return_inverse=True)[1]
-        peaks, place_lines, name, chances = (
-            _densest(graph, labels),
-            fit.labels,
-            fit.name,
-            fit.chances,
-        )
+        nearest = cdist(points, places).argmin(axis=1)
+        labels: Ints = np.unique(fit.labels[nearest], return_inverse=True)[1]
+        peaks, place_lines = _peaks_of(graph, labels), fit.labels
+        name, chances = fit.name, fit.chances
     else:
-        peaks, labels = _cluster(squad, graph, options, picks)
+        peaks, labels = _cluster(squad, graph, options, [anchor + each for each in picks])
         places = points[peaks]
         place_lines = _lines_of(squad, places, points, options, picks)
         counts = counts_by_share(np.bincount(place_lines[labels]), squad.players)
@@ -87,6 +92,7 @@ def find_shape(
         graph,
         labels,
         core,
+        anchor,
     )
 
 
@@ -95,11 +101,11 @@ def has_roles(squad: Squad, options: Options) -> bool:
 
 
 def _cluster(
-    squad: Squad, graph: DecisionGraph, options: Options, picks: Sequence[Point]
+    squad: Squad, graph: DecisionGraph, options: Options, picks: Sequence[Floats]
 ) -> tuple[Ints, Ints]:
     """Each cluster's peak, from the back, and each point's cluster."""
     if picks:
-        peaks: Ints = np.unique([graph.peak_near(np.array(each)) for each in picks])
+        peaks: Ints = np.unique([graph.peak_near(each) for each in picks])
     else:
         peaks = graph.centres(options.clusters or (PAPER_CLUSTERS if squad.is_team else None))
     labels = graph.labels(peaks)
@@ -108,7 +114,7 @@ def _cluster(
 
         means = KMeans(len(peaks), n_init=3, random_state=0).fit(graph.points)
         labels = np.unique(means.labels_, return_inverse=True)[1]
-        peaks = _densest(graph, labels)
+        peaks = _peaks_of(graph, labels)
     from_back = np.argsort(squad.depth_width(graph.points[peaks])[:, 0], kind="stable")
     return peaks[from_back], np.argsort(from_back)[labels]
 
@@ -123,5 +129,5 @@ def _lines_of(
     return np.cumsum(np.r_[False, gaps > LINE_GAP * squad.depth_width(points)[:, 0].std()])
 
 
-def _densest(graph: DecisionGraph, labels: Ints) -> Ints:
-    return np.array([np.where(labels == n, graph.rho, -1).argmax() for n in np.unique(labels)])
+def _peaks_of(graph: DecisionGraph, labels: Ints) -> Ints:
+    return np.array([np.where(labels == n, graph.gamma, -1).argmax() for n in np.unique(labels)])

@@ -54,4 +54,4 @@ class Squad:
     def depth_width(self, xy: Floats) -> Floats:
         """`[..., 2]`, turned so that the first coordinate grows towards the opponent."""
         x, y = self.forward
-        return xy @ np.array([[x, -y], [y, x]], float)
+        return np.asarray(xy @ np.array([[x, -y], [y, x]], float))

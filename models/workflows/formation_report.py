@@ -9,7 +9,6 @@ from typing import Any
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import write_atomically
 from kibitz.core.formats.sheet import format_sheet
-from kibitz.models.formation.changes import Spell
 from kibitz.models.formation.shape import Shape
 from kibitz.models.workflows.formation import Analysis, Formation
 
@@ -19,8 +18,9 @@ def clock(t: float) -> str:
     return f"{'−' * (t <= -1)}{minutes}:{seconds:02}"
 
 
-def headline(found: Shape | Spell) -> str:
-    return found.name if found.confidence is None else f"{found.name} ({found.confidence:.0%})"
+def headline(shape: Shape, alternatives: int = 0) -> str:
+    names = [(shape.name, shape.confidence), *islice(_alternatives(shape).items(), alternatives)]
+    return ", or ".join(_named(*each) for each in names)
 
 
 def as_text(analysis: Analysis) -> str:
@@ -60,12 +60,16 @@ def export(analysis: Analysis, path: Path) -> None:
 def _text_lines(formation: Formation) -> Iterator[str]:
     squad, shape = formation.squad, formation.shape
     name = "".join(each if each.isprintable() else "?" for each in squad.name)
-    others = "".join(f"; or {n} ({chance:.0%})" for n, chance in _alternatives(shape).items())
-    yield f"{name} ({squad.side}): {headline(shape)}{others}"
+    yield f"{name} ({squad.side}): {headline(shape, 2)}"
     sizes = ", ".join(f"{each.size} ({each.core} core)" for each in shape.clusters)
     yield f"  clusters from the back: {sizes}"
     for spell in formation.spells:
-        yield f"  {clock(spell.start_s)} to {clock(spell.end_s)}  {headline(spell)}"
+        when = f"{clock(spell.start_s)} to {clock(spell.end_s)}"
+        yield f"  {when}  {_named(spell.name, spell.confidence)}"
+
+
+def _named(name: str, confidence: float | None) -> str:
+    return name if confidence is None else f"{name} ({confidence:.0%})"
 
 
 def _alternatives(shape: Shape) -> dict[str, float]:

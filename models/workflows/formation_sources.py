@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.tracking import PITCH_M, Tracking, read_tracking
 from kibitz.core.progress import Progress, silent
@@ -22,6 +25,10 @@ class Play:
     tracking: Tracking | None = None
     """None for a board."""
     warnings: tuple[str, ...] = ()
+
+    def to_unit(self, xy: Floats) -> Floats:
+        """From 0 to 1 across the pitch or the board."""
+        return np.asarray(xy / self.size + (0.5 if self.tracking else 0))
 
 
 def play_of_file(path: Path, progress: Progress = silent, fps: float | None = None) -> Play:

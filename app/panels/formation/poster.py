@@ -1,0 +1,40 @@
+"""A whole analysis as one picture."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from kibitz.app.panels.api import save_picture, widgets
+from kibitz.app.panels.formation.field import FieldView
+from kibitz.app.panels.formation.plots import ShapePlots
+from kibitz.app.panels.formation.scrubber import Scrubber
+from kibitz.models.workflows.formation import Analysis
+from kibitz.models.workflows.formation_report import clock, headline, require_other_file
+
+WIDTH_PX, ROW_PX = 1300, 400
+
+
+def save_poster(analysis: Analysis, path: Path) -> None:
+    require_other_file(path, analysis.play.path)
+    size = WIDTH_PX, ROW_PX * len(analysis.formations) + 90
+    save_picture(partial(_poster, analysis), path, size)
+
+
+def _poster(analysis: Analysis) -> QWidget:
+    page = widgets.column(margin=12)
+    for each in analysis.formations:
+        field, plots = FieldView(), ShapePlots()
+        field.show_shape(analysis.play, each.squad, each.shape)
+        plots.show_shape(each.shape)
+        title = f"{each.squad.name}: {headline(each.shape)}"
+        page.addWidget(widgets.label(title, "heading", wrap=True))
+        row = widgets.row(field, plots)
+        row.setStretch(0, 3)
+        row.setStretch(1, 4)
+        page.addLayout(row, 1)
+    spells = Scrubber()
+    spells.show_analysis(analysis)
+    start, end = (widgets.label(clock(t), "quiet") for t in analysis.play.span_s)
+    page.addLayout(widgets.row(start, spells, end))
+    return widgets.boxed(page)

@@ -1,0 +1,63 @@
+"""An analysis laid out for a narrow dock or a wide window."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QTabBar, QWidget
+
+from kibitz.app.panels.api import widgets
+from kibitz.app.panels.formation.field import FieldView
+from kibitz.app.panels.formation.plots import ShapePlots
+from kibitz.app.panels.formation.study import Study
+from kibitz.models.workflows.formation_report import clock, headline
+
+
+class ResultView(QWidget):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self.sides = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.sides.setElideMode(Qt.TextElideMode.ElideMiddle)
+        self.sides.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.caption = widgets.label(role="quiet", wrap=True)
+        self.field, self.plots = FieldView(), ShapePlots()
+        self._body = widgets.column(self.field, self.plots)
+        self._body.setStretch(0, 3)
+        self._body.setStretch(1, 2)
+        page = widgets.column(self.sides, self.caption)
+        page.addLayout(self._body, 1)
+        self.setLayout(page)
+        self.sides.tabBarClicked.connect(self._show_side)
+        self.plots.picked.connect(lambda point: study.toggle_centre(self.side, point))
+
+    @property
+    def side(self) -> int:
+        return max(self.sides.currentIndex(), 0)
+
+    def refresh(self) -> None:
+        if (analysis := self._study.analysis) is None:
+            return
+        squads, shapes, window = analysis.play.squads, self._study.shapes, self._study.window
+        while self.sides.count() > len(squads):
+            self.sides.removeTab(self.sides.count() - 1)
+        for number, (squad, found) in enumerate(zip(squads, shapes, strict=True)):
+            if number == self.sides.count():
+                self.sides.addTab("")
+            name = squad.name.replace("&", "&&")  # or Qt takes it for a shortcut
+            self.sides.setTabText(number, f"{name}   {found.name if found else '?'}")
+        shape = shapes[self.side]
+        words = [f"{clock(window[0])} to {clock(window[1])}" if window else "Whole match"]
+        if shape:
+            words += [headline(shape, alternatives=1)]
+            words += ["your centres"] * bool(self._study.picks.get(squads[self.side].side))
+        self.caption.setText(" · ".join(words))
+        self.field.show_shape(analysis.play, squads[self.side], shape)
+        self.plots.show_shape(shape)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wide, ways = self.width() > 1.3 * self.height(), QBoxLayout.Direction
+        self._body.setDirection(ways.LeftToRight if wide else ways.TopToBottom)
+        self.plots.stack(upright=wide)
+
+    def _show_side(self, side: int) -> None:
+        self.sides.setCurrentIndex(side)
+        self.refresh()
