@@ -1,0 +1,90 @@
+"""Any table of numbers as a series: a row for each moment, and a column for each feature."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Floats
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.sheet import Sheet, find_column, read_sheet
+from kibitz.core.formats.sheet_cells import clock_seconds, is_missing, plain
+
+MAX_COLUMNS = 600
+SECONDS = ("t", "time", "times", "seconds", "sec", "ts")
+COUNTERS = ("timestamp", "timems", "frame", "cycle", "tick", "step", "index", "row", "id")
+"""As `plain` spells them. Such a column tells when, not what, provided that it never falls."""
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    names: tuple[str, ...]
+    values: Floats
+    """`[rows, features]`, with NaN for what is missing."""
+    decisions: Bools
+    """`[features]`"""
+    times_s: Floats | None
+    left_out: tuple[str, ...]
+    """Columns that hold text, or that only count the rows."""
+
+
+def read_series(path: Path, decisions: str = "", ignore: str = "") -> Series:
+    """`decisions` and `ignore` list columns as `columns_in` reads them."""
+    sheet = read_sheet(path)
+    if (width := len(sheet.header)) > MAX_COLUMNS:
+        raise KibitzError(f"{path}: has {width:,} columns; the limit is {MAX_COLUMNS}")
+    names = [sheet.name(column) for column in range(width)]
+    ignored, deciding = columns_in(path, ignore, names), columns_in(path, decisions, names)
+    features, left_out, times_s = {}, [], None
+    for column in sorted(set(range(width)) - ignored):
+        first = next((row[column] for row in sheet.rows if not is_missing(row[column])), None)
+        on_clock = first is not None and clock_seconds(first.strip()) is not None
+        if not (on_clock or sheet.is_numeric(column) or column in deciding):
+            left_out += [names[column]] * (first is not None)
+        elif not _tells_when(sheet, column, values := sheet.numbers(column), on_clock):
+            features[column] = values
+        elif times_s is None and (on_clock or plain(names[column]) in SECONDS):
+            times_s = values
+        else:
+            left_out.append(names[column])
+    if not features:
+        raise KibitzError(f"{path}: has no column of numbers to find phases in")
+    return Series(
+        tuple(names[column] for column in features),
+        np.column_stack(list(features.values())),
+        np.array([column in deciding for column in features]),
+        times_s,
+        tuple(left_out),
+    )
+
+
+def columns_in(path: Path, listed: str, names: Sequence[str]) -> set[int]:
+    """Names, numbers from 1, and ranges of those, with commas between: `kick,dash,7-9`."""
+    columns: set[int] = set()
+    for item in filter(None, map(str.strip, listed.split(","))):
+        span = re.fullmatch(r"([0-9]{1,6})(?:\s*-\s*([0-9]{1,6}))?", item)
+        if item in names:
+            columns.add(names.index(item))
+        elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(names):
+            columns.update(range(int(span[1]) - 1, int(span[2] or span[1])))
+        elif (column := find_column(names, item)) is not None:
+            columns.add(column)
+        else:
+            known = ", ".join(names[:12]) + ", …" * (len(names) > 12)
+            raise KibitzError(
+                f"{path}: has no column {item!r}; give a number from 1 to {len(names)},"
+                f" or a name ({known})"
+            )
+    return columns
+
+
+def _tells_when(sheet: Sheet, column: int, values: Floats, on_clock: bool) -> bool:
+    """By its name, or by being first and rising in even steps. An unnamed index is one such."""
+    steps = np.diff(values)
+    if not (steps.size and (steps >= 0).all() and steps.any()):
+        return False
+    if on_clock or plain(sheet.header[column]) in (*SECONDS, *COUNTERS):
+        return True
+    return column == 0 and len(sheet.header) > 1 and np.allclose(steps, steps[0], rtol=0.05, atol=0)

@@ -1,0 +1,1 @@
+"""Cutting a series into phases."""
