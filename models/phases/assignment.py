@@ -28,6 +28,13 @@ def cheapest_labels(costs: Floats, switch_costs: Floats) -> Ints:
     return labels
 
 
+def capped(costs: Floats, switch_cost: float, window: int) -> Floats:
+    """`[T, K]`. One odd row is in `window` windows. With a limit on what each may count against a
+    phase, they cannot pay for a switch there and back."""
+    least = costs.min(axis=1, keepdims=True)
+    return np.minimum(costs, least + switch_cost / (window + 1)) if switch_cost else costs
+
+
 def advance(totals: Floats, costs: Floats, switch_cost: Floats | float) -> Floats:
     """One row of the recursion. The phases are on the first axis."""
     return np.asarray(np.minimum(totals, totals.min(axis=0) + switch_cost) + costs)

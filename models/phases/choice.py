@@ -20,12 +20,13 @@ MIN_GAIN = 0.03
 def choose_count(
     costs: Mapping[int, float], windows: Windows, memory: float, switch_cost: float
 ) -> int:
-    """A phase must pay for its parameters, which cost τ times more in rows that depend on each
-    other, and for one more switch, since the search was free to put it anywhere."""
-    features = windows.features
-    parameters = features * (features + 3) / 2 + (windows.width - 1) * features**2
+    """A phase must pay for its parameters, and for one more switch, since the search was free to
+    put it anywhere. Dependent rows flatter a mean or a covariance τ times over; a tie across time
+    models that dependence, and is flattered only by the windows' overlap."""
+    n, w = windows.features, windows.width
+    parameters = memory * n * (n + 3) / 2 + min(memory, w) * (w - 1) * n**2
     explained = max(costs.values()) - min(costs.values())
-    price = max(COST_OF_PARAMETER * parameters * memory + switch_cost, MIN_GAIN * explained)
+    price = max(COST_OF_PARAMETER * parameters + switch_cost, MIN_GAIN * explained)
     return min(costs, key=lambda count: costs[count] + price * count)
 
 

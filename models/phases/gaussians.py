@@ -34,7 +34,7 @@ class Gaussians:
 
     def costs(self, rows: Floats) -> Floats:
         """`[T, K]`: minus the log density, but for a constant."""
-        return np.asarray(self.distances(rows) - np.linalg.slogdet(self.precisions)[1]) / 2
+        return np.asarray((self.distances(rows) - np.linalg.slogdet(self.precisions)[1]) / 2)
 
     def summed_costs(self, moments: Floats) -> Floats:
         """`[B, 1 + p, 1 + p]` to `[B, K]`: `costs` summed over each set of rows."""

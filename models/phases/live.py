@@ -8,7 +8,7 @@ from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.media.foreground import background_of
 from kibitz.core.media.state import view_of
 from kibitz.core.project.geometry import Regions
-from kibitz.models.phases.assignment import advance
+from kibitz.models.phases.assignment import advance, capped
 from kibitz.models.phases.board import EVERY_S, Board, thumb_of, zone_features
 from kibitz.models.phases.fitting import Assigner
 
@@ -30,7 +30,8 @@ class Follower:
         self._rows.append(np.nan_to_num(assigner.scale.apply(row))[assigner.columns])
         if len(self._rows) < assigner.window:
             return None
-        costs = assigner.model.costs(np.concatenate(self._rows)[None])[0]
+        costs = assigner.model.costs(np.concatenate(self._rows)[None])
+        costs = capped(costs, assigner.switch_cost, assigner.window)[0]
         self._totals = advance(self._totals - self._totals.min(), costs, assigner.switch_cost)
         return int(self._totals.argmin())
 

@@ -40,7 +40,7 @@ class Options:
         for name, value, least, most in (
             ("window", self.window, 1, MAX_WINDOW),
             ("clusters", self.clusters, 1, MAX_CLUSTERS),
-            ("stickiness", self.stickiness, 0, 1000),
+            ("stickiness", self.stickiness, 0.01, 100),
             ("restarts", self.restarts, 1, MAX_RESTARTS),
             ("seed", self.seed, 0, MAX_SEED),
         ):

@@ -17,7 +17,7 @@ TOP_SPEED_M_S = 15.0
 def pitch_features(name: str, tracking: Tracking) -> Features:
     times_s, ball = tracking.times_s, tracking.ball_xy
     state = {"ball x": ball[:, 0], "ball from the middle": np.abs(ball[:, 1])}
-    decisions = {}
+    decisions: dict[str, Floats] = {}
     jolts = np.linalg.norm(np.diff(_velocities(ball, times_s), axis=0), axis=1)
     played = np.append(jolts > KICK_M_S, False) & tracking.open_play
     reaches = [

@@ -106,7 +106,8 @@ def _link_strengths(fit: Fit) -> Floats:
     """`[K, n, nw]`: −Θij / √(Θii Θjj), of the window's last row with all of it; each pair once."""
     precisions, features = fit.model.precisions, len(fit.modelled)
     roots = np.sqrt(precisions.diagonal(0, 1, 2))
-    return np.tril(-precisions / (roots[:, :, None] * roots[:, None]), -1)[:, -features:]
+    strengths: Floats = np.tril(-precisions / (roots[:, :, None] * roots[:, None]), -1)
+    return strengths[:, -features:]
 
 
 def _links(names: list[str], strength: Floats, unusual: Floats) -> Iterator[Link]:

@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 
 from kibitz.core.arrays import Ints
-from kibitz.models.phases.assignment import cheapest_labels
-from kibitz.models.phases.gaussians import Gaussians, estimate, moments_of, unstructured
+from kibitz.models.phases.assignment import capped, cheapest_labels
+from kibitz.models.phases.gaussians import Gaussians, estimate, unstructured
 from kibitz.models.phases.toeplitz import ToeplitzLasso
 from kibitz.models.phases.windows import Windows
 
@@ -34,7 +34,8 @@ def alternate(
     lasso = ToeplitzLasso(phases, windows.features, windows.width)
     for done in range(MAX_ROUNDS):
         model = fit_models(windows, labels, partial(progress, done / MAX_ROUNDS), lasso)
-        new = cheapest_labels(windows.costs(model), switch_cost * windows.continues)
+        costs = capped(windows.costs(model), switch_cost, windows.width)
+        new = cheapest_labels(costs, switch_cost * windows.continues)
         if not np.bincount(new, minlength=phases).all():
             break
         labels, changed = new, np.mean(new != labels)
@@ -67,12 +68,13 @@ def memory_rows(windows: Windows) -> float:
     The integrated autocorrelation time of the cost, in stretches short enough to be mostly one
     phase. Overlapping windows, a smooth signal and a high sampling rate all raise it.
     """
-    rows = windows.rows
+    rows = np.arange(len(windows.rows))
     length = int(np.clip(len(rows) // 12, *STRETCH_ROWS))
     stretches = np.array_split(rows, max(len(rows) // length, 1))
-    whole, times = moments_of(rows), []
+    whole, times = windows.moments(rows), []
     for stretch in stretches[:: len(stretches) // MAX_STRETCHES + 1]:
-        costs = unstructured(moments_of(stretch)[None], whole).costs(stretch)[:, 0]
+        model = unstructured(windows.moments(stretch)[None], whole)
+        costs = model.distances(windows.rows[stretch])[:, 0] * windows.weights[stretch]
         costs -= costs.mean()
         lagged = np.correlate(costs, costs, "full")[len(costs) - 1 :]
         if lagged[0] > 1e-6:

@@ -62,9 +62,11 @@ class Windows:
         padded = (np.pad(each.astype(np.float32), around, "reflect") for each in sequences)
         views = (sliding_window_view(each, width, axis=0).mT for each in padded)
         rows = np.concatenate([view.reshape(len(view), -1) for view in views])
-        whole = moments_of(rows)
-        distances = unstructured(whole[None], whole).distances(rows)[:, 0] + 1e-9
-        weights = np.minimum(STRANGE * distances.mean() / distances, 1) ** 2
+        weights = np.ones(len(rows))
+        for _ in range(2):  # the first covariance is widened by what it is meant to show up
+            whole = moments_of(rows, weights)
+            distances = unstructured(whole[None], whole).distances(rows)[:, 0] + 1e-9
+            weights = np.minimum(STRANGE * np.average(distances, None, weights) / distances, 1) ** 2
         continues = np.concatenate([np.arange(len(each)) > 0 for each in sequences])
         return cls(rows, width, weights, continues.astype(float))
 

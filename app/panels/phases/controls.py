@@ -1,5 +1,6 @@
 """What to study, and how."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -47,7 +48,7 @@ class Controls(QWidget):
         self.export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.export.setMenu(menu := QMenu(self))
         for title, suffix in EXPORTS.items():
-            menu.addAction(title, lambda suffix=suffix: self.export_asked.emit(suffix))
+            menu.addAction(title, partial(self.export_asked.emit, suffix))
         opener = widgets.icon_button(
             "folder-open-outline", "Open a RoboCup log or a table", self.file_asked.emit
         )

@@ -57,7 +57,8 @@ class Curves(QWidget):
                 times, values = _outline(part.times, part.values[:, column], step)
                 heights = 0.04 + 0.6 * ((values.clip(low, high) - low) / (high - low)) - place - 1
                 pen = faded(colour, 0.85)
-                self.plot.plot(times + offsets[part.name], heights, pen=pen, connect="finite")
+                xs = times + offsets[part.name]
+                self.plot.plot(xs, heights, pen=pen, connect="finite", antialias=step == 1)
             self._write(features.names[column], left, -place + 0.06, colour)
         if len(offsets) > 1:
             for offset in offsets.values():
