@@ -15,6 +15,7 @@ from kibitz.core.progress import Progress
 
 ACTIVE, GOALIE = 0x1, 0x8
 SQUAD = 11
+MAX_RECORDS = 500_000
 RECORD = re.compile(r"\((?:show|playmode|team|msg) [^\r\n]*")
 SHOW = re.compile(r"\(show +(\d{1,9}) .{0,200}?\(\(b\) +(\S+) +([^\s)]+)")
 PLAYER = re.compile(r"\(\(([lr]) (\d+)\) \S+ (\S+) (\S+) ([^\s)]+)")
@@ -54,14 +55,16 @@ def read_log(path: Path, progress: Progress) -> Sightings:
     data = read_unzipped(path, allow_cut=True)
     if re.match(rb"ULG[\x02\x03]", data):
         raise KibitzError(f"{path}: is a log in the old binary form; convert it with rcg2rcg")
-    log, text = _Log(), decode(path, data).strip()
-    if re.match(r"ULG[456]\b", text):
+    log, text = _Log(), decode(path, data).rstrip()
+    if re.match(r"\s*ULG[456]\b", text):
         records = _read_lines(path, text, log)
-    elif text.startswith("["):
+    elif re.match(r"\s*\[", text):
         records = _read_json(path, text, log)
     else:
         raise KibitzError(f"{path}: is not a RoboCup log, which starts ULG4, ULG5, ULG6 or [")
     for count, fraction in enumerate(records):
+        if count > MAX_RECORDS:
+            raise KibitzError(f"{path}: has more than the limit of {MAX_RECORDS:,} records")
         if count % 200 == 0:
             progress("Reading the log", fraction)
     if not log.cycles:
@@ -95,7 +98,7 @@ def _read_lines(path: Path, text: str, log: _Log) -> Iterator[float]:
 
 def _read_json(path: Path, text: str, log: _Log) -> Iterator[float]:
     """A record at a time, since the array may never have been closed."""
-    decoder, end = json.JSONDecoder(), 1
+    decoder, end = json.JSONDecoder(), text.index("[") + 1
     while (gap := BETWEEN_RECORDS.match(text, end)) and text[
         (start := gap.end()) : start + 1
     ] != "]":
@@ -104,7 +107,7 @@ def _read_json(path: Path, text: str, log: _Log) -> Iterator[float]:
             record, end = decoder.raw_decode(text, start)
             if show := record.get("show"):
                 players = (
-                    (each["side"], int(each["unum"]), each["state"], *_place(each))
+                    (each["side"], int(each["unum"]), int(each["state"]), *_place(each))
                     for each in show["players"]
                 )
                 log.show(int(np.int32(show["time"])), _place(show["ball"]), players)

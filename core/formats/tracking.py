@@ -16,7 +16,13 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.rcg import read_log
-from kibitz.core.formats.tracking_pitch import PITCH_M, defends_left, goalkeepers, to_metres
+from kibitz.core.formats.tracking_pitch import (
+    PITCH_M,
+    defends_left,
+    goalkeepers,
+    to_metres,
+    without_parked,
+)
 from kibitz.core.formats.tracking_rows import Sightings
 from kibitz.core.formats.tracking_table import read_table
 from kibitz.core.progress import Progress, silent
@@ -84,6 +90,7 @@ def read_tracking(path: Path, progress: Progress = silent, fps: float | None = N
 
 def _assemble(path: Path, seen: Sightings, *, from_log: bool) -> Tracking:
     xy, ball_xy = _within(seen.xy, MAX_COORDINATE), _within(seen.ball_xy, MAX_COORDINATE)
+    xy = xy if from_log else without_parked(xy)
     members: dict[str, list[int]] = {}
     for number in np.flatnonzero(~np.isnan(xy[..., 0]).all(axis=0)).tolist():
         members.setdefault(seen.players[number].team, []).append(number)
@@ -113,5 +120,4 @@ def _assemble(path: Path, seen: Sightings, *, from_log: bool) -> Tracking:
 
 
 def _within(xy: Floats, limit: float) -> Floats:
-    """Trackers park a player whom they have lost far off the pitch."""
     return np.where((np.abs(xy) < limit).all(axis=-1, keepdims=True), xy, np.nan)

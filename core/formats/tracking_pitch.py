@@ -9,6 +9,13 @@ FULL_TEAM = 11
 ENDS_OVER_S = 120.0
 
 
+def without_parked(xy: Floats) -> Floats:
+    """`[frames, players, 2]`. Trackers park an absent player at 0,0 or at -9999,-9999."""
+    still = np.pad((np.diff(xy, axis=0) == 0).all(axis=2), ((1, 1), (0, 0)))
+    parked = (xy[..., 0] == xy[..., 1]) & (still[1:] | still[:-1])
+    return np.where(parked[..., None], np.nan, xy)
+
+
 def to_metres(xy: Floats) -> tuple[Floats, Floats]:
     """The origin and scale `[2]` that make `[..., 2]` metres from the centre spot.
 

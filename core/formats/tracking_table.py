@@ -23,7 +23,7 @@ LONG = (
     ("player_x", "x", "x_m", "pos_x"),
     ("player_y", "y", "y_m", "pos_y"),
 )
-IN_PLAY = frozenset({"alive", "live", "playon", "inplay", "true", "yes", "1", "10"})
+IN_PLAY = frozenset({"alive", "live", "playon", "inplay", "true", "yes", "1", "1.0"})
 BALL = frozenset({"ball", "football"})
 BYSTANDERS = BALL | {"referee", "referees", "ref", "official", "officials"}
 NUMBERED, NAMED = (
@@ -103,7 +103,7 @@ def _read_long(sheet: Sheet, frames: Ints, ball_xy: Floats) -> tuple[tuple[Playe
         elif is_missing(team_name) or plain(team_name) in BYSTANDERS:
             numbers[team_name, name] = nobody
         else:
-            one = Player(spellings.setdefault(team_name.casefold(), team_name), name)
+            one = Player(spellings.setdefault(plain(team_name) or team_name, team_name), name)
             numbers[team_name, name] = players.setdefault(one, len(players))
     whose = np.where(np.isnan(places).any(axis=1), nobody, [numbers[each] for each in who])
     ball_xy[frames[whose == ball]] = places[whose == ball]
@@ -175,7 +175,7 @@ def _open_play(sheet: Sheet, frames: Ints, ball_xy: Floats) -> Bools:
     playing = np.zeros(len(ball_xy), bool)
     if (status := sheet.find(*STATUS)) is not None:
         words = sheet.texts(status)
-        meanings = {word: plain(word) in IN_PLAY for word in set(words)}
+        meanings = {word: plain(word) in map(plain, IN_PLAY) for word in set(words)}
         playing[frames[[meanings[word] for word in words]]] = True
     if not playing.any():
         playing[1:] = np.abs(np.diff(ball_xy, axis=0)).sum(axis=1) > 0

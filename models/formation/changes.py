@@ -1,5 +1,6 @@
 """A squad's formation over time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.coverage import Span
+from kibitz.core.project.geometry import Point
 from kibitz.models.formation.lines import fit_lines
 from kibitz.models.formation.options import Options
 from kibitz.models.formation.roles import find_roles
-from kibitz.models.formation.shape import MAX_POINTS, MIN_POINTS, find_shape, has_roles
+from kibitz.models.formation.shape import MAX_POINTS, MIN_POINTS, find_shape, named_by_roles
 from kibitz.models.formation.squad import Squad
 from kibitz.models.phases.assignment import cheapest_labels
 
@@ -25,35 +27,33 @@ class Spell:
     start_s: float
     end_s: float
     name: str
-    confidence: float | None
+    confidence: float | None = None
 
 
-def find_spells(squad: Squad, options: Options, progress: Progress = silent) -> list[Spell]:
-    """They follow on from each other, and cover all of the squad's play."""
-    windows, chances = [], []
-    spans = _windows(squad, options.window_s)
-    for done, span in enumerate(spans):
-        progress(f"Following {squad.name}", done / len(spans))
-        if found := _chances(squad.during(span), options, WINDOW_POINTS):
-            windows.append(span)
-            chances.append(found)
-    if not windows:
+def find_spells(
+    squad: Squad, options: Options, picks: Sequence[Point] = (), progress: Progress = silent
+) -> list[Spell]:
+    """In order. Where the method has no probabilities, each window simply has its own name."""
+    by_roles, windows = named_by_roles(squad, options, picks), _windows(squad, options.window_s)
+    votes: dict[float, dict[str, float]] = {}
+    for done, span in enumerate(windows):
+        progress(f"Following {squad.name}", done / len(windows))
+        part = squad.during(span).sample(WINDOW_POINTS)
+        if by_roles and len(part.points) >= MIN_POINTS:
+            votes[span[0]] = _chances(part)
+        elif shape := find_shape(part, options, picks):
+            votes[span[0]] = {shape.name: 1.0}
+    if not votes:
         return []
-    names = sorted({name for each in chances for name in each})
-    odds = np.array([[each.get(name, 0) for name in names] for each in chances])
-    costs = -np.log(np.maximum(odds / odds.max(axis=1, keepdims=True), np.exp(-MAX_EVIDENCE)))
-    labels = cheapest_labels(costs, np.full(len(costs), CHANGE_COST))
-    changes_s = [windows[n + 1][0] for n in np.flatnonzero(np.diff(labels))]
+    end_s = windows[-1][1]
+    spans = _runs(_steadied(votes) if by_roles else _winners(votes), end_s)
+    if not by_roles:
+        return [Spell(*span, name) for span, name in spans.items()]
     # A whole spell says more than its windows' votes, and may turn out the same as the next.
-    spells = [
-        _spell(squad, span, options) for span in pairwise([spans[0][0], *changes_s, spans[-1][1]])
-    ]
-    runs = [list(run) for _, run in groupby(spells, lambda each: each.name)]
+    pooled = {span[0]: _chances(squad.during(span)) for span in spans}
     return [
-        run[0]
-        if len(run) == 1
-        else _spell(squad, (run[0].start_s, run[-1].end_s), options, run[0].name)
-        for run in runs
+        Spell(*span, name, _chances(squad.during(span)).get(name, 0))
+        for span, name in _runs(_winners(pooled), end_s).items()
     ]
 
 
@@ -65,20 +65,26 @@ def _windows(squad: Squad, window_s: float) -> list[Span]:
     return list(pairwise(np.linspace(start_s, end_s, count + 1).tolist()))
 
 
-def _spell(squad: Squad, span: Span, options: Options, name: str | None = None) -> Spell:
-    squad = squad.during(span)
-    chances = _chances(squad, options, MAX_POINTS)
-    name, by_roles = (
-        name or next(iter(chances), "?"),
-        has_roles(squad, options) and not options.clusters,
-    )
-    return Spell(*span, name, chances.get(name, 0) if by_roles else None)
+def _chances(squad: Squad) -> dict[str, float]:
+    """What `find_shape` would say, without the cost of a decision graph."""
+    roles = find_roles(squad.sample(MAX_POINTS).xy)
+    return fit_lines(squad.depth_width(roles.mean(axis=0))).chances
 
 
-def _chances(squad: Squad, options: Options, most_points: int) -> dict[str, float]:
-    """Of each name, likeliest first. Naming by roles needs no decision graph, so none is made."""
-    squad = squad.sample(most_points)
-    if len(squad.points) >= MIN_POINTS and has_roles(squad, options) and not options.clusters:
-        return fit_lines(squad.depth_width(find_roles(squad.xy).mean(axis=0))).chances
-    shape = find_shape(squad, options)
-    return {shape.name: 1.0} if shape else {}
+def _winners(votes: dict[float, dict[str, float]]) -> dict[float, str]:
+    return {start_s: next(iter(chances)) for start_s, chances in votes.items()}
+
+
+def _steadied(votes: dict[float, dict[str, float]]) -> dict[float, str]:
+    """The likeliest names when each change has a price."""
+    names = sorted({name for each in votes.values() for name in each})
+    odds = np.array([[each.get(name, 0) for name in names] for each in votes.values()])
+    costs = -np.log(np.maximum(odds / odds.max(axis=1, keepdims=True), np.exp(-MAX_EVIDENCE)))
+    labels = cheapest_labels(costs, np.full(len(costs), CHANGE_COST))
+    return {start_s: names[label] for start_s, label in zip(votes, labels, strict=True)}
+
+
+def _runs(names: dict[float, str], end_s: float) -> dict[Span, str]:
+    """From a name for each start, a span for each run of one name."""
+    starts_s = [next(run) for _, run in groupby(names, names.get)]
+    return {span: names[span[0]] for span in pairwise([*starts_s, end_s])}

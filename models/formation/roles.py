@@ -5,7 +5,7 @@ from scipy.optimize import linear_sum_assignment
 
 from kibitz.core.arrays import Floats
 
-MAX_ROUNDS = 8
+MAX_ROUNDS = 12
 SETTLED_M = 0.1
 
 
@@ -19,8 +19,7 @@ def find_roles(xy: Floats) -> Floats:
     frames = xy[~np.isnan(xy[..., 0])].reshape(len(xy), -1, 2)
     centres = frames.mean(axis=1, keepdims=True)
     frames = frames - centres
-    # Plain means would blur players who swap, so start from those of one arrangement.
-    means = _typical_means(frames)
+    means = frames.mean(axis=0)
     for _ in range(MAX_ROUNDS):
         # The least sum of squared distances is the greatest sum of dot products.
         gains = means @ frames.transpose(0, 2, 1)
@@ -30,12 +29,3 @@ def find_roles(xy: Floats) -> Floats:
         if np.abs(means - before).max() < SETTLED_M:
             break
     return np.asarray(frames + centres.mean(axis=0))
-
-
-def _typical_means(frames: Floats) -> Floats:
-    """`[players, 2]`, over the third of the frames that are most like a typical one."""
-    rows = frames.reshape(len(frames), -1)
-    medoid = rows[np.abs(rows - np.median(rows, axis=0)).sum(axis=1).argmin()]
-    alike = np.argsort(np.square(rows - medoid).sum(axis=1))[: len(rows) // 3 + 1]
-    means: Floats = frames[alike].mean(axis=0)
-    return means

@@ -62,11 +62,11 @@ def find_shape(
     squad = squad.sample(most_points)
     if len(squad.points) < MIN_POINTS:
         return None
-    roles = find_roles(squad.xy) if has_roles(squad, options) else None
+    roles = find_roles(squad.xy) if _has_roles(squad, options) else None
     points = squad.points if roles is None else roles.reshape(-1, 2)
     anchor = np.zeros(2) if roles is None else points.mean(axis=0)
     graph = decision_graph(points, options.kernel, options.cutoff)
-    if roles is not None and not picks and not options.clusters:
+    if roles is not None and named_by_roles(squad, options, picks):
         places = roles.mean(axis=0)
         fit = fit_lines(squad.depth_width(places))
         nearest = cdist(points, places).argmin(axis=1)
@@ -96,7 +96,12 @@ def find_shape(
     )
 
 
-def has_roles(squad: Squad, options: Options) -> bool:
+def named_by_roles(squad: Squad, options: Options, picks: Sequence[Point] = ()) -> bool:
+    """Once the user has chosen the centres or their number, the clusters give the name instead."""
+    return _has_roles(squad, options) and not picks and not options.clusters
+
+
+def _has_roles(squad: Squad, options: Options) -> bool:
     return squad.is_team and options.method is Method.ROLES and squad.players <= MAX_TEAM
 
 

@@ -10,7 +10,7 @@ from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.geometry import Point
 from kibitz.models.formation.changes import Spell, find_spells
 from kibitz.models.formation.options import Options
-from kibitz.models.formation.shape import Shape, find_shape
+from kibitz.models.formation.shape import Shape, find_shape, named_by_roles
 from kibitz.models.formation.squad import Squad
 from kibitz.models.workflows.formation_sources import Play
 
@@ -24,7 +24,7 @@ Picks = Mapping[str, Sequence[Point]]
 class Formation:
     squad: Squad
     shape: Shape
-    """For the match: that of the play in the formation that was held longest."""
+    """For the match. By roles, it is that of the play in the formation that was held longest."""
     spells: tuple[Spell, ...]
 
 
@@ -47,9 +47,10 @@ def analyse(
 ) -> Analysis:
     formations = []
     for squad in play.squads:
-        spells = find_spells(squad, options, progress)
-        held = _longest_held(squad, spells) if squad.is_team else squad
-        if not (shape := find_shape(held, options, (picks or {}).get(squad.side, ()))):
+        centres = (picks or {}).get(squad.side, ())
+        spells = find_spells(squad, options, centres, progress)
+        held = _longest_held(squad, spells) if named_by_roles(squad, options, centres) else squad
+        if not (shape := find_shape(held, options, centres)):
             raise KibitzError(f"{play.path}: {squad.name} has too little open play to cluster")
         formations.append(Formation(squad, shape, tuple(spells)))
     return Analysis(play, options, tuple(formations))

@@ -1,6 +1,7 @@
 """A formation analysis as text, JSON and CSV."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -59,7 +60,7 @@ def export(analysis: Analysis, path: Path) -> None:
 
 def _text_lines(formation: Formation) -> Iterator[str]:
     squad, shape = formation.squad, formation.shape
-    name = "".join(each if each.isprintable() else "?" for each in squad.name)
+    name = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", squad.name)  # a terminal would obey them
     yield f"{name} ({squad.side}): {headline(shape, 2)}"
     sizes = ", ".join(f"{each.size} ({each.core} core)" for each in shape.clusters)
     yield f"  clusters from the back: {sizes}"

@@ -55,7 +55,7 @@ def paint_lines(painter: QPainter, play: Play, box: QRectF, shape: Shape) -> Non
 
 
 def paint_spells(painter: QPainter, strip: Strip, formations: Sequence[Formation]) -> None:
-    """A row for each side. The match's formation is the bright one."""
+    """A row for each side. The match's formation is the blue one."""
     height = strip.box.height() / len(formations)
     for row, formation in enumerate(formations):
         for spell in formation.spells:

@@ -11,7 +11,7 @@ from kibitz.models.formation.shape import Shape
 from kibitz.models.formation.squad import Squad
 from kibitz.models.workflows.formation_sources import Play
 
-GRASS = "#14231f"
+GRASS, RIVALS, BALL = "#14231f", "#7d8898", "#ff6fb0"
 BOXES_M = ((16.5, 40.3), (5.5, 18.3))
 CIRCLE_M = 9.15
 ARROWS = {(1, 0): "→", (-1, 0): "←", (0, 1): "↓", (0, -1): "↑"}
@@ -78,8 +78,8 @@ class FieldView(QWidget):
         frame = max(int(np.searchsorted(tracking.times_s, self._t, side="right")) - 1, 0)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for team in tracking.teams:
-            painter.setPen(QPen(QColor(theme.TEXT if team.side == squad.side else theme.BAD), 1.5))
+            painter.setPen(QPen(QColor(theme.TEXT if team.side == squad.side else RIVALS), 1.5))
             for place in placed(play, box, team.xy[frame]):
                 painter.drawEllipse(place, 4, 4)
         ball = placed(play, box, tracking.ball_xy[[frame]])
-        paint_dots(painter, ball, QColor(theme.MIDDLING), 7)
+        paint_dots(painter, ball, QColor(BALL), 7)

@@ -50,10 +50,11 @@ class FormationPanel(QWidget):
         self.view, self.scrubber = ResultView(self.study), Scrubber()
         self.sources = widgets.choice((each.value for each in Source), "What to cluster")
         self.follow = widgets.tick_box("Follow the playhead", "Cluster only the window round it")
-        self._layer = widgets.tick_box("On the video", "Draw it over the board", ticked=True)
+        self.on_video = widgets.tick_box("On the video", "Draw it over the board", ticked=True)
         self._export = widgets.icon_button("export-variant", "Export", lambda: None)
         self._hint = widgets.label(role="quiet", wrap=True)
-        self._pages = QStackedWidget()
+        self._opener = widgets.button("Open a log or a table…", self._ask)
+        self._pages, self.exports = QStackedWidget(), QMenu(self)
         self._lay_out()
 
         self.sources.activated.connect(self._choose_source)
@@ -62,7 +63,7 @@ class FormationPanel(QWidget):
         self.view.sides.currentChanged.connect(self._show_on_video)
         self.scrubber.dragged.connect(self._seek)
         self.follow.toggled.connect(self._show_moment)
-        self._layer.toggled.connect(self._show_on_video)
+        self.on_video.toggled.connect(self._show_on_video)
         host.project_changed.connect(self._load)
         host.recording_changed.connect(self._load)
         host.frame_changed.connect(self._show_moment)
@@ -79,20 +80,19 @@ class FormationPanel(QWidget):
         self._load()
 
     def _lay_out(self) -> None:
-        menu = QMenu(self)
         for title, suffix in EXPORTS.items():
-            menu.addAction(title, partial(self._save, suffix))
-        self._export.setMenu(menu)
+            self.exports.addAction(title, partial(self._save, suffix))
+        self._export.setMenu(self.exports)
         self._export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         self.sources.setSizeAdjustPolicy(policy)  # or a long file name would widen the dock
         opener = widgets.icon_button("folder-open-outline", "Open a log or a table", self._ask)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        ask = widgets.row(None, widgets.button("Open a log or a table…", self._ask), None)
+        ask = widgets.row(None, self._opener, None)
         self._pages.addWidget(widgets.boxed(widgets.column(None, self._hint, ask, None, margin=16)))
         reset = widgets.icon_button("restore", "Forget the picked centres", self._choose_options)
         self.study.changed.connect(lambda: reset.setEnabled(any(self.study.picks.values())))
-        foot = widgets.row(self.follow, self._layer, None, reset)
+        foot = widgets.row(self.follow, self.on_video, None, reset)
         self._pages.addWidget(widgets.boxed(widgets.column(self.view, self.scrubber, foot)))
         head = widgets.row(self.sources, opener, self._export)
         self.setLayout(widgets.column(head, self.controls, self._pages, margin=8))
@@ -153,9 +153,10 @@ class FormationPanel(QWidget):
     def _show(self) -> None:
         ready = self.study.analysis is not None
         self._hint.setText("Finding formations…" if self.study.busy else NOTHING_YET)
+        self._opener.setVisible(not self.study.busy)
         self._pages.setCurrentIndex(int(ready))
         self._export.setEnabled(ready)
-        self._layer.setVisible(self.source is not Source.FILE)
+        self.on_video.setVisible(self.source is not Source.FILE)
         self.view.refresh()
         self._show_moment()
         self._show_on_video()
@@ -179,7 +180,7 @@ class FormationPanel(QWidget):
     def _show_on_video(self) -> None:
         analysis = self.study.analysis
         of_board = analysis is not None and analysis.play.tracking is None
-        self._host.show_layer(self._paint_layer if of_board and self._layer.isChecked() else None)
+        self._host.show_layer(self._paint_layer if of_board and self.on_video.isChecked() else None)
         if analysis and self._is_of_video:
             lane = partial(paint_spells, formations=analysis.formations)
             tip = "Each side's lines over time, in tenths from the back"

@@ -33,6 +33,7 @@ class ShapePlots(QWidget):
             each.sigClicked.connect(self._clicked)
         for plot in (self.graph, self._sizes):
             plot.setMinimumSize(110, 120)
+            plot.plotItem.layout.setContentsMargins(1, 8, 6, 1)  # room for the last ticks
         self.box = widgets.row(self.graph, self._sizes)
         self.box.setStretch(0, 3)
         self.box.setStretch(1, 2)

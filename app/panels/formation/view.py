@@ -47,7 +47,10 @@ class ResultView(QWidget):
         shape = shapes[self.side]
         words = [f"{clock(window[0])} to {clock(window[1])}" if window else "Whole match"]
         if shape:
-            words += [headline(shape, alternatives=1)]
+            is_team = squads[self.side].is_team
+            words += [
+                headline(shape, alternatives=1) if is_team else "tenths by line, from the back"
+            ]
             words += ["your centres"] * bool(self._study.picks.get(squads[self.side].side))
         self.caption.setText(" · ".join(words))
         self.field.show_shape(analysis.play, squads[self.side], shape)
