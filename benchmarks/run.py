@@ -26,6 +26,8 @@ SUITES = (
     "editing",
     "formation",
     "phases",
+    "opponent",
+    "lookahead",
 )
 
 

@@ -14,13 +14,20 @@ def new(
     hand: options.Hand = None,
     slots: options.Slots = 4,
     gauge: options.Gauge = None,
+    rules: Annotated[
+        str | None, typer.Option(help="The lookahead's plug-in, such as duel.")
+    ] = None,
 ) -> None:
     """Make a project. The regions are the default for its recordings."""
     from kibitz.core.project.settings import Settings
     from kibitz.core.project.store import ProjectStore
+    from kibitz.core.rules import load_rules
 
+    if rules:
+        load_rules(rules)
     regions = options.regions_from(roi, hand, slots, gauge)
     ProjectStore.create(
-        folder, Settings(grid=options.parse_grid(grid), lead_s=lead_sec, regions=regions)
+        folder,
+        Settings(grid=options.parse_grid(grid), lead_s=lead_sec, regions=regions, rules=rules),
     )
     say(f"Made {folder}")

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
     QTreeWidgetItem,
@@ -22,7 +23,7 @@ from kibitz.app.panels.panel import Panel
 from kibitz.app.window import theme
 from kibitz.app.window.widgets import button, column, confirmed, icon_button, label, listing, row
 from kibitz.core.project import edits
-from kibitz.core.project.palette import ACTION_KEYS, MAX_NAME_LENGTH, Action, new_action
+from kibitz.core.project.palette import ACTION_KEYS, MAX_COST, MAX_NAME_LENGTH, Action, new_action
 from kibitz.core.project.project import Project
 
 EMPTY_HINT = "None yet. Click the board and press a digit to make one, or add one with +."
@@ -132,6 +133,9 @@ class ActionDialog(QDialog):
         self.key = QComboBox()
         self.key.addItems(["", *ACTION_KEYS])
         self.key.setCurrentText(action.key)
+        self.cost = QDoubleSpinBox(minimum=-1, maximum=MAX_COST)
+        self.cost.setSpecialValueText("unknown")
+        self.cost.setValue(-1 if action.cost is None else action.cost)
         self._colour = button("Choose…", self._choose_colour)
         self._colour.setAutoDefault(False)
         self._colour.setIcon(theme.swatch(action.colour))
@@ -146,13 +150,17 @@ class ActionDialog(QDialog):
         form = QFormLayout(self)
         form.addRow("Name", self.name)
         form.addRow("Key", self.key)
+        form.addRow("Cost", self.cost)
         form.addRow("Colour", self._colour)
         form.addRow(buttons)
 
     @property
     def action(self) -> Action:
         """Raises if the name will not do, so read it inside an edit."""
-        return replace(self._action, id=self.name.text().strip(), key=self.key.currentText())
+        name, cost = self.name.text().strip(), self.cost.value()
+        return replace(
+            self._action, id=name, key=self.key.currentText(), cost=cost if cost >= 0 else None
+        )
 
     def _choose_colour(self) -> None:
         if (colour := QColorDialog.getColor(QColor(self._action.colour), self)).isValid():

@@ -1,4 +1,4 @@
-"""The dialog for the grid, the lead, and the open recording's regions."""
+"""The dialog for the project's settings, and the open recording's regions."""
 
 from dataclasses import replace
 
@@ -13,11 +13,13 @@ from PySide6.QtWidgets import (
 )
 
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.window.widgets import label, row
+from kibitz.app.window.widgets import choice, label, number_box, row
 from kibitz.core.project import edits
 from kibitz.core.project.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid
+from kibitz.core.project.palette import MAX_ACTIONS
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import MAX_LEAD_S
+from kibitz.core.rules import rules_names
 
 
 def edit(parent: QWidget, bench: Workbench) -> None:
@@ -33,6 +35,11 @@ def edit(parent: QWidget, bench: Workbench) -> None:
     )
     lead = QDoubleSpinBox(maximum=MAX_LEAD_S, singleStep=0.1, suffix=" s", value=settings.lead_s)
     slots = _spin(regions.slots if regions else 4, MAX_SLOTS)
+    cycle = number_box(-1, MAX_ACTIONS, "For the Opponent panel", lowest_means="learn it")
+    cycle.setValue(-1 if settings.cycle is None else settings.cycle)
+    names = list(dict.fromkeys([None, settings.rules, *rules_names()]))
+    rules = choice([name or "none" for name in names], "For the Lookahead panel")
+    rules.setCurrentIndex(names.index(settings.rules))
     own = QCheckBox("This recording has regions of its own")
     own.setChecked(bool(recording and recording.regions))
     hand, gauge = QCheckBox("Use the hand"), QCheckBox("Use the gauge")
@@ -50,6 +57,8 @@ def edit(parent: QWidget, bench: Workbench) -> None:
     form = QFormLayout(dialog)
     form.addRow("Grid", row(columns, label("columns by"), rows, label("rows")))
     form.addRow("Lead", lead)
+    form.addRow("Plays before a card returns", cycle)
+    form.addRow("Rules plug-in", rules)
     form.addRow("Slots in the hand", slots)
     for widget in (
         hand,
@@ -62,7 +71,11 @@ def edit(parent: QWidget, bench: Workbench) -> None:
 
     def change(project: Project) -> Project:
         project = edits.change_settings(
-            project, grid=Grid(columns.value(), rows.value()), lead_s=lead.value()
+            project,
+            grid=Grid(columns.value(), rows.value()),
+            lead_s=lead.value(),
+            cycle=None if cycle.value() < 0 else cycle.value(),
+            rules=names[rules.currentIndex()],
         )
         if not (recording and regions):
             return project

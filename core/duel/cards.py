@@ -1,10 +1,10 @@
 """Duel's eight cards. Distances are in board heights."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     HEAVY = "heavy"
     RANGED = "ranged"
     SWARM = "swarm"

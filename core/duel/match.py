@@ -34,7 +34,7 @@ def record_match(
         while not duel.over and duel.tick < ticks:
             for move in filter(None, [player.act(duel) for player in players]):
                 duel.play(move)
-                events.append(_event(move, duel.tick, seed))
+                events.append(event_of(move, duel.tick, seed))
             drag = players[0].drag if draw_drags else None
             for frame in range(FRAMES_PER_TICK):
                 part = frame / FRAMES_PER_TICK
@@ -47,7 +47,7 @@ def record_match(
     return video
 
 
-def _event(move: Move, tick: int, seed: int) -> Event:
+def event_of(move: Move, tick: int, seed: int) -> Event:
     x, y = painter.BOARD.to_pixels((move.x, move.y))
     side = Side.OPPONENT if move.side else Side.OWN
     t = round(tick * rules.TICK_S, 3)

@@ -9,7 +9,7 @@ import random
 from dataclasses import dataclass
 
 from kibitz.core.duel.cards import Card, Kind
-from kibitz.core.duel.rules import FORWARD, LANE_X, TICK_S, Duel, Move, Unit, lane_at
+from kibitz.core.duel.rules import LANE_X, TICK_S, Duel, Move, Unit, depth_of, lane_at, y_at
 
 ALERT_DEPTH = -0.12
 """How far into its half a unit must be to get an answer; negative is short of the river."""
@@ -84,8 +84,8 @@ class ScriptedPlayer:
         depth += self._rng.gauss(0, 0.008)
         if card.kind is not Kind.SPELL:
             depth = max(depth, 0.04)
-        y = 0.5 - FORWARD[self.side] * min(depth, 0.48)
+        y = y_at(min(depth, 0.48), self.side)
         return Move(self.side, card, x + self._rng.uniform(-0.07, 0.07), y)
 
     def _depth(self, y: float) -> float:
-        return (0.5 - y) * FORWARD[self.side]
+        return depth_of(y, self.side)

@@ -61,6 +61,15 @@ def lane_at(x: float) -> int:
     return int(x >= 0.5)
 
 
+def depth_of(y: float, side: int) -> float:
+    """How far into a side's own half; negative beyond the river."""
+    return (0.5 - y) * FORWARD[side]
+
+
+def y_at(depth: float, side: int) -> float:
+    return 0.5 - FORWARD[side] * depth
+
+
 @dataclass(slots=True)
 class Duel:
     decks: list[list[Card]]
@@ -83,6 +92,10 @@ class Duel:
     def hand(self, side: int) -> list[Card]:
         return self.decks[side][:HAND_SIZE]
 
+    def playable(self, side: int) -> list[Card]:
+        resource = self.resource[side]
+        return [card for card in self.hand(side) if card.cost <= resource]
+
     @property
     def over(self) -> bool:
         return self.tick >= MATCH_TICKS or min(self.towers) <= 0
@@ -95,10 +108,9 @@ class Duel:
 
     def allows(self, move: Move) -> bool:
         side, card, x, y = move
-        own_half = (0.5 - y) * FORWARD[side] >= RIVER_HALF_WIDTH
+        own_half = depth_of(y, side) >= RIVER_HALF_WIDTH
         return (
-            card in self.hand(side)
-            and card.cost <= self.resource[side]
+            card in self.playable(side)
             and 0 <= x <= 1
             and 0 <= y <= 1
             and (own_half or card.kind is Kind.SPELL)

@@ -10,6 +10,7 @@ from kibitz.core.project.proposals import UNKNOWN_ACTION
 
 MAX_ACTIONS = 200
 MAX_NAME_LENGTH = 100
+MAX_COST = 1_000_000
 DIGIT_KEYS = "1234567890"
 ACTION_KEYS = DIGIT_KEYS + "QWERTYIPSFGHKZXCVBM"
 """N, U, O, A, D, J and L are the labelling keys."""
@@ -28,6 +29,8 @@ class Action:
     key: str = ""
     former_ids: tuple[str, ...] = ()
     """What it was called before, so that a run trained then still names it rightly."""
+    cost: float | None = None
+    """In the gauge's resource, if it is known."""
 
     def __post_init__(self) -> None:
         if (
@@ -41,6 +44,8 @@ class Action:
             )
         if not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
             raise KibitzError(f"action {self.id!r}: the colour must look like #56b4e9")
+        if not 0 <= (self.cost or 0) <= MAX_COST:
+            raise KibitzError(f"action {self.id!r}: the cost must be 0 to {MAX_COST}")
         if self.key not in ("", *ACTION_KEYS):
             raise KibitzError(f"action {self.id!r}: the key must be one of {ACTION_KEYS}")
 

@@ -52,6 +52,10 @@ class Settings:
     """For the screen, if they were nudged there since the project's were last changed."""
     suggestions_per_min: float | None = None
     """None for the player's own rate."""
+    cycle: int | None = None
+    """How many other cards are played before one comes back. None to learn it from the labels."""
+    rules: str | None = None
+    """The name of the lookahead's plug-in for this game."""
     actions: tuple[Action, ...] = ()
     recordings: tuple[Recording, ...] = ()
 
@@ -60,6 +64,8 @@ class Settings:
             raise KibitzError(f"the lead must be 0 to {MAX_LEAD_S:g} seconds, not {self.lead_s}")
         if self.suggestions_per_min is not None and not self.suggestions_per_min > 0:
             raise KibitzError("suggestions a minute must be more than 0")
+        if not 0 <= (self.cycle or 0) <= MAX_ACTIONS:
+            raise KibitzError(f"the cycle must be 0 to {MAX_ACTIONS} plays, not {self.cycle}")
         if len(self.actions) > MAX_ACTIONS:
             raise KibitzError(f"a project has at most {MAX_ACTIONS} actions")
         _refuse_twins("actions are named", [action.id for action in self.actions])

@@ -1,24 +1,26 @@
 """The demo project: a few matches of Duel, labelled by the players that played them."""
 
-import multiprocessing
-import os
-import signal
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from kibitz.core.duel.cards import CARDS
 from kibitz.core.duel.match import record_match
 from kibitz.core.duel.painter import REGIONS
 from kibitz.core.errors import KibitzError
+from kibitz.core.pool import awaited, process_count, spawned_pool
 from kibitz.core.progress import Progress
+from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Settings
 from kibitz.core.project.store import ProjectStore, is_project
 from kibitz.models.workflows.recordings import Arrival, inspect_video
 
 MATCHES = 8
-MAX_RECORDERS = 4
 
 
 def default_folder() -> Path:
@@ -28,7 +30,11 @@ def default_folder() -> Path:
 def open_demo(folder: Path) -> ProjectStore:
     """Makes it, or opens the one made before. Any other project is left alone."""
     if not is_project(folder):
-        return ProjectStore.create(folder, Settings(regions=REGIONS))
+        palette: list[Action] = []
+        for card in sorted(CARDS, key=attrgetter("name")):
+            palette.append(replace(new_action(card.name, palette), cost=card.cost))
+        settings = Settings(regions=REGIONS, rules="duel", actions=tuple(palette))
+        return ProjectStore.create(folder, settings)
     store = ProjectStore(folder)
     names = store.project.events
     if store.project.settings.regions != REGIONS and not any(n.startswith("duel-") for n in names):
@@ -43,13 +49,9 @@ def record_matches(
     seeds = [seed for seed in range(1, count + 1) if f"duel-{seed}" not in project.events]
     if not seeds:
         return
-    processes = min(os.cpu_count() or 1, len(seeds), MAX_RECORDERS)
-    leave_ctrl_c_to_us = signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    with multiprocessing.get_context("spawn").Pool(processes, *leave_ctrl_c_to_us) as pool:
+    with spawned_pool(min(process_count(), len(seeds))) as pool:
         videos = {seed: project.folder / "videos" / f"duel-{seed}.mp4" for seed in seeds}
         matches = [pool.apply_async(record_match, (video, seed)) for seed, video in videos.items()]
         for done, match in enumerate(matches):
-            while not match.ready():
-                progress("Recording matches", done / len(matches))
-                match.wait(0.1)
-            on_match(inspect_video(match.get()))
+            video = awaited(match, partial(progress, "Recording matches", done / len(matches)))
+            on_match(inspect_video(video))

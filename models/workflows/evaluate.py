@@ -11,7 +11,7 @@ from kibitz.core.project.coverage import Span, covered_spans
 from kibitz.core.project.project import Project
 from kibitz.models.policy.scorecard import Scorecard
 from kibitz.models.workflows.footage import Footage, fetch_all
-from kibitz.models.workflows.locks import cache_lock
+from kibitz.models.workflows.locks import training_lock
 from kibitz.models.workflows.matches import in_matches
 from kibitz.models.workflows.moments import Moments
 from kibitz.models.workflows.pickups import find_pickups
@@ -26,7 +26,7 @@ def evaluate(
 ) -> Scorecard:
     info, policy = run.info, run.policy
     spans = _given(project, run, videos) if videos else _held_out(project, run)
-    with cache_lock(project):
+    with training_lock(project):
         fetch_all({each: Moments.unheld(each, info.lead_s).states_s for each in spans}, progress)
         spans = {in_matches(footage): each for footage, each in spans.items()}
         pickups = find_pickups(list(spans), policy.hand, info.actions, progress)

@@ -1,4 +1,4 @@
-"""Training and scoring both add to the frame cache, so a project has one at a time."""
+"""Work that a project can have only one of at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +11,10 @@ from kibitz.core.project.project import Project
 
 
 @contextmanager
-def cache_lock(project: Project) -> Iterator[None]:
+def training_lock(project: Project, name: str = "training") -> Iterator[None]:
+    """Training and scoring share the default one, since both add to the frame cache."""
     try:
-        with FileLock(inside(project.folder, ".training.lock"), blocking=False):
+        with FileLock(inside(project.folder, f".{name}.lock"), blocking=False):
             yield
     except Timeout:
         raise KibitzError(f"{project.folder}: is being trained or scored already") from None

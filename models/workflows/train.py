@@ -27,7 +27,7 @@ from kibitz.models.policy.trainer import Trainer
 from kibitz.models.workflows import runs
 from kibitz.models.workflows.learning_curve import learning_curve
 from kibitz.models.workflows.lessons import Course, prepare_course
-from kibitz.models.workflows.locks import cache_lock
+from kibitz.models.workflows.locks import training_lock
 from kibitz.models.workflows.runs import RunInfo
 from kibitz.models.workflows.scoring import scorecard, sweeps, trials
 from kibitz.models.workflows.trained import Run, read_checkpoint, save_checkpoint
@@ -62,7 +62,7 @@ def train(
     # the window or the game slows all of them several times over. Half the cores are as quick.
     threads = max(min((os.cpu_count() or 1) // 2, MAX_THREADS), 1)
     use_threads(threads)
-    with cache_lock(project):
+    with training_lock(project):
         folder = _newest_folder(project) if resume else _new_folder(project)
         last, moments = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
         course = prepare_course(

@@ -1,0 +1,172 @@
+"""Candidates at the playhead, the match's mistakes, and training."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+
+from kibitz.app.panels.api import Host, colour_of, theme, widgets
+from kibitz.app.panels.lookahead.marks import Mark, paint_chances, paint_marks
+from kibitz.app.panels.lookahead.training import TrainingRow
+from kibitz.core.errors import KibitzError
+from kibitz.core.rules import Play
+from kibitz.models.lookahead.generations import Generation
+from kibitz.models.workflows.lookahead import MatchReview, Outlook, Study, or_why_not
+from kibitz.models.workflows.search_networks import trained_generations
+
+SEARCH, REVIEW = "Looking ahead", "Weighing the match"
+SIMULATIONS = {Generation.PLAIN: 5_000, Generation.TAUGHT: 30_000, Generation.ZERO: 30_000}
+"""Some ten seconds' worth, after which the laptop may rest too."""
+TITLES = {
+    Generation.PLAIN: "Plain search",
+    Generation.TAUGHT: "Taught network",
+    Generation.ZERO: "Zero network",
+}
+REST_MS = 25
+SHOWN = 8
+LANE_TIP = "The player's win chance: blue above a half, orange below. Yellow marks are mistakes."
+
+
+class SearchView(QWidget):
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        self.outlook: Outlook | None = None
+        self.review = MatchReview()
+        self._study: Study | None = None
+        self._chosen_move: int | None = None
+        self.generation = widgets.choice([], "Which search to use")
+        self.status = widgets.label(role="quiet", wrap=True)
+        self.candidates = widgets.listing("Move", "Visits", "Prior", "Win")
+        self.candidates.setToolTip("Click a move to see its line on the board")
+        self.mistakes = widgets.listing("Biggest mistakes", "At", "Loss")
+        self.mistakes.setToolTip("Click one to jump to it")
+        self.training = TrainingRow(host, self._list_generations)
+        layout = widgets.column(
+            self.generation, self.status, self.candidates, self.mistakes, self.training
+        )
+        layout.setStretchFactor(self.candidates, 4)
+        layout.setStretchFactor(self.mistakes, 3)
+        self.setLayout(layout)
+
+        self._rested = QTimer(self, singleShot=True, interval=REST_MS)
+        self._rested.timeout.connect(self._search)
+        self.generation.activated.connect(self._restart)
+        self.candidates.itemPressed.connect(self._choose)
+        self.mistakes.itemPressed.connect(self._jump)
+        for signal in (host.playhead_moved, host.recording_changed, host.project_changed):
+            signal.connect(self._restart)
+        self._list_generations()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._rested.stop()
+        self.training.cancel()
+        self._host.cancel(SEARCH)
+        self._host.show_layer(None)
+        self._take_up(None)
+
+    def _list_generations(self, chosen: Generation | None = None) -> None:
+        self.generation.clear()
+        for each in trained_generations(self._host.project):
+            self.generation.addItem(TITLES[each], each)
+        self.generation.setCurrentText(TITLES[chosen] if chosen else "")
+        self._take_up(None)
+        self._restart()
+
+    def _restart(self) -> None:
+        self._host.cancel(SEARCH)
+        if self.outlook:
+            self._show("")
+        self._chosen_move = None
+        if not self._rested.isActive():
+            self._rested.start()
+
+    def _search(self) -> None:
+        host = self._host
+        try:
+            if not host.recording:
+                raise KibitzError("Open a recording in which both sides' moves are labelled.")
+            generation = Generation(self.generation.currentData())
+            study = Study.of(host.project, host.recording, host.t, generation)
+        except KibitzError as error:
+            self._take_up(None)
+            self._show(str(error))
+            return
+        if host.playing:
+            self._show("Pause to look ahead.")
+            self._rested.start()
+        else:
+            work = partial(study.look_ahead, host.t, SIMULATIONS[generation])
+            host.start_stream(SEARCH, partial(or_why_not, work), self._show, in_process=True)
+        if study != self._study:
+            self._take_up(study)
+
+    def _take_up(self, study: Study | None) -> None:
+        self._study = study
+        self._host.cancel(REVIEW)
+        self._show_review(MatchReview())
+        if study:
+            work = partial(or_why_not, study.review)
+            self._host.start_stream(REVIEW, work, self._show_review, in_process=True)
+
+    def _show(self, found: Outlook | str) -> None:
+        self.outlook = None if isinstance(found, str) else found
+        self.status.setText(
+            found if isinstance(found, str) else f"{found.simulations:,} simulations"
+        )
+        self.candidates.clear()
+        shown = self.outlook.candidates[:SHOWN] if self.outlook else ()
+        chosen = next(
+            (c for c in shown if c.move == self._chosen_move), shown[0] if shown else None
+        )
+        for each in shown:
+            figures = f"{each.visits:,}", f"{each.prior:.0%}", f"{each.win_chance:.0%}"
+            item = self._item(each.play, self._named(each.play), *figures)
+            self.candidates.addTopLevelItem(item)
+            item.setSelected(each is chosen)
+        marks = [
+            Mark(f"{number} {play.action_id}", play.action_id, play.board_xy, play.side == 0)
+            for number, play in enumerate(chosen.line if chosen else (), start=1)
+        ]
+        self._host.show_layer(partial(paint_marks, marks) if marks else None)
+
+    def _show_review(self, review: MatchReview | str) -> None:
+        if isinstance(review, str):
+            self.mistakes.addTopLevelItem(item := QTreeWidgetItem([review]))
+            item.setToolTip(0, widgets.tip(review))
+            return
+        if review.mistakes != self.review.mistakes or not review.chances:
+            self.mistakes.clear()
+            for each in review.mistakes:
+                text = f"{each.played.action_id}, not {self._named(each.better)}"
+                figures = widgets.clock(each.t, 0), f"−{each.loss:.0%}"
+                self.mistakes.addTopLevelItem(self._item(each.played, text, *figures))
+        if review != self.review:
+            paint = partial(paint_chances, review) if review.chances else None
+            self._host.show_lane(paint, "Win chance", LANE_TIP, 30)
+        self.review = review
+
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        if self.outlook:
+            self._chosen_move = self.outlook.candidates[
+                self.candidates.indexOfTopLevelItem(item)
+            ].move
+            QTimer.singleShot(0, self, lambda: self._show(self.outlook or ""))
+
+    def _jump(self, item: QTreeWidgetItem) -> None:
+        for mistake in self.review.mistakes[self.mistakes.indexOfTopLevelItem(item) :][:1]:
+            self._host.seek(mistake.t)
+
+    def _named(self, play: Play | None) -> str:
+        if not (play and play.board_xy):
+            return play.action_id if play else "wait"
+        grid = self._host.project.settings.grid
+        return "{} at {}, {}".format(play.action_id, *grid.coordinates(grid.cell_at(play.board_xy)))
+
+    def _item(self, play: Play | None, *texts: str) -> QTreeWidgetItem:
+        item = QTreeWidgetItem(texts)
+        item.setIcon(
+            0, theme.swatch(colour_of(self._host.project.settings, play.action_id if play else ""))
+        )
+        return item

@@ -1,0 +1,36 @@
+"""The three generations of AlphaGo, as settings of one search."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+TRAINING_MINUTES = 5.0
+
+
+class Generation(StrEnum):
+    PLAIN = "plain"
+    """Even priors, and fast rollouts to the end of the game."""
+    TAUGHT = "taught"
+    """A policy from recorded play, improved by self-play; a value network mixed with rollouts."""
+    ZERO = "zero"
+    """One network for both, from self-play alone; no rollouts."""
+
+
+@dataclass(frozen=True)
+class Temper:
+    exploration: float
+    """c, in PUCT."""
+    temperature: float = 1.0
+    """Of the priors. Self-play makes a policy surer of itself than is good for a search."""
+    rollout_weight: float = 0.0
+    """λ: a leaf is worth (1 − λ) · the value network's word + λ · a rollout's."""
+    rollout_turns: int | None = None
+    """A rollout that is cut short ends with the value network's word."""
+
+
+TEMPERS = {
+    Generation.PLAIN: Temper(exploration=2.0, rollout_weight=1.0),
+    Generation.TAUGHT: Temper(
+        exploration=0.3, temperature=1.5, rollout_weight=0.25, rollout_turns=4
+    ),
+    Generation.ZERO: Temper(exploration=0.5),
+}

@@ -1,0 +1,70 @@
+"""The lookahead's networks, as a project stores them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.files import inside, write_atomically
+from kibitz.core.formats.typed_json import dump_typed, parse_typed
+from kibitz.core.project.project import Project
+from kibitz.core.rules import Rules
+from kibitz.models.lookahead.generations import Generation
+from kibitz.models.lookahead.network import Network
+
+FORMAT_VERSION = 1
+COPIED = "copied"
+"""The taught network as it was after the recordings, before any self-play."""
+
+
+@dataclass(frozen=True)
+class Schooling:
+    rules: str | None
+    games: int = 0
+    format: int = FORMAT_VERSION
+
+
+def network_path(project: Project, name: str) -> Path:
+    return inside(project.folder, "selfplay", f"{name}.safetensors")
+
+
+def trained_generations(project: Project) -> list[Generation]:
+    """The likeliest to be strongest comes first. Plain search needs no training."""
+    trained = (Generation.TAUGHT, Generation.ZERO)
+    return [*(each for each in trained if network_path(project, each).exists()), Generation.PLAIN]
+
+
+def fresh_network(rules: Rules[Any], name: str, seed: int = 0) -> Network:
+    feature_count = len(rules.encode(rules.start(0)))
+    return Network.fresh(feature_count, rules.move_count, seed, dual=name == Generation.ZERO)
+
+
+def write_network(project: Project, name: str, network: Network, games: int) -> None:
+    info = dump_typed(Schooling(project.settings.rules, games)).decode()
+    data = safetensors.numpy.save(dict(network.weights), {"kibitz": info})
+    write_atomically(network_path(project, name), data)
+
+
+def read_network(project: Project, rules: Rules[Any], name: str) -> tuple[Network, Schooling]:
+    if not (path := network_path(project, name)).exists():
+        raise KibitzError(f"{project.folder}: has no {name} network; kibitz selfplay trains one")
+    again = "kibitz selfplay --fresh trains a new one"
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            info = (file.metadata() or {}).get("kibitz", "")
+            weights = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, TypeError) as error:
+        raise KibitzError(f"{path}: damaged ({error}); {again}") from None
+    schooling = parse_typed(path, info.encode(), Schooling, FORMAT_VERSION)
+    shapes = {key: value.shape for key, value in fresh_network(rules, name).weights.items()}
+    if (schooling.rules, {k: v.shape for k, v in weights.items()}) != (
+        project.settings.rules,
+        shapes,
+    ):
+        raise KibitzError(f"{path}: was trained for other rules; {again}")
+    if not all(np.isfinite(value).all() for value in weights.values()):
+        raise KibitzError(f"{path}: damaged; {again}")
+    return Network(weights), schooling
