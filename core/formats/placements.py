@@ -1,0 +1,163 @@
+"""Placement logs: a row for each card that either side plays, in one match or many."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+
+from kibitz.core.arrays import Floats
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.sheet import Sheet, find_column, read_sheet
+from kibitz.core.formats.sheet_cells import from_text, is_missing, plain
+from kibitz.core.project.events import NOOP
+from kibitz.core.project.geometry import Point
+
+MAX_PLAYS, MAX_CARDS, MAX_TIME_S = 200_000, 2000, 1e7
+OWN, OPPONENT = 0, 1
+
+MATCH = ("battle_id", "match_id", "game_id", "replay_id", "battle", "match", "game", "recording")
+SECONDS = ("t", "seconds", "time_s", "time_sec", "t_s")
+TIME = (*SECONDS, "time", "tick", "ticks")
+SIDE = ("side", "team", "player")
+CARD = ("card", "card_name", "action_id", "action")
+ABILITY = ("ability", "is_ability", "isAbilily")  # the last as one exporter spells it
+OWN_NAMES = ("own", "team", "blue", "me", "self", "player", "home", "0")
+YES, NO = ("true", "1", "10", "yes", "y", "t", "x"), ("false", "0", "00", "no", "n", "f")
+"""Without punctuation, so 1.0 is among them."""
+
+REPLAY_BOARD, REPLAY_TICKS_PER_S = (18_000.0, 32_000.0), 20.0
+"""A game's own replays count thousandths of a tile, and ticks."""
+OVERHANG = 0.1
+"""How far off the board a place may be, as a share of its size."""
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    t: float
+    """Seconds from the start of its match."""
+    side: int
+    card: str | None
+    """None if something was played, and it is not known what."""
+    board_xy: Point | None = None
+
+
+@dataclass(frozen=True)
+class MatchLog:
+    name: str
+    plays: tuple[Placement, ...]
+    """In time order."""
+
+
+def read_placements(
+    path: Path, board: Point | None = None, ticks_per_s: float | None = None
+) -> list[MatchLog]:
+    """`board` is its width and height in the file's units. Abilities are left out."""
+    sheet = _plays_only(read_sheet(path, _is_header, "a time, a side and a card"))
+    if not 0 < len(sheet.rows) <= MAX_PLAYS:
+        raise KibitzError(f"{path}: has {len(sheet.rows):,} plays; it needs 1 to {MAX_PLAYS:,}")
+    xy = _places(sheet)
+    is_replay = board is None and bool((xy > 4000).any())
+    places = _on_board(sheet, xy, board or (REPLAY_BOARD if is_replay else (1.0, 1.0)))
+    in_ticks = is_replay and sheet.find(*SECONDS) is None
+    times_s = _times_s(sheet, ticks_per_s, in_ticks=in_ticks)
+    cards, sides = _cards(sheet), _texts(sheet, SIDE)
+
+    rows_of = defaultdict(list)
+    name = path.stem
+    for row, cell in enumerate(_texts(sheet, MATCH)):
+        name = cell or name  # a merged cell names only the first of its rows
+        rows_of[name].append(row)
+    matches = []
+    for name, rows in sorted(rows_of.items()):
+        numbers = _side_numbers(sheet, sides, rows)
+        plays = (Placement(times_s[n], numbers[n], cards[n], places[n]) for n in rows)
+        matches.append(MatchLog(name, tuple(sorted(dict.fromkeys(plays), key=attrgetter("t")))))
+    return matches
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    return all(find_column(row, *names) is not None for names in (TIME, SIDE, CARD))
+
+
+def _texts(sheet: Sheet, names: Sequence[str]) -> list[str]:
+    column = sheet.find(*names)
+    return [""] * len(sheet.rows) if column is None else sheet.texts(column)
+
+
+def _numbers(sheet: Sheet, names: Sequence[str]) -> Floats:
+    column = sheet.find(*names)
+    return np.full(len(sheet.rows), np.nan) if column is None else sheet.numbers(column)
+
+
+def _plays_only(sheet: Sheet) -> Sheet:
+    kept = []
+    for row, (flag, card) in enumerate(
+        zip(_texts(sheet, ABILITY), _texts(sheet, CARD), strict=True)
+    ):
+        is_ability = plain(flag) in YES
+        if not (is_ability or plain(flag) in NO or is_missing(flag)):
+            raise sheet.error(row, f"the ability column has {flag[:40]!r}, not true or false")
+        if not is_ability and card.casefold() not in ("_ability", NOOP.casefold()):
+            kept.append(row)
+    rows, numbers = [sheet.rows[n] for n in kept], [sheet.row_numbers[n] for n in kept]
+    return Sheet(sheet.path, sheet.header, rows, numbers)
+
+
+def _places(sheet: Sheet) -> Floats:
+    """`[rows, 2]`, with NaN for a play that has no place."""
+    if (sheet.find("x") is None) != (sheet.find("y") is None):
+        raise KibitzError(f'{sheet.path}: has only one of the columns "x" and "y"')
+    xy = np.column_stack([_numbers(sheet, [name]) for name in "xy"])
+    xy[(xy == -1).all(axis=1)] = np.nan
+    return xy
+
+
+def _on_board(sheet: Sheet, xy: Floats, board: Point) -> list[Point | None]:
+    unit = xy / board
+    if (off := np.flatnonzero((np.abs(unit - 0.5) > 0.5 + OVERHANG).any(axis=1))).size:
+        x, y = xy[off[0]]
+        raise sheet.error(
+            off[0],
+            f"{x:g}, {y:g} is off a board of {board[0]:g}x{board[1]:g}; give its size with --board",
+        )
+    return [None if np.isnan(x + y) else (x, y) for x, y in unit.clip(0, 1).tolist()]
+
+
+def _times_s(sheet: Sheet, ticks_per_s: float | None, *, in_ticks: bool) -> list[float]:
+    times = _numbers(sheet, TIME)
+    counted = in_ticks and (times % 1 == 0).all() and ":" not in _texts(sheet, TIME)[0]
+    times = times / (ticks_per_s or (REPLAY_TICKS_PER_S if counted else 1))
+    if (bad := np.flatnonzero(~((times >= 0) & (times <= MAX_TIME_S)))).size:
+        raise sheet.error(bad[0], f"needs a time, 0 to {MAX_TIME_S:,.0f} s into its match")
+    return list(times.tolist())
+
+
+def _cards(sheet: Sheet) -> list[str | None]:
+    """Names that differ only in case or punctuation get their commonest spelling."""
+    cells = list(map(from_text, _texts(sheet, CARD)))
+    spelling: dict[str, str] = {}
+    cards = {}
+    for cell, _ in Counter(cells).most_common():
+        if not is_missing(cell) and plain(cell) not in ("unknown", "invalid"):
+            cards[cell] = spelling.setdefault(plain(cell) or cell, cell)
+    if len(spelling) > MAX_CARDS:
+        raise KibitzError(f"{sheet.path}: names more than the limit of {MAX_CARDS:,} cards")
+    return list(map(cards.get, cells))
+
+
+def _side_numbers(sheet: Sheet, sides: Sequence[str], rows: Sequence[int]) -> dict[int, int]:
+    """By row, for one match. Its sides may have any two names."""
+    name_of = {row: plain(sides[row]) or sides[row] for row in rows}
+    names = [name for name, _ in Counter(name_of.values()).most_common(2)]
+    for row, name in name_of.items():
+        if not name:
+            raise sheet.error(row, "has no side")
+        if name not in names:
+            raise sheet.error(
+                row, f"{sides[row][:40]!r} is a third side; does a column name the matches?"
+            )
+    own = min(names, key=lambda name: (name not in OWN_NAMES, name == "opponent", name))
+    return {row: int(name != own or name == "opponent") for row, name in name_of.items()}

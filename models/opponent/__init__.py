@@ -1,0 +1,1 @@
+"""What the opponent will play next, and where."""

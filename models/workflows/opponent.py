@@ -1,0 +1,140 @@
+"""What the opponent will play next in a project's recording, or live."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.card_table import CardTable
+from kibitz.core.formats.placements import OPPONENT, MatchLog
+from kibitz.core.progress import Progress, silent
+from kibitz.core.project.events import Event
+from kibitz.core.project.project import Project
+from kibitz.core.project.settings import Recording
+from kibitz.models.opponent.game import learn_game
+from kibitz.models.opponent.predictor import Forecast, Predictor, Reply, learn
+from kibitz.models.opponent.tracker import Purse, Tracker
+from kibitz.models.workflows.opponent_sources import (
+    Moment,
+    cards_of,
+    logs_apart_from,
+    logs_of,
+    moment_in,
+    spans_of,
+)
+
+__all__ = [
+    "DeckCard",
+    "Opponent",
+    "Outlook",
+    "Reply",
+    "learn_opponent",
+    "likely_replies",
+    "outlook_of",
+    "study_opponent",
+]
+
+MIN_OPPONENT_PLAYS = 10
+MAX_FOLDS = 5
+MAX_HISTORY = 300
+"""Moves. It bounds an update in a long recording whose matches are not marked."""
+
+
+@dataclass(frozen=True)
+class Opponent:
+    """For one recording. None of its predictors has learnt from a match that it is used on."""
+
+    predictor: Predictor
+    by_start_s: Mapping[float, Predictor]
+    """In a recording of several matches, these have learnt from its other ones too."""
+    has_learnt: bool
+    """False if it has seen too few of the opponent's moves to do much more than count cards."""
+
+
+@dataclass(frozen=True)
+class DeckCard:
+    action_id: str
+    cost: float | None
+    back_in: int
+    """How many more plays until it is in hand; 0 if it is."""
+
+
+@dataclass(frozen=True)
+class Outlook:
+    forecast: Forecast
+    deck: tuple[DeckCard, ...]
+    """The revealed cards, in the order in which they come back."""
+    unseen: int
+    cycle: int
+    start_s: float
+    purse: Purse | None
+
+    def resource_at(self, t: float) -> Purse | None:
+        return self.purse and self.purse.at(t - self.start_s)
+
+
+def study_opponent(
+    project: Project,
+    recording: Recording | None,
+    progress: Progress = silent,
+    table: CardTable | None = None,
+) -> Opponent:
+    """To be asked about `recording`; None is for live play, and learns from every match."""
+    cards, settings = cards_of(project, table), project.settings
+    others = logs_apart_from(project, recording)
+    own = logs_of(project, recording) if recording else []
+    folds = min(len(own), MAX_FOLDS) if len(own) > 1 else 0
+    lessons = [others] + [
+        others + [log for n, log in enumerate(own) if n % folds != fold] for fold in range(folds)
+    ]
+    predictors = []
+    for number, logs in enumerate(lessons):
+        progress("Learning the opponent", number / len(lessons))
+        predictors.append(learn(logs, cards, settings.grid, settings.cycle))
+    spans = spans_of(recording) if recording and folds else ()
+    by_start_s = {span[0]: predictors[1 + n % folds] for n, span in enumerate(spans)}
+    plays = min(map(_opponent_plays, lessons[1:] or lessons))
+    return Opponent(predictors[0], by_start_s, plays >= MIN_OPPONENT_PLAYS)
+
+
+def learn_opponent(
+    project: Project, recording: Recording | None, progress: Progress = silent
+) -> Opponent:
+    """As `study_opponent`, but it refuses when there is too little to learn from."""
+    model = study_opponent(project, recording, progress)
+    if not model.has_learnt:
+        raise KibitzError(
+            f"{project.folder}: label at least {MIN_OPPONENT_PLAYS} of the opponent's moves"
+            " in another match, to learn its replies from"
+        )
+    return model
+
+
+def outlook_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Outlook:
+    """`cycle` is the project's setting."""
+    predictor = model.by_start_s.get(moment.start_s, model.predictor)
+    plays, game = replace(moment, events=moment.events[-MAX_HISTORY:]).plays, predictor.game
+    if not model.has_learnt:
+        # The match so far is all that there is to tell the rules by.
+        game = replace(learn_game([MatchLog("", plays)], game.cards, cycle), deck=0)
+    tracker = Tracker(game, plays)
+    player = tracker.players[OPPONENT]
+    deck = tuple(
+        DeckCard(card, game.cards[card].cost, max(game.cycle - age, 0))
+        for card, age in player.ages.items()
+    )
+    unseen = max(game.deck - len(deck), 0) if game.cycle else 0
+    forecast = predictor.forecast(tracker, OPPONENT)
+    return Outlook(forecast, deck, unseen, game.cycle, moment.start_s, player.purse)
+
+
+def likely_replies(
+    model: Opponent, project: Project, recording: Recording, t: float, own: Event, top: int = 3
+) -> list[Reply]:
+    """What the opponent would answer if the player made the move `own` at `t`."""
+    moment = moment_in(project, recording, t) or Moment(t, (), project.regions_of(recording))
+    supposed = replace(moment, events=[*moment.events, replace(own, t=t)])
+    return list(outlook_of(model, supposed, project.settings.cycle).forecast.replies[:top])
+
+
+def _opponent_plays(logs: Sequence[MatchLog]) -> int:
+    return sum(play.side == OPPONENT for log in logs for play in log.plays)
