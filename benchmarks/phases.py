@@ -2,10 +2,11 @@
 
 import importlib.resources
 import importlib.util
+import io
 import json
 import random
 import sys
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import partial
 
 import numpy as np
@@ -18,7 +19,7 @@ from kibitz.models.phases.fitting import COUNTS, fit_phases
 from kibitz.models.phases.options import Method, Options
 
 PEER = "fast_ticc"
-RECIPE_BETAS, MOTION_BETAS = (10, 25, 50), (100, 400, 1600)
+RECIPE_BETAS, MOTION_BETAS = (5, 10, 25), (100, 400, 1600)
 """The peer is scored at the best of these, picked on the test data itself."""
 MOTION_WINDOWS = (1, 5)
 PEER_ROUNDS = 30
@@ -118,16 +119,22 @@ def speed(bench):
 
 def motion(bench, has_peer):
     series = []
-    for name, entry in json.loads(bench.data("series", "labels.json").read_text()).items():
+    for name, entry in json.loads(bench.data("data", "series", "labels.json").read_text()).items():
         ends, states = list(map(int, entry["label"])), list(entry["label"].values())
         truth = np.repeat(states, np.diff([0, *ends]))
-        values = np.loadtxt(bench.data("series", name))[: len(truth)]
+        values = np.loadtxt(bench.data("data", "series", name))[: len(truth)]
         series.append((values, truth[: len(values)]))
+    scaled = [(values / values.std(axis=0), truth) for values, truth in series]
     for window in MOTION_WINDOWS:
         what = f"Macro-F1, {len(series)} motion-capture series, w={window}, K given"
         ours = mean_f1(series, window=window)
         if has_peer:
-            best, words = best_of_peer(bench, "motion", series, window, MOTION_BETAS)
+            # On raw angles with w=5 its ADMM takes minutes for each β.
+            forms = {"scaled": scaled} | ({"motion": series} if window == 1 else {})
+            best, words = max(
+                best_of_peer(bench, name, form, window, MOTION_BETAS)
+                for name, form in forms.items()
+            )
             yield Result(what, f"{ours:.3f}", words, target="≥ the peer", met=ours >= best)
         else:
             yield Result(what, f"{ours:.3f}")
@@ -140,7 +147,8 @@ def peer_labels(values, window, clusters, beta, **options):
 
     random.seed(0)
     np.random.seed(0)
-    found = ticc_labels(values, window, clusters, 0.11, beta, **options)
+    with redirect_stdout(io.StringIO()):  # it prints its settings
+        found = ticc_labels(values, window, clusters, 0.11, beta, **options)
     labels = np.array(found.point_labels)
     known = np.flatnonzero(labels >= 0)  # it leaves the ends unlabelled
     return labels[np.arange(len(labels)).clip(known[0], known[-1])]

@@ -15,7 +15,9 @@ from kibitz.core.formats.sheet_cells import clock_seconds, is_missing, plain
 MAX_COLUMNS = 600
 SECONDS = ("t", "time", "times", "seconds", "sec", "ts")
 COUNTERS = ("timestamp", "timems", "frame", "cycle", "tick", "step", "index", "row", "id")
-"""As `plain` spells them. Such a column tells when, not what, provided that it never falls."""
+"""As `plain` spells them. Such a column tells when, not what, provided that it keeps rising."""
+RESTARTS = 0.02
+"""The share of rows at which it may fall all the same, as when runs are joined."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,8 @@ def read_series(path: Path, decisions: str = "", ignore: str = "") -> Series:
         elif not _tells_when(sheet, column, values := sheet.numbers(column), on_clock):
             features[column] = values
         elif times_s is None and (on_clock or plain(names[column]) in SECONDS):
-            times_s = values
+            if (times_s := _as_times(values)) is None:
+                left_out.append(names[column])
         else:
             left_out.append(names[column])
     if not features:
@@ -82,9 +85,16 @@ def columns_in(path: Path, listed: str, names: Sequence[str]) -> set[int]:
 
 def _tells_when(sheet: Sheet, column: int, values: Floats, on_clock: bool) -> bool:
     """By its name, or by being first and rising in even steps. An unnamed index is one such."""
-    steps = np.diff(values)
-    if not (steps.size and (steps >= 0).all() and steps.any()):
+    steps = np.diff(values[~np.isnan(values)])
+    if not steps.any() or np.mean(steps < 0) > RESTARTS:
         return False
     if on_clock or plain(sheet.header[column]) in (*SECONDS, *COUNTERS):
         return True
     return column == 0 and len(sheet.header) > 1 and np.allclose(steps, steps[0], rtol=0.05, atol=0)
+
+
+def _as_times(values: Floats) -> Floats | None:
+    """None if they ever go back."""
+    known = np.flatnonzero(~np.isnan(values))
+    times_s = np.interp(np.arange(len(values)), known, values[known])
+    return times_s if (np.diff(times_s) >= 0).all() else None

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -26,6 +27,8 @@ SEPARATORS = "\t;|, "
 """A comma may be a decimal mark and a space part of a name, so they come last."""
 HEADER_WITHIN_ROWS = 200
 SAMPLE_CELLS = 5000
+UNIT = re.compile(r"[(\[].*[)\]]|.{0,4}")
+"""A cell of the row of units that may lie under a header."""
 
 Row = list[str]
 
@@ -167,13 +170,23 @@ def _above_numbers(top: list[Row]) -> tuple[int, Row]:
     width = mode([*map(len, reversed(rows.values())), 1])
     full = [row for row in rows.values() if len(row) >= width]
     numeric = [n for n in range(width) if _mostly_numbers(row[n] for row in full)]
-    data = (n for n, row in rows.items() if _mostly_numbers(row[c] for c in numeric if row[c:]))
+
+    def numbers_in(row: Row) -> list[bool]:
+        return [is_number(row[n]) for n in numeric if row[n:] and not is_missing(row[n])]
+
+    data = (n for n, row in rows.items() if sum(votes := numbers_in(row)) > len(votes) / 2)
     first = next(data, min(rows, default=0) + 1)
-    above = [n for n, row in rows.items() if n < first and _filled(row) <= width]
-    best = max(reversed(above), key=lambda n: _filled(rows[n]), default=None)
+    above = rows.get(first - 1, [])
+    if len(above) == width and sum(numbers_in(above)) >= len(numeric) / 2 > 0:
+        first -= 1  # a row with a bad cell, which must be reported and not taken for the header
+    fits = [n for n, row in rows.items() if n < first and _filled(row) <= width]
+    best = max(reversed(fits), key=lambda n: _filled(rows[n]), default=None)
     if best is None or 2 * _filled(rows[best]) <= min(len(numeric), max(map(_filled, full))):
         return first, [""] * max(width, *map(len, top[first:]), 1)
-    return best + 1, rows[best] + [""] * (width - len(rows[best]))
+    names = rows[best]
+    if best - 1 in fits and _filled(rows[best - 1]) == width and all(map(UNIT.fullmatch, names)):
+        names = rows[best - 1]
+    return best + 1, names + [""] * (width - len(names))
 
 
 def _body(path: Path, header: Row, numbered: Iterable[tuple[int, Row]]) -> Sheet:

@@ -5,7 +5,24 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-MISSING = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "-nan", "null", "none"})
+MISSING = frozenset(
+    {
+        "",
+        "-",
+        "--",
+        "?",
+        "na",
+        "n/a",
+        "#n/a",
+        "nan",
+        "-nan",
+        "null",
+        "none",
+        "inf",
+        "-inf",
+        "infinity",
+    }
+)
 POINT = frozenset(".")
 NUMBER = re.compile(r"[-+−]?(\d+([.,'\s]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eE][-+−]?\d+)?")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
@@ -24,7 +41,7 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return len(cell) < 400 and NUMBER.fullmatch(cell.strip()) is not None
+    return len(cell) < 400 and bool(NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).strip()))
 
 
 def decimal_marks(cells: Iterable[str]) -> frozenset[str]:

@@ -15,10 +15,11 @@ from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress, silent
 from kibitz.models.phases import centres, choice, ticc
+from kibitz.models.phases.gaps import fill_gaps
 from kibitz.models.phases.gaussians import Gaussians
 from kibitz.models.phases.options import Method, Options
 from kibitz.models.phases.search import MIN_BLOCK_ROWS, Blocks, best_partitions
-from kibitz.models.phases.windows import Scale, Windows, fill_gaps
+from kibitz.models.phases.windows import Scale, Windows
 
 COUNTS = range(1, 9)
 WIDEST, FIRST_WINDOW = 5, 3

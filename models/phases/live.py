@@ -16,11 +16,13 @@ BACKGROUND_EVERY_ROWS, BACKGROUND_SAMPLES, FIRST_SAMPLES = 5, 45, 9
 
 
 class Follower:
-    """The forward half of the assignment: the last phase of the cheapest labels so far."""
+    """The forward half of the assignment. It keeps to a phase until that is half a switch dearer
+    than the best, or the name on the screen would flicker."""
 
     def __init__(self, assigner: Assigner) -> None:
         self._assigner = assigner
         self._rows: deque[Floats] = deque(maxlen=assigner.window)
+        self._phase: int | None = None
         self._totals: Floats = np.zeros(len(assigner.model.means))
 
     def add(self, state: Floats) -> int | None:
@@ -33,7 +35,10 @@ class Follower:
         costs = assigner.model.costs(np.concatenate(self._rows)[None])
         costs = capped(costs, assigner.switch_cost, assigner.window)[0]
         self._totals = advance(self._totals - self._totals.min(), costs, assigner.switch_cost)
-        return int(self._totals.argmin())
+        behind = self._totals - self._totals.min()
+        if self._phase is None or behind[self._phase] > assigner.switch_cost / 2:
+            self._phase = int(behind.argmin())
+        return self._phase
 
 
 class LivePhase:

@@ -1,4 +1,4 @@
-"""From raw columns to what is clustered: no gaps, one scale, each row with its neighbours."""
+"""From raw columns to what is clustered: one scale, and each row with its neighbours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from kibitz.core.arrays import Floats, Ints
 from kibitz.models.phases.gaussians import Gaussians, moments_of, unstructured
 
-SHORT_GAP_ROWS = 5
 REACH = 3.0
 """A value further than this many ranges of its column beyond the rest is a glitch."""
 STRANGE = 3.0
@@ -83,24 +82,3 @@ class Windows:
 
     def costs(self, model: Gaussians) -> Floats:
         return model.costs(self.rows) * self.weights[:, None]
-
-
-def fill_gaps(scaled: Floats) -> Floats:
-    """`[T, n]`. A line bridges a short gap. A long line would look like a phase of its own, so a
-    long gap mirrors the rows beside it, which keeps their level and their roughness."""
-    filled, rows = scaled.copy(), np.arange(len(scaled))
-    for column in filled.T:
-        missing = np.isnan(column)
-        if missing.all():
-            column[:] = 0
-        elif missing.any():
-            column[missing] = np.interp(rows[missing], rows[~missing], column[~missing])
-            gaps = np.flatnonzero(np.diff(missing, prepend=False, append=False)).reshape(-1, 2)
-            for start, end in gaps[np.diff(gaps)[:, 0] > SHORT_GAP_ROWS]:
-                length = end - start
-                if start:
-                    before = column[max(start - length - 1, 0) : start]
-                    column[start:end] = np.pad(before, (0, length), "reflect")[-length:]
-                else:
-                    column[:end] = np.pad(column[end:], (length, 0), "reflect")[:length]
-    return filled

@@ -135,7 +135,7 @@ def study_project(
 def _table_features(path: Path, decisions: str, ignore: str) -> Features:
     series = read_series(path, decisions, ignore)
     times = np.arange(len(series.values), dtype=float) if series.times_s is None else series.times_s
-    left_out = f"{path}: left out, as text or a count of rows: {', '.join(series.left_out)}"
+    left_out = f"{path}: left out, as text, a time or a count of rows: {', '.join(series.left_out)}"
     return Features(
         series.names,
         series.decisions,
