@@ -3,7 +3,7 @@
 import sys
 from importlib.resources import files
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
@@ -33,6 +33,7 @@ def apply_theme(application: QApplication) -> None:
     application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setStyle("Fusion")
     application.setPalette(palette)
+    QDir.setSearchPaths("assets", [str(files("kibitz.assets"))])
     application.setStyleSheet((files("kibitz.assets") / "theme.qss").read_text(encoding="utf-8"))
     application.setWindowIcon(QIcon(str(files("kibitz.assets") / "icon.svg")))
 

@@ -5,10 +5,8 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QDockWidget,
     QMainWindow,
     QSizePolicy,
-    QTabWidget,
     QToolBar,
     QToolButton,
     QWidget,
@@ -30,10 +28,12 @@ from kibitz.app.window.next_step import NextStep
 from kibitz.app.window.notices import JobBar
 from kibitz.app.window.plugin_docks import plugin_docks
 from kibitz.app.window.preferences import preferences, project_key
+from kibitz.app.window.task_tabs import TaskTabs, fixed_dock
 from kibitz.app.window.timeline import Timeline
 from kibitz.app.window.transport import Transport
 from kibitz.app.window.widgets import boxed, column
 from kibitz.core.project.palette import ACTION_KEYS, DIGIT_KEYS
+from kibitz.models.workflows.runs import run_numbers
 
 AZERTY_DIGITS = "&É\"'(-È_ÇÀ"
 """What the keys 1 to 0 send there without Shift."""
@@ -100,6 +100,7 @@ class Workspace(QMainWindow):
         saved, project = preferences(), self.bench.project
         if isinstance(layout := saved.value("layout"), QByteArray):
             self.restoreState(layout)
+        self.tasks.choose("Review" if run_numbers(project) else "Events")
         fingerprint, _, t = str(saved.value(project_key(project.folder, "place"), "")).partition(
             " "
         )
@@ -118,9 +119,8 @@ class Workspace(QMainWindow):
             )
 
     def show_panel(self, title: str) -> QWidget:
-        dock = self.docks[title]
-        dock.show()
-        dock.raise_()
+        self.tasks.choose(title)
+        self.tasks.dock.raise_()
         return self.panels[title]
 
     def show_plugin(self, panel_id: str) -> QWidget | None:
@@ -178,30 +178,21 @@ class Workspace(QMainWindow):
             "Review": ReviewPanel(bench, commands),
             "Live": self.live_panel,
         }
-        self.panels, self.docks = left | right, dict[str, QDockWidget]()
-        self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        for title, panel in self.panels.items():
-            dock = self.docks[title] = QDockWidget(title)
-            dock.setObjectName(title)
-            dock.setWidget(panel)
-            panel.setMinimumWidth(LEFT_WIDTH if title in left else RIGHT_WIDTH)
+        self.panels, self.tasks = left | right, TaskTabs(right)
+        self.tasks.setMinimumWidth(RIGHT_WIDTH)
+        self.addDockWidget(Area.RightDockWidgetArea, self.tasks.dock)
+        docks = [fixed_dock(title, panel) for title, panel in left.items()]
+        for dock, panel in zip(docks, left.values(), strict=True):
+            panel.setMinimumWidth(LEFT_WIDTH)
             dock.visibilityChanged.connect(panel.set_on_screen)
-            dock.setTitleBarWidget(QWidget())
-            self.addDockWidget(
-                Area.LeftDockWidgetArea if title in left else Area.RightDockWidgetArea, dock
-            )
-        first, *others = (self.docks[title] for title in right)
-        for dock in others:
-            self.tabifyDockWidget(first, dock)
-        first.raise_()
-        recordings, actions = (self.docks[title] for title in left)
-        self.resizeDocks([recordings, actions], [2, 3], Qt.Orientation.Vertical)
+            self.addDockWidget(Area.LeftDockWidgetArea, dock)
+        self.resizeDocks(docks, [2, 3], Qt.Orientation.Vertical)
 
     def _add_plugins(self) -> None:
         self.plugins = plugin_docks(self.bench)
         for dock in self.plugins.values():
             dock.setMinimumWidth(RIGHT_WIDTH)
-            self.tabifyDockWidget(self.docks["Events"], dock)
+            self.tabifyDockWidget(self.tasks.dock, dock)
             dock.hide()
             dock.toggleViewAction().triggered.connect(dock.raise_)
 

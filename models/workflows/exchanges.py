@@ -1,17 +1,14 @@
 """The lookahead for a game with no rules plug-in: suggestions, each with its likely replies."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
+from kibitz.models.opponent.predictor import Reply
 from kibitz.models.policy.prediction import Suggestion
 from kibitz.models.workflows.advice import Advice
-from kibitz.models.workflows.opponent import Reply, likely_replies
-
-if TYPE_CHECKING:
-    from kibitz.models.opponent.model import OpponentModel
+from kibitz.models.workflows.opponent import Opponent, likely_replies
 
 SUGGESTIONS = 3
 
@@ -25,7 +22,7 @@ class Exchange:
 
 
 def exchanges(
-    project: Project, recording: Recording | None, advice: Advice, model: "OpponentModel | None"
+    project: Project, recording: Recording | None, advice: Advice, model: Opponent | None
 ) -> list[Exchange]:
     """With no model of the opponent, or no recording, there are no replies."""
     prediction = advice.prediction

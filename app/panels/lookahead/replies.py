@@ -1,7 +1,6 @@
 """For a game with no rules plug-in: each top suggestion, with the opponent's likely replies."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent
@@ -14,10 +13,7 @@ from kibitz.core.progress import Progress
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.workflows.exchanges import Exchange, exchanges
-from kibitz.models.workflows.opponent import learn_opponent
-
-if TYPE_CHECKING:
-    from kibitz.models.opponent.model import OpponentModel
+from kibitz.models.workflows.opponent import Opponent, learn_opponent
 
 LEARN = "Learning the opponent"
 SETTLE_MS = 500
@@ -28,7 +24,7 @@ class RepliesView(QWidget):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self._host, self._chosen = host, 0
-        self._model: OpponentModel | None = None
+        self._model: Opponent | None = None
         self._problem = ""
         self.exchanges: list[Exchange] = []
         self.status = widgets.label(role="quiet", wrap=True)
@@ -62,7 +58,7 @@ class RepliesView(QWidget):
                 LEARN, partial(_model_or_why_not, host.project, host.recording), self._use
             )
 
-    def _use(self, learnt: "OpponentModel | str") -> None:
+    def _use(self, learnt: Opponent | str) -> None:
         self._model, self._problem = (None, learnt) if isinstance(learnt, str) else (learnt, "")
         self._show()
 
@@ -112,9 +108,7 @@ class RepliesView(QWidget):
         return item
 
 
-def _model_or_why_not(
-    project: Project, recording: Recording, progress: Progress
-) -> "OpponentModel | str":
+def _model_or_why_not(project: Project, recording: Recording, progress: Progress) -> Opponent | str:
     try:
         return learn_opponent(project, recording, progress)
     except KibitzError as error:

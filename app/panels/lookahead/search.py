@@ -139,7 +139,7 @@ class SearchView(QWidget):
         if review.mistakes != self.review.mistakes or not review.chances:
             self.mistakes.clear()
             for each in review.mistakes:
-                text = f"{each.played.action_id}, not {self._named(each.better)}"
+                text = f"{each.played.action_id}; better: {self._named(each.better)}"
                 figures = widgets.clock(each.t, 0), f"−{each.loss:.0%}"
                 self.mistakes.addTopLevelItem(self._item(each.played, text, *figures))
         if review != self.review:

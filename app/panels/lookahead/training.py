@@ -28,7 +28,9 @@ class TrainingRow(QWidget):
         self.minutes.setSuffix(" min")
         self.minutes.setValue(round(TRAINING_MINUTES))
         self.button = widgets.button("Train", self._start_or_stop, primary=True)
-        self.status = widgets.label("A network makes the search much stronger.", "quiet", wrap=True)
+        self.status = widgets.label(
+            "The longer it plays, the stronger the search.", "quiet", wrap=True
+        )
         controls = widgets.row(self.kind, self.minutes, self.button)
         self.setLayout(widgets.column(widgets.label(TITLE, "heading"), controls, self.status))
 
