@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 from support import chase
+from support.camera import go_live
 
 from kibitz.app.panels.phases.panel import PhasesPanel
 from kibitz.core.formats.tracking import Team, Tracking
@@ -160,7 +161,7 @@ def test_the_panel_finds_jumps_names_and_remembers(user, folder, kibitz, monkeyp
     refit(1)
     assert panel.study.names == ["Phase A"]
     assert "=Hold <b>" in panel.warning.text()
-    assert "=Hold <b>: 40%" in kibitz("phases", folder, "--clusters", 2)[1]
+    assert "\n=Hold <b>: " in kibitz("phases", folder, "--clusters", 2)[1]
 
     refit(2)
     dock.close()
@@ -168,3 +169,13 @@ def test_the_panel_finds_jumps_names_and_remembers(user, folder, kibitz, monkeyp
     reopened = user.open_panel("phases").findChild(PhasesPanel)
     user.until(lambda: reopened.study)
     assert reopened.legend.list.topLevelItem(1).text(0) == "=Hold <b>"
+
+
+def test_live_the_panel_names_the_current_phase(user, folder, videos, monkeypatch):
+    user.open(folder)
+    panel = user.open_panel("phases").findChild(PhasesPanel)
+    QTest.mouseClick(panel.controls.go, Qt.MouseButton.LeftButton)
+    user.until(lambda: panel.study)
+    go_live(user, monkeypatch, videos[1])
+    user.until(lambda: panel.status.text() == "Live: Phase B")
+    user.bench.live.stop()

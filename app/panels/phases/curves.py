@@ -41,24 +41,24 @@ class Curves(QWidget):
     def draw(self, study: Study, sources: Sequence[str]) -> None:
         """Several sources are laid end to end."""
         self.plot.clear()
-        features, shown = study.features, study.telling[:MAX_CURVES]
-        self._count, scale = len(shown), study.fit.assigner.scale
+        features, shown = study.features, list(study.telling[:MAX_CURVES])
+        self._count = len(shown)
         parts = [part for part in features.parts if part.name in sources]
         ends = {part.name: part.edges[-1] for part in parts}
         offsets = dict(zip(ends, np.cumsum([0, *ends.values()]).tolist(), strict=False))
         left, right = parts[0].edges[0], sum(ends.values())
         self._draw_bands(study, offsets)
-        step = sum(len(part.times) for part in parts) // MAX_POINTS + 1
+        # A row of NaN after each part breaks the curves there.
+        times = np.concatenate([part.edges + offsets[part.name] for part in parts])
+        gap = np.full((1, len(shown)), np.nan)
+        heights = _heights(
+            study, shown, np.concatenate([np.r_[p.values[:, shown], gap] for p in parts])
+        )
+        step = len(times) // MAX_POINTS + 1
         for place, column in enumerate(shown):
-            known = features.values[:, column].clip(scale.low[column], scale.high[column])
-            low, high = np.nanmin(known), np.nanmax(known)
             colour = theme.ACCENT if features.decisions[column] else theme.TEXT
-            for part in parts:
-                times, values = _outline(part.times, part.values[:, column], step)
-                heights = 0.04 + 0.6 * ((values.clip(low, high) - low) / (high - low)) - place - 1
-                pen = faded(colour, 0.85)
-                xs = times + offsets[part.name]
-                self.plot.plot(xs, heights, pen=pen, connect="finite", antialias=step == 1)
+            xs, ys = _outline(times, heights[:, place] - place - 1, step)
+            self.plot.plot(xs, ys, pen=faded(colour, 0.85), connect="finite", antialias=step == 1)
             self._write(features.names[column], left, -place + 0.06, colour)
         if len(offsets) > 1:
             for offset in offsets.values():
@@ -108,6 +108,14 @@ class Curves(QWidget):
     def _click(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(self.plot.getViewBox().mapSceneToView(event.scenePos()).x())
+
+
+def _heights(study: Study, columns: list[int], values: Floats) -> Floats:
+    """On one scale for all sources, and low enough to leave room for a title."""
+    scale, known = study.fit.assigner.scale, study.features.values[:, columns]
+    low = np.maximum(np.nanmin(known, axis=0), scale.low[columns])
+    high = np.minimum(np.nanmax(known, axis=0), scale.high[columns])
+    return np.asarray(0.04 + 0.6 * (values.clip(low, high) - low) / (high - low))
 
 
 def _outline(times: Floats, values: Floats, step: int) -> tuple[Floats, Floats]:
