@@ -19,9 +19,10 @@ from kibitz.models.phases.fitting import COUNTS, fit_phases
 from kibitz.models.phases.options import Method, Options
 
 PEER = "fast_ticc"
-RECIPE_BETAS, MOTION_BETAS = (5, 10, 25), (100, 400, 1600)
-"""The peer is scored at the best of these, picked on the test data itself."""
-MOTION_WINDOWS = (1, 5)
+RECIPE_BETAS = (5, 10, 25)
+"""The peer is scored at the best of its βs, picked on the test data itself."""
+MOTION_SETTINGS = ((1, "motion", (400, 1600, 4000)), (5, "scaled", (400, 1600)))
+"""Raw angles suit the peer a little better, but with w=5 its ADMM then takes minutes for each β."""
 PEER_ROUNDS = 30
 """For accuracy only: some of its runs cycle for ever."""
 NOISE_COLUMNS = 15
@@ -125,16 +126,12 @@ def motion(bench, has_peer):
         values = np.loadtxt(bench.data("data", "series", name))[: len(truth)]
         series.append((values, truth[: len(values)]))
     scaled = [(values / values.std(axis=0), truth) for values, truth in series]
-    for window in MOTION_WINDOWS:
+    forms = {"motion": series, "scaled": scaled}
+    for window, form, betas in MOTION_SETTINGS:
         what = f"Macro-F1, {len(series)} motion-capture series, w={window}, K given"
         ours = mean_f1(series, window=window)
         if has_peer:
-            # On raw angles with w=5 its ADMM takes minutes for each β.
-            forms = {"scaled": scaled} | ({"motion": series} if window == 1 else {})
-            best, words = max(
-                best_of_peer(bench, name, form, window, MOTION_BETAS)
-                for name, form in forms.items()
-            )
+            best, words = best_of_peer(bench, form, forms[form], window, betas)
             yield Result(what, f"{ours:.3f}", words, target="≥ the peer", met=ours >= best)
         else:
             yield Result(what, f"{ours:.3f}")
