@@ -140,4 +140,4 @@ def _forecast(
     if not model.has_learnt:
         warn("no other match has enough of the opponent's moves, so this only counts cards")
     outlook = outlook_of(model, moment, project.settings.cycle)
-    print((outlook_as_json if as_json else outlook_as_text)(outlook, t))
+    print(outlook_as_json(outlook, t) if as_json else outlook_as_text(outlook))

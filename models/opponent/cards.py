@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kibitz.core.formats.placements import MatchLog
-from kibitz.models.opponent.choice import fit_weights, softmax
+from kibitz.models.opponent.choice import Choices, best_stiffness, fit_weights, softmax
 from kibitz.models.opponent.game import Game
 from kibitz.models.opponent.tracker import Tracker
 
@@ -17,8 +17,11 @@ Feature = str | tuple[str, object, object]
 
 PRIOR: dict[Feature, float] = {"waiting": -3.0, "slots left": 1.0, "eagerness": 0.5}
 """What is believed before any match has been seen."""
-STIFFNESS, PARTICULAR_STIFFNESS = 1.0, 4.0
-MAX_REST = 4
+STIFFNESSES = (1.0, 1.0), (3.0, 3.0), (3.0, 100.0), (3.0, 12.0)
+"""For general and particular features. How far particular cards can be trusted depends on whether
+the same decks meet again, so the matches being learnt from decide; the last is for a lone match."""
+INNER_FOLDS = 4
+USUAL_PAUSE_S, MAX_PAUSE_S = 4.0, 30.0
 REPLY_SMOOTHING = 5.0
 
 
@@ -49,10 +52,10 @@ class CardModel:
 
 
 def learn_cards(matches: Sequence[MatchLog], game: Game) -> CardModel:
-    options, sizes, chosen = [], [], []
+    options, sizes, chosen, folds = [], [], [], []
     openers: Counter[str | None] = Counter()
     replies: dict[str | None, Counter[str | None]] = defaultdict(Counter)
-    for match in matches:
+    for number, match in enumerate(matches):
         tracker = Tracker(game)
         for play in tracker.walk(match.plays):
             if play.card is None:
@@ -61,18 +64,22 @@ def learn_cards(matches: Sequence[MatchLog], game: Game) -> CardModel:
             options += _options(tracker, play.side)
             sizes.append(len(revealed) + 1)
             chosen.append([*revealed, play.card].index(play.card))
+            folds.append(number % INNER_FOLDS)
             if play.card not in revealed:
                 openers[play.card] += 1
             if threat := tracker.unanswered(play.side):
                 replies[threat.card][play.card] += 1
     # Good and Turing: cards never seen are about as common as those seen once.
     openers[None] = sum(count == 1 for count in openers.values())
-    weights = _fit(options, sizes, chosen) if options else PRIOR
+    weights = _fit(options, sizes, chosen, folds) if options else PRIOR
     return CardModel(weights, {**openers, None: openers[None] or 0.1}, dict(replies))
 
 
 def _fit(
-    options: Sequence[dict[Feature, float]], sizes: Sequence[int], chosen: Sequence[int]
+    options: Sequence[dict[Feature, float]],
+    sizes: Sequence[int],
+    chosen: Sequence[int],
+    folds: Sequence[int],
 ) -> dict[Feature, float]:
     from scipy.sparse import csr_array
 
@@ -83,10 +90,11 @@ def _fit(
         (values, indices, np.cumsum([0, *map(len, options)])), (len(options), len(columns))
     )
     prior = np.array([PRIOR.get(name, 0.0) for name in columns])
-    stiffness = np.array(
-        [STIFFNESS if isinstance(name, str) else PARTICULAR_STIFFNESS for name in columns]
-    )
-    weights = fit_weights(features, np.array(sizes), np.array(chosen), prior, stiffness)
+    is_general = np.array([isinstance(name, str) for name in columns])
+    candidates = [np.where(is_general, *pair) for pair in STIFFNESSES]
+    choices = Choices(features, np.array(sizes), np.array(chosen))
+    stiffness = best_stiffness(choices, np.array(folds), prior, candidates)
+    weights = fit_weights(choices, prior, stiffness)
     return dict(zip(columns, weights.tolist(), strict=True))
 
 
@@ -97,12 +105,14 @@ def _options(tracker: Tracker, side: int) -> list[dict[Feature, float]]:
     before = player.latest.card if player.latest else None
     # From −1 at the other side's back line to 1 at this side's.
     pressure = 2 * tracker.facing(side, threat.board_xy)[1] - 1 if threat and threat.board_xy else 0
+    pause_s = min(tracker.t - player.latest.t, MAX_PAUSE_S) if player.latest else USUAL_PAUSE_S
+    pause = math.log((1 + pause_s) / (1 + USUAL_PAUSE_S))
     options = []
     for name, age in player.ages.items():
         card, rest, played = game.cards[name], age - game.cycle, player.played[name]
         option: dict[Feature, float] = {
             "waiting": rest < 0,
-            f"rest {min(max(rest, -2), MAX_REST)}": 1,
+            f"rest {min(max(rest, -2), 1)}": 1,
             ("card", name, None): 1,
         }
         if rest >= 0:
@@ -111,15 +121,20 @@ def _options(tracker: Tracker, side: int) -> list[dict[Feature, float]]:
                 "eagerness": math.log(4 * played / (played + player.passed_over[name] + 3)),
                 "follows": math.log1p(player.follows[before, name]),
                 ("follows", before, name): 1,
+                "just back after a pause": pause * (rest == 0),
+                ("after a pause", name, None): pause,
             }
             if purse and card.cost is not None:
                 income = purse.income
                 dearness = (card.cost - income.usual_cost) / income.usual_cost
                 option["dear"] = dearness
+                option["dear after a pause"] = dearness * pause
+                option["dear and just back"] = dearness * (rest == 0)
                 option["dear when rich"] = dearness * (2 * purse.level / income.cap - 1)
                 option["short"] = max(card.cost - purse.level, 0) / income.usual_cost
                 option["dear when answering"] = dearness * bool(threat)
             if card.kind:
+                option[f"is {card.kind}"] = 1
                 option["kind follows", game.cards[before].kind, card.kind] = 1
             if threat:
                 option["answers"] = math.log1p(player.answers[threat.card, name])

@@ -3,11 +3,38 @@
 p(option) = exp(w · features(option)) / Σ exp(w · features(other option))
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from kibitz.core.arrays import Floats, Ints
+from kibitz.core.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Choices:
+    features: Any
+    """`[options, len(w)]`, dense or sparse. Choice n has the next `sizes[n]` rows."""
+    sizes: Ints
+    chosen: Ints
+    """Counted from the choice's first row."""
+
+    def only(self, kept: Bools) -> "Choices":
+        rows = np.flatnonzero(kept.repeat(self.sizes))
+        return Choices(self.features[rows], self.sizes[kept], self.chosen[kept])
+
+    def surprise(self, weights: Floats) -> tuple[float, Floats]:
+        """−Σ log p(chosen), and its gradient."""
+        starts = np.cumsum(self.sizes) - self.sizes
+        picked = starts + self.chosen
+        scores = self.features @ weights
+        scores -= np.maximum.reduceat(scores, starts).repeat(self.sizes)
+        odds = np.exp(scores)
+        totals = np.add.reduceat(odds, starts)
+        errors = odds / totals.repeat(self.sizes)
+        errors[picked] -= 1
+        return np.log(totals).sum() - scores[picked].sum(), errors @ self.features
 
 
 def softmax(scores: Floats) -> Floats:
@@ -16,28 +43,29 @@ def softmax(scores: Floats) -> Floats:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def fit_weights(
-    features: Any, sizes: Ints, chosen: Ints, prior: Floats, stiffness: Floats | float
-) -> Floats:
-    """The `w` that minimises −Σ log p(chosen) + ½ Σ stiffness · (w − prior)².
-
-    `features` is `[options, len(w)]`, dense or sparse. Choice n has the next `sizes[n]` rows, and
-    `chosen[n]` counts from the first of them.
-    """
+def fit_weights(choices: Choices, prior: Floats, stiffness: Floats | float) -> Floats:
+    """The `w` that minimises the surprise plus ½ Σ stiffness · (w − prior)²."""
     from scipy.optimize import minimize
 
-    starts = np.cumsum(sizes) - sizes
-    picked = starts + chosen
+    # In units where every weight's curvature is alike, far fewer steps are needed.
+    scale = (stiffness + (choices.features**2).sum(axis=0) / 8) ** -0.5
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        scores = features @ weights
-        scores -= np.maximum.reduceat(scores, starts).repeat(sizes)
-        odds = np.exp(scores)
-        totals = np.add.reduceat(odds, starts)
-        errors = odds / totals.repeat(sizes)
-        errors[picked] -= 1
-        pull = stiffness * (weights - prior)
-        value = np.log(totals).sum() - scores[picked].sum() + pull @ (weights - prior) / 2
-        return value, features.T @ errors + pull
+    def loss(steps: Floats) -> tuple[float, Floats]:
+        change = steps * scale
+        surprise, gradient = choices.surprise(prior + change)
+        return surprise + (stiffness * change) @ change / 2, (gradient + stiffness * change) * scale
 
-    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B", tol=1e-6).x)
+    best = minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", tol=1e-6)
+    return np.asarray(prior + best.x * scale)
+
+
+def best_stiffness(
+    choices: Choices, folds: Ints, prior: Floats, candidates: Sequence[Floats]
+) -> Floats:
+    """The least surprised by held-out choices. `folds` gives each choice's."""
+    splits = [(choices.only(folds != n), choices.only(folds == n)) for n in np.unique(folds)]
+
+    def surprise(stiffness: Floats) -> float:
+        return sum(held.surprise(fit_weights(rest, prior, stiffness))[0] for rest, held in splits)
+
+    return min(candidates, key=surprise) if len(splits) > 1 else candidates[-1]

@@ -10,7 +10,7 @@ import numpy as np
 from kibitz.core.arrays import Floats
 from kibitz.core.formats.placements import MatchLog, Placement
 from kibitz.core.project.geometry import Grid, Point
-from kibitz.models.opponent.choice import fit_weights, softmax
+from kibitz.models.opponent.choice import Choices, fit_weights, softmax
 from kibitz.models.opponent.game import Game
 from kibitz.models.opponent.tracker import Tracker
 
@@ -18,6 +18,7 @@ BLUR, NEAR = 0.05, 0.15
 """In boards: how far a play counts for the cells round it, and how far an answer strays."""
 BACK_OFF = 4.0
 """A card's usual places start as this many plays of its kind's, and its kind's as all cards'."""
+STIFFNESS = 3.0
 FRESH_S = 5.0
 HABIT_PLAYS = 12
 MAX_ROWS = 150_000
@@ -59,9 +60,8 @@ def learn_places(matches: Sequence[MatchLog], game: Game, grid: Grid) -> PlaceMo
                 chosen.append(grid.cell_at(tracker.facing(play.side, play.board_xy)))
     if not rows:
         return PlaceModel(grid, counts, PRIOR)
-    sizes = np.full(len(rows), grid.cells)
-    weights = fit_weights(np.concatenate(rows), sizes, np.array(chosen), PRIOR, 1.0)
-    return PlaceModel(grid, counts, weights)
+    choices = Choices(np.concatenate(rows), np.full(len(rows), grid.cells), np.array(chosen))
+    return PlaceModel(grid, counts, fit_weights(choices, PRIOR, STIFFNESS))
 
 
 @cache
@@ -100,7 +100,7 @@ def _usual(grid: Grid, counts: Counts, game: Game, card: str | None) -> Floats:
     for group in _groups(game, card):
         smoothed = BACK_OFF * levels[-1] + np.maximum(counts.get(group, 0), 0)
         levels.append(smoothed / smoothed.sum())
-    return np.log(np.array(levels[1:]) + 0.01 / grid.cells)
+    return np.asarray(np.log(np.array(levels[1:]) + 0.01 / grid.cells))
 
 
 def _features(

@@ -44,7 +44,7 @@ class Predictor:
     plays_learnt: int
 
     def forecast(self, tracker: Tracker, side: int) -> Forecast:
-        """Of the side's next play, whenever it comes."""
+        """Of the side's next play, if it comes at `tracker.t`."""
         grid, chances = self.places.grid, self.cards.chances(tracker, side)
         ranked = sorted(filter(None, chances), key=lambda card: (-chances[card], card))
         heat, spots = None, {}

@@ -59,7 +59,8 @@ class Tracker:
     def __init__(self, game: Game, plays: Iterable[Placement] = ()) -> None:
         purse = Purse(game.income, 0, game.income.cap / 2) if game.income else None
         self.game, self.players, self.t = game, (Player(purse), Player(purse)), 0.0
-        self._own_lean = 1e-6
+        """`t` is the time now. Forecasts are of a play that is made then."""
+        self._own_lean = 1e-6  # with nothing to go by, the player is at the bottom
         for play in plays:
             self.see(play)
 
@@ -78,7 +79,8 @@ class Tracker:
 
     def walk(self, plays: Iterable[Placement]) -> Iterator[Placement]:
         """Gives each play while the tracker has seen only those at earlier times."""
-        for _, group in groupby(plays, attrgetter("t")):
+        for t, group in groupby(plays, attrgetter("t")):
+            self.t = t
             yield from (together := list(group))
             for play in together:
                 self.see(play)
@@ -112,5 +114,7 @@ class Tracker:
             ages[other] += 1 + missed * (other_age > age)
         if card is not None:
             ages[card] = 0
+            if card not in player.played:  # it has been in hand since early in the first cycle
+                player.passed_over[card] = max(player.turns - cycle // 2, 0)
         if len(ages) > MAX_REMEMBERED:
             del ages[next(iter(ages))]

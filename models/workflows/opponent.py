@@ -35,6 +35,8 @@ __all__ = [
 
 MIN_OPPONENT_PLAYS = 10
 MAX_FOLDS = 5
+REPLY_S = 2.0
+"""How long the opponent is supposed to take over an answer."""
 MAX_HISTORY = 300
 """Moves. It bounds an update in a long recording whose matches are not marked."""
 
@@ -65,11 +67,8 @@ class Outlook:
     """The revealed cards, in the order in which they come back."""
     unseen: int
     cycle: int
-    start_s: float
     purse: Purse | None
-
-    def resource_at(self, t: float) -> Purse | None:
-        return self.purse and self.purse.at(t - self.start_s)
+    """None unless costs are known."""
 
 
 def study_opponent(
@@ -117,6 +116,7 @@ def outlook_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Out
         # The match so far is all that there is to tell the rules by.
         game = replace(learn_game([MatchLog("", plays)], game.cards, cycle), deck=0)
     tracker = Tracker(game, plays)
+    tracker.t = max(moment.t - moment.start_s, tracker.t)
     player = tracker.players[OPPONENT]
     deck = tuple(
         DeckCard(card, game.cards[card].cost, max(game.cycle - age, 0))
@@ -124,15 +124,15 @@ def outlook_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Out
     )
     unseen = max(game.deck - len(deck), 0) if game.cycle else 0
     forecast = predictor.forecast(tracker, OPPONENT)
-    return Outlook(forecast, deck, unseen, game.cycle, moment.start_s, player.purse)
+    return Outlook(forecast, deck, unseen, game.cycle, player.purse and player.purse.at(tracker.t))
 
 
 def likely_replies(
     model: Opponent, project: Project, recording: Recording, t: float, own: Event, top: int = 3
 ) -> list[Reply]:
     """What the opponent would answer if the player made the move `own` at `t`."""
-    moment = moment_in(project, recording, t) or Moment(t, (), project.regions_of(recording))
-    supposed = replace(moment, events=[*moment.events, replace(own, t=t)])
+    moment = moment_in(project, recording, t) or Moment(t, t, (), project.regions_of(recording))
+    supposed = replace(moment, t=t + REPLY_S, events=[*moment.events, replace(own, t=t)])
     return list(outlook_of(model, supposed, project.settings.cycle).forecast.replies[:top])
 
 

@@ -16,10 +16,10 @@ from kibitz.models.opponent.folds import folds_of
 from kibitz.models.opponent.game import Game, learn_game
 from kibitz.models.opponent.paper import Outcome, run_scenarios
 from kibitz.models.opponent.validation import FIRST_SCORED, Validation, validate
-from kibitz.models.workflows.opponent import Outlook
+from kibitz.models.workflows.opponent import Opponent, Outlook, study_opponent
 from kibitz.models.workflows.opponent_sources import cards_of, logs_apart_from, logs_of
 
-FOLDS, PAPER_FOLDS = 10, 5
+FOLDS, FEWER_FOLDS, PAPER_FOLDS = 10, 3, 5
 FEWER_FOLDS_FROM_PLAYS = 3000
 """With this much, a fold that holds out more loses nothing, and is quicker."""
 TITLES = {"next_action": "Next card", "next_type": "Its type", "next_cell": "Its cell"}
@@ -40,6 +40,10 @@ class Subject:
     others: Sequence[MatchLog] = ()
     """Learnt from, and not scored."""
 
+    @property
+    def matches(self) -> list[MatchLog]:
+        return [*self.scored, *self.others]
+
 
 @dataclass(frozen=True)
 class Report:
@@ -50,7 +54,7 @@ class Report:
 
     @property
     def is_by_match(self) -> bool:
-        return len(self.subject.scored) + len(self.subject.others) > 1
+        return len(self.subject.matches) > 1
 
     @property
     def unknown_cards(self) -> list[str]:
@@ -70,10 +74,7 @@ def subject_of(
 
 
 def assess(subject: Subject, progress: Progress = silent, *, paper: bool = False) -> Report:
-    matches = [*subject.scored, *subject.others]
-    is_large = sum(len(match.plays) for match in matches) >= FEWER_FOLDS_FROM_PLAYS
-    folds = folds_of(subject.scored, subject.others, PAPER_FOLDS if is_large else FOLDS)
-    validation = validate(folds, subject.cards, subject.grid, subject.cycle, progress)
+    validation = _validated(subject, progress)
     if validation.next_action is None:
         raise KibitzError(
             f"{subject.name}: has too little to score; a side needs {FIRST_SCORED} plays in a match"
@@ -82,7 +83,25 @@ def assess(subject: Subject, progress: Progress = silent, *, paper: bool = False
     if paper:
         folds = folds_of(subject.scored, subject.others, PAPER_FOLDS)
         outcomes = run_scenarios(folds, subject.cards, progress)
-    return Report(subject, learn_game(matches, subject.cards, subject.cycle), validation, outcomes)
+    return Report(
+        subject, learn_game(subject.matches, subject.cards, subject.cycle), validation, outcomes
+    )
+
+
+def study_and_assess(
+    project: Project, recording: Recording | None, progress: Progress = silent
+) -> Iterator[Opponent | Validation]:
+    """The model first, since that is what is waited for; then its figures on the whole project."""
+    model = study_opponent(project, recording, progress)
+    yield model
+    if model.has_learnt:
+        yield _validated(subject_of(project), progress)
+
+
+def _validated(subject: Subject, progress: Progress) -> Validation:
+    is_large = sum(len(match.plays) for match in subject.matches) >= FEWER_FOLDS_FROM_PLAYS
+    folds = folds_of(subject.scored, subject.others, FEWER_FOLDS if is_large else FOLDS)
+    return validate(folds, subject.cards, subject.grid, subject.cycle, progress)
 
 
 def as_json(report: Report) -> str:
@@ -120,7 +139,7 @@ def as_text(report: Report) -> str:
 
 
 def outlook_as_json(outlook: Outlook, t: float) -> str:
-    purse, heat = outlook.resource_at(t), outlook.forecast.heat
+    purse, heat = outlook.purse, outlook.forecast.heat
     return _dumps(
         {
             "t": t,
@@ -133,14 +152,14 @@ def outlook_as_json(outlook: Outlook, t: float) -> str:
     )
 
 
-def outlook_as_text(outlook: Outlook, t: float) -> str:
+def outlook_as_text(outlook: Outlook) -> str:
     lines = ["Likely next"]
     lines += [f"  {each.chance:4.0%}  {each.action_id}" for each in outlook.forecast.replies[:5]]
     lines.append(f"Deck, with {outlook.unseen} not yet seen" if outlook.unseen else "Deck")
     for card in outlook.deck:
         state = f"back in {card.back_in}" if card.back_in else "in hand"
         lines.append(f"  {state:11}{card.action_id}")
-    if purse := outlook.resource_at(t):
+    if purse := outlook.purse:
         lines.append(f"Resource: about {purse.level:.1f}{' (unsure)' * purse.unsure}")
     return "\n".join(lines)
 

@@ -32,6 +32,7 @@ class Moment:
     """A match so far."""
 
     start_s: float
+    t: float
     events: Sequence[Event]
     regions: Regions | None
 
@@ -77,7 +78,7 @@ def logs_apart_from(project: Project, recording: Recording | None) -> list[Match
 def _between(project: Project, recording: Recording, start_s: float, end_s: float) -> Moment:
     events, time = project.events[recording.name], attrgetter("t")
     within = events[bisect_left(events, start_s, key=time) : bisect_right(events, end_s, key=time)]
-    return Moment(start_s, within, project.regions_of(recording))
+    return Moment(start_s, end_s, within, project.regions_of(recording))
 
 
 class LiveMatch:
@@ -99,11 +100,11 @@ class LiveMatch:
         """Doubtful moves are left out: the cycle shows up those that were real."""
         moves = (each.event for each in proposals if each.is_likely)
         events: list[Event] = []
-        for event in sorted(moves, key=attrgetter("t"), reverse=True):
+        for event in sorted(moves, key=attrgetter("t"))[::-1]:
             if event.t <= self._since_s or (events[-1].t if events else t) - event.t > MAX_GAP_S:
                 break
             events.append(event)
-        return Moment(events[-1].t - OPENING_S if events else 0, events[::-1], regions)
+        return Moment(events[-1].t - OPENING_S if events else t, t, events[::-1], regions)
 
 
 def as_notes(table: CardTable) -> dict[str, Any]:
@@ -111,16 +112,18 @@ def as_notes(table: CardTable) -> dict[str, Any]:
     return asdict(table)
 
 
+def table_of(project: Project) -> CardTable:
+    try:
+        return TypeAdapter(CardTable).validate_python(read_notes(project.folder, NOTES))
+    except ValidationError:
+        raise KibitzError(
+            f"{project.folder}: the card table in its notes is damaged; choose one again"
+        ) from None
+
+
 def cards_of(project: Project, table: CardTable | None = None) -> CardTable:
     """The palette's actions, as `table` or the project's own has them. Their own costs win."""
-    if table is None:
-        try:
-            table = TypeAdapter(CardTable).validate_python(read_notes(project.folder, NOTES))
-        except ValidationError:
-            raise KibitzError(
-                f"{project.folder}: the card table in its notes is damaged; choose one again"
-            ) from None
-    cards = []
+    table, cards = table or table_of(project), []
     for action in project.settings.actions:
         listed = (table[name] for name in (action.id, *action.former_ids))
         card = next((each for each in listed if each.names), UNLISTED)

@@ -1,0 +1,140 @@
+"""The next card and cell on held-out matches, the paper's table, the resource, and speed."""
+
+import gzip
+import json
+import statistics
+from functools import partial
+
+import numpy as np
+from harness import Result, at_least, at_most, duration, kibitz, timed
+from threadpoolctl import threadpool_limits
+
+from kibitz.core.formats.card_table import read_card_table
+from kibitz.core.formats.placements import MatchLog, Placement, read_placements
+from kibitz.core.project.geometry import Grid
+from kibitz.models.opponent.game import learn_game
+from kibitz.models.opponent.predictor import learn
+from kibitz.models.opponent.tracker import Tracker
+
+PUBLISHED = {
+    ("type", "forest"): ((0.58, 0.60, 0.56) * 3, (0.58, 0.60, 0.56) * 3),
+    ("type", "perceptron"): ((0.68, 0.70, 0.65) * 2 + (0.68, 0.71, 0.65),) * 2,
+    ("place", "forest"): ((0.21, 0.23, 0.20) * 2 + (0.22, 0.24, 0.20), (0.67,) * 7 + (0.68, 0.67)),
+    ("place", "perceptron"): (
+        (0.32, 0.34, 0.30, 0.31, 0.33, 0.30, 0.32, 0.34, 0.31),
+        (0.75, 0.75, 0.75, 0.76, 0.75, 0.76, 0.75, 0.74, 0.76),
+    ),
+}
+"""Test accuracy and F1 for scenarios A to I: Table 3 of Shin, Cho and Kim (2020), who had two to
+three million rows."""
+LOG, FULL_TABLE = "thirteen_matches.csv", "cards_stats.json"
+
+
+def measure(bench):
+    data = partial(bench.data, "placements")
+    for table in (FULL_TABLE, "cards.json", None):
+        yield from accuracy(data(LOG), table and data(table))
+    yield from paper_table(data(LOG), data(FULL_TABLE))
+    cards = read_card_table(data(FULL_TABLE))
+    yield resource_error(sorted(bench.data("human_matches").glob("*.jsonl.gz")), cards)
+    with threadpool_limits(1):
+        yield update(read_placements(data(LOG)), cards)
+    yield from command_times(bench, data(LOG), data(FULL_TABLE))
+    yield update_in_window(bench)
+
+
+def accuracy(log, table):
+    report = json.loads(kibitz("opponent", log, "--json", *(["--cards", table] if table else [])))
+    score, given = report["next_action"], table.name if table else "no card table"
+    for top, target in (("top1", 0.42), ("top3", 0.85)):
+        what = f"Next card, {top}, {score['plays']} plays, {given}"
+        yield at_least(what, score[top], target, baselines(score, top))
+    if table and table.name == FULL_TABLE:
+        for key, top in (("next_type", "top1"), ("next_cell", "top1"), ("next_cell", "top3")):
+            what = f"{key.replace('_', ' ').capitalize()}, {top}"
+            yield Result(what, f"{report[key][top]:.3f}", baselines(report[key], top))
+
+
+def baselines(score, top):
+    return ", ".join(f"{name}: {hits[top]:.3f}" for name, hits in score["baselines"].items())
+
+
+def paper_table(log, table):
+    for row in json.loads(kibitz("opponent", log, "--cards", table, "--paper", "--json"))["paper"]:
+        ours = {name: "{accuracy:.2f}/{f1:.2f}".format(**row["test"][name]) for name in row["test"]}
+        n, learners = "ABCDEFGHI".index(row["scenario"]), ("forest", "perceptron")
+        theirs = (PUBLISHED[row["target"], name] for name in learners)
+        published = ", ".join(f"{right[n]:.2f}/{f1[n]:.2f}" for right, f1 in theirs)
+        yield Result(
+            "Paper, {target} {scenario} ({inputs}, {period}), accuracy/F1".format(**row),
+            ", ".join(f"{name} {ours[name]}" for name in learners),
+            f"published: {published}; majority: {ours['majority']}",
+        )
+
+
+def resource_error(paths, cards):
+    """Against the gauge that the recordings show. The income comes from the training matches."""
+    logs, truths = {}, {}
+    for path in paths:
+        steps = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+        plays = (Placement(s["t"], 0, s["play"]["card"]) for s in steps if s["play"])
+        logs[path.name] = MatchLog(path.name, tuple(plays))
+        truths[path.name] = [(s["t"], s["elixir"]) for s in steps[::5] if s["elixir"] is not None]
+    training = [name for name in logs if name.startswith("train")]
+    game = learn_game([logs[name] for name in training], cards)
+    usual = statistics.median(level for name in training for _, level in truths[name])
+    errors = []
+    for name in logs.keys() - training:
+        for t, level in truths[name]:
+            purse = Tracker(game, (p for p in logs[name].plays if p.t < t)).players[0].purse
+            errors.append((abs(purse.at(t).level - level), abs(usual - level)))
+    ours, constant = np.mean(errors, axis=0)
+    what = "Resource, mean error out of 10, human test matches"
+    return Result(what, f"{ours:.2f}", f"always the median: {constant:.2f}")
+
+
+def update(matches, cards):
+    predictor = learn(matches[1:], cards, Grid())
+
+    def forecast(plays):
+        predictor.forecast(Tracker(predictor.game, plays), 1)
+
+    plays = matches[0].plays
+    times_s = [timed(partial(forecast, plays[:n])) for n in range(len(plays)) for _ in range(5)]
+    what = "An update from the match's start, 95th percentile"
+    return at_most(what, np.percentile(times_s, 95) * 1000, 5, "ms")
+
+
+def command_times(bench, log, table):
+    header, *rows = log.read_text(encoding="utf-8").splitlines()
+    bench.work.mkdir(parents=True, exist_ok=True)
+    large = bench.work / "placements_x10.csv"
+    large.write_text("\n".join([header, *(f"{n}{row}" for n in range(10) for row in rows)]))
+    for what, path in (("13 matches", log), ("130 matches", large)):
+        seconds = timed(partial(kibitz, "opponent", path, "--cards", table))
+        yield Result(f"`kibitz opponent`, {what}", duration(seconds))
+
+
+def update_in_window(bench):
+    """From the playhead's signal to the painted panel, through a match of Duel."""
+    from window import open_window, until
+
+    from kibitz.core.duel.match import record_match
+    from kibitz.core.duel.painter import BOARD
+
+    videos = [bench.cached(f"opponent/{n}.mp4", partial(record_match, seed=n)) for n in (1, 2)]
+    window = open_window(bench.project("opponent", videos, "--roi", BOARD))
+    panel, playhead = window.workspace.show_plugin("opponent"), window.workspace.bench.playhead
+    until(lambda: panel.watch.outlook and not panel.watch.busy)
+
+    def follow():
+        window.workspace.plugins["opponent"].host.playhead_moved.emit()
+        panel.repaint()
+
+    times_s = []
+    for t in np.arange(1, playhead.recording.duration_s, 2.0).tolist():
+        playhead.seek(t)
+        until(lambda t=t: abs(playhead.frame.t - t) < 0.2)
+        times_s.append(timed(follow))
+    window.close()
+    return at_most("An update in the window, painted", statistics.median(times_s) * 1000, 5, "ms")
