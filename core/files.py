@@ -1,4 +1,4 @@
-"""Writing a file so that a kill leaves the old one or the new one, never a part."""
+"""Writing files safely: a kill leaves the old one or the new one, and no other file is harmed."""
 
 import os
 import time
@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
+
+OWN_FILES = ("kibitz.json", "events/*", "notes/**/*", "runs/*/*")
 
 
 @contextmanager
@@ -49,3 +51,12 @@ def inside(folder: Path, *parts: str) -> Path:
     if not path.resolve().is_relative_to(folder.resolve()):
         raise KibitzError(f"{path}: leads outside the project")
     return path
+
+
+def refuse_to_overwrite(source: Path, target: Path) -> None:
+    """An export may replace neither the file that was read, nor one of a project's own."""
+    inputs = [source]
+    if source.is_dir():
+        inputs = [each for pattern in OWN_FILES for each in source.glob(pattern)]
+    if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
+        raise KibitzError(f"{target}: is an input; save under another name")

@@ -2,6 +2,7 @@ import os
 import shutil
 import threading
 
+import pydantic.fields  # noqa: F401  (first, as in the command: Qt's import hook trips over it)
 import pytest
 from hypothesis import settings
 from support import chase

@@ -6,6 +6,7 @@ import typer
 from kibitz.app.cli import options
 from kibitz.app.cli.terminal import progress_bar, warn
 from kibitz.core.errors import KibitzError
+from kibitz.core.files import refuse_to_overwrite
 from kibitz.models.formation.options import MAX_CLUSTERS, Kernel, Method, Options, Points
 
 
@@ -51,7 +52,7 @@ def formation(
     from kibitz.models.workflows.formation_sources import play_of_file
 
     for path in filter(None, (out, plot)):
-        report.require_other_file(path, source)
+        refuse_to_overwrite(source, path)
     with progress_bar() as progress:
         if source.is_dir():
             from kibitz.core.project.store import open_project

@@ -7,6 +7,7 @@ import typer
 from kibitz.app.cli import options
 from kibitz.app.cli.terminal import progress_bar, warn
 from kibitz.core.errors import KibitzError
+from kibitz.core.files import refuse_to_overwrite
 from kibitz.models.phases.options import RESTARTS, Method, Options
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def phases(
 
     chosen = Options(method, window, clusters, stickiness, restarts, seed)
     for target in filter(None, (out, plot)):
-        phase_report.refuse_input(source, target)
+        refuse_to_overwrite(source, target)
     with progress_bar() as progress:
         study = _study(source, recording, chosen, progress, decisions=decisions, ignore=ignore)
     warn(*study.warnings)

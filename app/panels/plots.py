@@ -35,14 +35,15 @@ def save_picture(
 ) -> None:
     """Draws a new widget off screen. A command may call this with no display."""
     theme.prepare_drawing()
-    widget = make_widget()
-    widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    widget, holder = make_widget(), QWidget()
+    widget.setParent(holder)  # as a window, it would have the offscreen platform print warnings
     widget.resize(*size)
-    widget.show()
+    holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    holder.show()
     QApplication.sendPostedEvents()  # layouts, and pyqtgraph's ranges, settle through events
     widget.grab()
     QApplication.sendPostedEvents()
     pixels = pixels_of(widget.grab().toImage())
-    widget.close()
-    widget.deleteLater()
+    holder.close()
+    holder.deleteLater()
     write_picture(path, pixels)

@@ -3,8 +3,9 @@
 import traceback
 from functools import partial
 
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QDockWidget, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QWidget
 
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import failure_message
@@ -17,6 +18,7 @@ from kibitz.core.plugins import Plugin, find_plugins
 
 GROUP, ATTRIBUTE = "kibitz.panels", "PANEL"
 PANEL_ERRORS = (Exception, SystemExit)
+FIELD_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Up, Qt.Key.Key_Down
 
 
 class PluginDock(QDockWidget):
@@ -39,6 +41,15 @@ class PluginDock(QDockWidget):
             frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
         )
         return any(f"{module}.".startswith(f"{self._plugin.module}.") for module in modules)
+
+    def event(self, event: QEvent) -> bool:
+        """Keys typed in a panel's field are the field's. Enter would also accept a proposal."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
+            if typing and event.key() in FIELD_KEYS:
+                event.accept()
+                return True
+        return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.discard_panel()

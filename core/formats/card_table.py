@@ -61,7 +61,7 @@ class CardTable:
 
 def read_card_table(path: Path) -> CardTable:
     text = decode(path, read_unzipped(path, MAX_TABLE_BYTES))
-    is_json = text.lstrip().startswith(("[", "{"))
+    is_json = path.suffix.lower() == ".json" or text.lstrip().startswith(("[", "{"))
     cards: dict[str, Card] = {}
     for place, record in _json_records(path, text) if is_json else _sheet_records(path):
         try:
@@ -109,7 +109,8 @@ def _sheet_records(path: Path) -> Iterator[tuple[str, Record]]:
         elif name:
             columns[name] = list(map(from_text, sheet.texts(n)))
     for row, number in enumerate(sheet.row_numbers):
-        yield f"row {number}", {name: values[row] for name, values in columns.items()}
+        if plain(sheet.rows[row][0]) != "total":
+            yield f"row {number}", {name: values[row] for name, values in columns.items()}
 
 
 def _card(record: Record) -> Card:
@@ -122,7 +123,9 @@ def _card(record: Record) -> Card:
     }
 
     def take(names: Sequence[str]) -> list[str]:
-        return [str(fields.pop(name)).strip() for name in names if name in fields]
+        return [
+            str(fields.pop(name)).strip().removesuffix(".0") for name in names if name in fields
+        ]
 
     names, kinds, costs = take(NAMES), take(KINDS), take(COSTS)
     take(NOT_OF_PLAY)
@@ -137,7 +140,7 @@ def _card(record: Record) -> Card:
         else:
             words = (str(each) for each in (value if isinstance(value, list) else [value]))
             tags += [f"{name}: {word.casefold()}" for word in words if len(word) <= MAX_TAG_LENGTH]
-    kind = kinds[0].casefold() if kinds else None
+    kind = _key(kinds[0]) if kinds else None
     cost = _cost(costs[0]) if costs else None
     return Card(tuple(dict.fromkeys(names)), kind, cost, tuple(tags), abilities)
 

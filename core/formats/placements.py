@@ -58,12 +58,13 @@ def read_placements(
     sheet = _plays_only(read_sheet(path, _is_header, "a time, a side and a card"))
     if not 0 < len(sheet.rows) <= MAX_PLAYS:
         raise KibitzError(f"{path}: has {len(sheet.rows):,} plays; it needs 1 to {MAX_PLAYS:,}")
-    xy = _places(sheet)
+    cards, sides, xy = _cards(sheet), _texts(sheet, SIDE), _places(sheet)
+    if "" in sides:
+        raise sheet.error(sides.index(""), "has no side, so it is not a play")
     is_replay = board is None and bool((xy > 4000).any())
     places = _on_board(sheet, xy, board or (REPLAY_BOARD if is_replay else (1.0, 1.0)))
     in_ticks = is_replay and sheet.find(*SECONDS) is None
     times_s = _times_s(sheet, ticks_per_s, in_ticks=in_ticks)
-    cards, sides = _cards(sheet), _texts(sheet, SIDE)
 
     rows_of = defaultdict(list)
     name = path.stem
@@ -153,8 +154,6 @@ def _side_numbers(sheet: Sheet, sides: Sequence[str], rows: Sequence[int]) -> di
     name_of = {row: plain(sides[row]) or sides[row] for row in rows}
     names = [name for name, _ in Counter(name_of.values()).most_common(2)]
     for row, name in name_of.items():
-        if not name:
-            raise sheet.error(row, "has no side")
         if name not in names:
             raise sheet.error(
                 row, f"{sides[row][:40]!r} is a third side; does a column name the matches?"

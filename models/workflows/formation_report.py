@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import write_atomically
+from kibitz.core.files import refuse_to_overwrite, write_atomically
 from kibitz.core.formats.sheet import format_sheet
 from kibitz.models.formation.shape import Shape
 from kibitz.models.workflows.formation import Analysis, Formation
@@ -43,16 +43,9 @@ def as_csv(analysis: Analysis) -> str:
     )
 
 
-def require_other_file(path: Path, source: Path) -> None:
-    if path.exists() and source.exists() and path.samefile(source):
-        raise KibitzError(f"{path}: is the input; choose another name")
-    if source.is_dir() and path.resolve() == (source / "kibitz.json").resolve():
-        raise KibitzError(f"{path}: is the project's own file; choose another name")
-
-
 def export(analysis: Analysis, path: Path) -> None:
     """The result as .json, or the points as .csv."""
-    require_other_file(path, analysis.play.path)
+    refuse_to_overwrite(analysis.play.path, path)
     if not (write := {".json": as_json, ".csv": as_csv}.get(path.suffix.lower())):
         raise KibitzError(f"{path}: must end in .json or .csv")
     write_atomically(path, write(analysis).encode())

@@ -23,6 +23,8 @@ from kibitz.core.project.settings import Recording
 
 NOTES = "opponent"
 MIN_MENU_S = 4.0
+ECHO_S = 1.0
+"""A lingering effect can be spotted twice within this time."""
 OPENING_S = 5.0
 """Live, a match is taken to have begun this long before its first move."""
 
@@ -103,8 +105,17 @@ class LiveMatch:
         for event in sorted(moves, key=attrgetter("t"))[::-1]:
             if event.t <= self._since_s or (events[-1].t if events else t) - event.t > MAX_GAP_S:
                 break
+            if events and _is_echo(events[-1], event):
+                events.pop()
             events.append(event)
         return Moment(events[-1].t - OPENING_S if events else t, t, events[::-1], regions)
+
+
+def _is_echo(later: Event, event: Event) -> bool:
+    return later.t - event.t < ECHO_S and (later.side, later.action_id) == (
+        event.side,
+        event.action_id,
+    )
 
 
 def as_notes(table: CardTable) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """A study of phases as JSON, as a table, and in words."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import write_atomically
+from kibitz.core.files import refuse_to_overwrite, write_atomically
 from kibitz.core.formats.sheet import format_sheet
 from kibitz.models.phases.summary import Link, Phase
 from kibitz.models.workflows.phases import Study
@@ -54,19 +53,10 @@ def as_table(study: Study) -> str:
 
 def export(study: Study, target: Path) -> None:
     """As JSON or CSV, by the suffix."""
-    refuse_input(study.path, target)
+    refuse_to_overwrite(study.path, target)
     if (form := {".json": as_json, ".csv": as_table}.get(target.suffix.lower())) is None:
         raise KibitzError(f"{target}: the results are saved as .json or .csv")
     write_atomically(target, form(study).encode(errors="backslashreplace"))
-
-
-def refuse_input(source: Path, target: Path) -> None:
-    """Neither the file that was read, nor one of a project's own."""
-    inputs: Iterable[Path] = [source]
-    if source.is_dir():
-        inputs = [source / "kibitz.json", *source.glob("notes/**/*"), *source.glob("runs/*/*")]
-    if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
-        raise KibitzError(f"{target}: is an input; save under another name")
 
 
 def headline(study: Study) -> str:

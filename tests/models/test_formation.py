@@ -109,7 +109,7 @@ def test_exports_keep_names_as_text_and_spare_the_input(kibitz, tmp_path, qapp):
     }
     assert cv2.imread(str(plot)).std() > 10
     code, _, error = kibitz("formation", table, "--out", table)
-    assert (code, "is the input" in error, table.read_text()) == (2, True, text)
+    assert (code, "is an input" in error, table.read_text()) == (2, True, text)
 
 
 def test_placements_are_read_from_each_sides_own_end(store):

@@ -154,7 +154,7 @@ def test_live_moves_are_the_likely_ones_since_the_last_menu_or_silence():
         return Proposal(Event(t, card, side=Side.OPPONENT), confidence)
 
     moves = [spotted(1, "ant"), spotted(40, "bee"), spotted(42, "cat", 0.2)]
-    moves.append(spotted(44, UNKNOWN_ACTION))
+    moves += [spotted(40.8, "bee"), spotted(44, UNKNOWN_ACTION)]
     live = LiveMatch()
     for t in range(56):
         live.see(t, in_play=t not in (41, 42) and t < 46)

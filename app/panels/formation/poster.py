@@ -9,14 +9,15 @@ from kibitz.app.panels.api import save_picture, widgets
 from kibitz.app.panels.formation.field import FieldView
 from kibitz.app.panels.formation.plots import ShapePlots
 from kibitz.app.panels.formation.scrubber import Scrubber
+from kibitz.core.files import refuse_to_overwrite
 from kibitz.models.workflows.formation import Analysis
-from kibitz.models.workflows.formation_report import clock, headline, require_other_file
+from kibitz.models.workflows.formation_report import clock, headline
 
 WIDTH_PX, ROW_PX = 1300, 400
 
 
 def save_poster(analysis: Analysis, path: Path) -> None:
-    require_other_file(path, analysis.play.path)
+    refuse_to_overwrite(analysis.play.path, path)
     size = WIDTH_PX, ROW_PX * len(analysis.formations) + 90
     save_picture(partial(_poster, analysis), path, size)
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from kibitz.app.panels.api import Host, Job, widgets
@@ -19,7 +19,6 @@ from kibitz.models.workflows import phase_report
 from kibitz.models.workflows.phase_notes import Notes
 from kibitz.models.workflows.phases import Study, study_file, study_project
 
-ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 JOB = "Finding phases"
 SIDE_BY_SIDE_PX = 760
 FILES = "Logs and tables (*.rcg *.gz *.csv *.tsv *.txt *.dat)"
@@ -67,14 +66,6 @@ class PhasesPanel(QWidget):
         host.frame_changed.connect(self._see_live)
         self._show()
         self._resume()
-
-    def event(self, event: QEvent) -> bool:
-        """Enter in one of our fields ends the typing. The window would accept a proposal."""
-        overrides = event.type() == QEvent.Type.ShortcutOverride
-        if overrides and isinstance(event, QKeyEvent) and event.key() in ENTER:
-            event.accept()
-            return True
-        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() >= SIDE_BY_SIDE_PX

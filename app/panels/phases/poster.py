@@ -9,7 +9,8 @@ from kibitz.app.panels.api import save_picture, theme, widgets
 from kibitz.app.panels.phases.curves import CURVE_PX, Curves
 from kibitz.app.panels.phases.legend import Traits
 from kibitz.app.panels.phases.painting import phase_colour
-from kibitz.models.workflows.phase_report import headline, refuse_input
+from kibitz.core.files import refuse_to_overwrite
+from kibitz.models.workflows.phase_report import headline
 from kibitz.models.workflows.phases import Study
 
 WIDTH_PX, CARD_PX, CARDS_ACROSS = 1600, 200, 3
@@ -17,7 +18,7 @@ CURVES = 10
 
 
 def save_poster(study: Study, path: Path) -> None:
-    refuse_input(study.path, path)
+    refuse_to_overwrite(study.path, path)
     cards_px = -(-len(study.phases) // CARDS_ACROSS) * CARD_PX
     height_px = 160 + max(min(len(study.telling), CURVES), 6) * CURVE_PX + cards_px
     save_picture(partial(_poster, study), path, (WIDTH_PX, height_px))
