@@ -9,7 +9,12 @@ import numpy as np
 from harness import Result, at_least, at_most, duration, kibitz, timed
 from threadpoolctl import threadpool_limits
 
-from kibitz.core.formats.card_table import read_card_table
+from kibitz.core.duel.cards import CARDS
+from kibitz.core.duel.match import record_match
+from kibitz.core.duel.painter import BOARD
+from kibitz.core.duel.players import ScriptedPlayer
+from kibitz.core.duel.rules import TICK_S, Duel
+from kibitz.core.formats.card_table import Card, CardTable, read_card_table
 from kibitz.core.formats.placements import MatchLog, Placement, read_placements
 from kibitz.core.project.geometry import Grid
 from kibitz.models.opponent.game import learn_game
@@ -31,12 +36,17 @@ LOG, FULL_TABLE = "thirteen_matches.csv", "cards_stats.json"
 
 
 def measure(bench):
-    data = partial(bench.data, "placements")
+    data = partial(bench.data, "data", "placements")
     for table in (FULL_TABLE, "cards.json", None):
         yield from accuracy(data(LOG), table and data(table))
     yield from paper_table(data(LOG), data(FULL_TABLE))
     cards = read_card_table(data(FULL_TABLE))
-    yield resource_error(sorted(bench.data("human_matches").glob("*.jsonl.gz")), cards)
+    humans = bench.data("data", "human_matches")
+    parts = (human_gauges(humans.glob(f"{part}_*")) for part in ("train", "test"))
+    yield resource_error("human test matches, noisy labels", *parts, cards)
+    parts = duel_gauges(range(8)), duel_gauges(range(100, 108))
+    costs = CardTable(tuple(Card((card.name,), cost=card.cost) for card in CARDS))
+    yield resource_error("Duel, exact labels", *parts, costs)
     with threadpool_limits(1):
         yield update(read_placements(data(LOG)), cards)
     yield from command_times(bench, data(LOG), data(FULL_TABLE))
@@ -72,24 +82,39 @@ def paper_table(log, table):
         )
 
 
-def resource_error(paths, cards):
-    """Against the gauge that the recordings show. The income comes from the training matches."""
-    logs, truths = {}, {}
-    for path in paths:
+def human_gauges(paths):
+    """Each match's plays, as a detector read them, and the gauge that its video shows."""
+    for path in sorted(paths):
         steps = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
         plays = (Placement(s["t"], 0, s["play"]["card"]) for s in steps if s["play"])
-        logs[path.name] = MatchLog(path.name, tuple(plays))
-        truths[path.name] = [(s["t"], s["elixir"]) for s in steps[::5] if s["elixir"] is not None]
-    training = [name for name in logs if name.startswith("train")]
-    game = learn_game([logs[name] for name in training], cards)
-    usual = statistics.median(level for name in training for _, level in truths[name])
+        levels = [(s["t"], s["elixir"]) for s in steps[::5] if s["elixir"] is not None]
+        yield MatchLog(path.name, tuple(plays)), levels
+
+
+def duel_gauges(seeds):
+    for seed in seeds:
+        duel, plays, levels = Duel.deal(seed), [], []
+        players = [ScriptedPlayer(side, seed) for side in (0, 1)]
+        while not duel.over:
+            levels.append((duel.tick * TICK_S, duel.resource[0]))
+            for move in filter(None, [player.act(duel) for player in players]):
+                duel.play(move)
+                plays.append(Placement(duel.tick * TICK_S, move.side, move.card.name))
+            duel.step()
+        yield MatchLog(str(seed), tuple(plays)), levels[::5]
+
+
+def resource_error(what, training, test, cards):
+    logs, gauges = zip(*training, strict=True)
+    game = learn_game(logs, cards)
+    usual = statistics.median(level for levels in gauges for _, level in levels)
     errors = []
-    for name in logs.keys() - training:
-        for t, level in truths[name]:
-            purse = Tracker(game, (p for p in logs[name].plays if p.t < t)).players[0].purse
+    for log, levels in test:
+        for t, level in levels:
+            purse = Tracker(game, (play for play in log.plays if play.t < t)).players[0].purse
             errors.append((abs(purse.at(t).level - level), abs(usual - level)))
     ours, constant = np.mean(errors, axis=0)
-    what = "Resource, mean error out of 10, human test matches"
+    what = f"Resource, mean error out of 10, {what}"
     return Result(what, f"{ours:.2f}", f"always the median: {constant:.2f}")
 
 
@@ -118,9 +143,6 @@ def command_times(bench, log, table):
 def update_in_window(bench):
     """From the playhead's signal to the painted panel, through a match of Duel."""
     from window import open_window, until
-
-    from kibitz.core.duel.match import record_match
-    from kibitz.core.duel.painter import BOARD
 
     videos = [bench.cached(f"opponent/{n}.mp4", partial(record_match, seed=n)) for n in (1, 2)]
     window = open_window(bench.project("opponent", videos, "--roi", BOARD))
