@@ -55,7 +55,10 @@ class RepliesView(QWidget):
         self._use("")
         if host.recording:
             host.start_job(
-                LEARN, partial(_model_or_why_not, host.project, host.recording), self._use
+                LEARN,
+                partial(_model_or_why_not, host.project, host.recording),
+                self._use,
+                in_process=True,
             )
 
     def _use(self, learnt: Opponent | str) -> None:
