@@ -3,9 +3,8 @@
 import statistics
 from itertools import count
 
-import av
 import numpy as np
-from footage import phone_clip
+from footage import phone_clip, repeated
 from harness import at_most, timed
 from PySide6.QtWidgets import QApplication
 from window import open_window, pause, stepping
@@ -18,17 +17,7 @@ def two_hours(bench):
     """One minute of 720×1280, copied 120 times without encoding it again."""
 
     def make(path):
-        with av.open(str(phone_clip(bench))) as source, av.open(str(path), "w") as container:
-            stream = source.streams.video[0]
-            copy, length = container.add_stream_from_template(stream), stream.duration
-            for turn in range(120):
-                source.seek(0)
-                for packet in source.demux(stream):
-                    if packet.size:
-                        packet.pts += turn * length
-                        packet.dts += turn * length
-                        packet.stream = copy
-                        container.mux(packet)
+        repeated(phone_clip(bench), path, 120)
         times_s = np.sort(np.random.default_rng(0).uniform(0, 7000, 5000)).round(3).tolist()
         events = (
             Event(t, f"card {n % 16}", 300, 600, list(Side)[n % 2]) for n, t in enumerate(times_s)

@@ -52,6 +52,21 @@ def phone_clip(bench):
     return bench.cached("phone.mp4", make)
 
 
+def repeated(source, path, times, title=""):
+    """Copied without encoding it again."""
+    with av.open(str(source)) as original, av.open(str(path), "w") as container:
+        stream, container.metadata["title"] = original.streams.video[0], title
+        copy, length = container.add_stream_from_template(stream), stream.duration
+        for turn in range(times):
+            original.seek(0)
+            for packet in original.demux(stream):
+                if packet.size:
+                    packet.pts += turn * length
+                    packet.dts += turn * length
+                    packet.stream = copy
+                    container.mux(packet)
+
+
 def drills(bench, matches, variant=0, *, sideways=False):
     tool = bench.tool("make_drill")
 

@@ -1,5 +1,6 @@
 """What every suite is given, and what it gives back."""
 
+import contextlib
 import importlib.util
 import os
 import shutil
@@ -9,6 +10,8 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))  # for the clips and the window driver
@@ -69,6 +72,21 @@ def kibitz(*arguments):
     return subprocess.run(
         command(*arguments), check=True, capture_output=True, encoding="utf-8"
     ).stdout
+
+
+def watched(*arguments):
+    """A command's seconds, and its peak memory in bytes."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(
+        command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    while process.poll() is None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    if process.returncode:
+        raise RuntimeError(f"kibitz {arguments[0]} failed")
+    return time.perf_counter() - start, peak
 
 
 @dataclass(frozen=True)

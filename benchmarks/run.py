@@ -28,6 +28,8 @@ SUITES = (
     "phases",
     "opponent",
     "lookahead",
+    "scale",
+    "faults",
 )
 
 

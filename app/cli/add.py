@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,10 +20,9 @@ def add(
     fps: options.Fps = None,
 ) -> None:
     """Add recordings, each with the labels in STEM.jsonl beside it. All are added, or none."""
-    from kibitz.core.project.project import Project
     from kibitz.core.project.store import ProjectStore
     from kibitz.models.workflows.recordings import (
-        add_videos,
+        add_marked_videos,
         inspect_video,
         inspect_videos,
         missing_warnings,
@@ -38,14 +38,10 @@ def add(
             else inspect_videos(videos, progress, fps)
         )
 
-    def edit(project: Project) -> Project:
-        project = add_videos(project, arrivals, own_regions)
-        for arrival in arrivals:
-            project.require_regions(arrival.path, arrival.frame_size)
-        return project
-
     before = store.project.events
-    store.apply("Add videos", edit)
+    store.apply(
+        "Add videos", partial(add_marked_videos, arrivals=arrivals, own_regions=own_regions)
+    )
     warn(*missing_warnings(store.project))
     for arrival in arrivals:
         warn(*arrival.warnings)

@@ -103,6 +103,16 @@ def add_videos(
     return project
 
 
+def add_marked_videos(
+    project: Project, arrivals: Sequence[Arrival], own_regions: Regions | None = None
+) -> Project:
+    """Where there is no window to mark a board in, a video that would have none is refused."""
+    project = add_videos(project, arrivals, own_regions)
+    for arrival in arrivals:
+        project.require_regions(arrival.path, arrival.frame_size)
+    return project
+
+
 def project_for(video: Path) -> ProjectStore:
     """Where a video opened on its own is labelled: in the project that it lies in, or else in a
     folder beside it, or else, if that cannot be written, among the user's documents."""
