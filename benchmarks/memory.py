@@ -1,6 +1,5 @@
 """Training on many recordings."""
 
-
 from footage import DUEL_REGIONS, duels
 from harness import Result, at_most, duration, watched
 

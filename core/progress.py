@@ -12,3 +12,8 @@ class CancelledError(Exception):
 
 def silent(stage: str, fraction: float) -> None:
     """A `Progress` for callers that neither watch nor cancel."""
+
+
+def part_of(progress: Progress, stage: str, done: int, parts: int) -> Callable[[float], None]:
+    """Reports the fraction of one of a stage's equal parts, after `done` others."""
+    return lambda fraction: progress(stage, (done + fraction) / parts)

@@ -37,6 +37,7 @@ class MainWindow(QMainWindow):
         )
         self.start_page.chosen.connect(self._open_project)
         self._jobs.failed.connect(self.notice.error)
+        self._jobs.changed.connect(partial(self.start_page.show_jobs, self._jobs))
         self._pages.addWidget(self.start_page)
         layout = column(self.notice, self._pages)
         layout.setSpacing(0)

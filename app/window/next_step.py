@@ -17,6 +17,7 @@ class Step(NamedTuple):
     text: str
     command: str = ""
     button: str = ""
+    or_live: bool = False
 
 
 def next_step(bench: Workbench) -> Step:
@@ -66,7 +67,7 @@ def next_step(bench: Workbench) -> Step:
         return Step(how_to_label, "train", "Train")
     if labeller.side is Side.OPPONENT:
         return Step(how_to_label, "side", "Back to own moves")
-    return Step("Press Space to watch the suggestions.", "next_disagreement", "Next disagreement")
+    return Step("Press Space to review.", "next_disagreement", "Next disagreement", or_live=True)
 
 
 class NextStep(QFrame):
@@ -76,7 +77,8 @@ class NextStep(QFrame):
         self.setProperty("role", "step")
         self.text = label(wrap=True)
         self.button = button("", lambda: actions[self._step.command].trigger(), primary=True)
-        layout = row(self.text, self.button)
+        self.live = button("Go live", actions["live"].trigger)
+        layout = row(self.text, self.button, self.live)
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 0, 6, 0)
         self.setLayout(layout)
@@ -87,3 +89,4 @@ class NextStep(QFrame):
         self.text.setText(self._step.text)
         self.button.setText(self._step.button)
         self.button.setVisible(bool(self._step.command))
+        self.live.setVisible(self._step.or_live)

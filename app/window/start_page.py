@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
+from kibitz.app.jobs.job import Jobs
+from kibitz.app.window.notices import JobBar
 from kibitz.app.window.widgets import boxed, button, column, label, row, tip
 
 VIDEOS = "Videos (*.mp4 *.mov *.mkv *.webm *.m4v);;All files (*)"
@@ -44,11 +46,13 @@ class StartPage(QWidget):
             button("Open a project…", open_project),
             button("Try the demo", demo),
         )
+        self._job_bar: JobBar | None = None
+        self._footer = column(self.status)
         layout = column(
             label("Kibitz", "title"),
             label(PITCH, wrap=True),
             row(*buttons),
-            self.status,
+            self._footer,
             self._heading,
             self.recent,
         )
@@ -65,6 +69,12 @@ class StartPage(QWidget):
             item.setToolTip(tip(str(folder)))
         self._heading.setVisible(bool(folders))
         self.recent.setVisible(bool(folders))
+
+    def show_jobs(self, jobs: Jobs) -> None:
+        if self._job_bar is None:  # made late, since its icon is slow to load
+            self._job_bar = JobBar(jobs)
+            self._footer.addWidget(self._job_bar)
+            self._job_bar.refresh()
 
     def _choose(self, item: QListWidgetItem) -> None:
         self.chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))

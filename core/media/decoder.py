@@ -8,7 +8,8 @@ import av
 import numpy as np
 from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
-from kibitz.core.media.frame_index import index_frames, open_stream
+from kibitz.core.media.frame_index import open_stream
+from kibitz.core.media.index_cache import index_frames
 
 
 class Decoder:

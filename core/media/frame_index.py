@@ -3,8 +3,8 @@
 Headers lie about frame counts and rates, so only the packets' own timestamps are believed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -66,14 +66,7 @@ def open_stream(path: Path) -> tuple[InputContainer, VideoStream]:
     return container, stream
 
 
-def index_frames(path: Path) -> FrameIndex:
-    """Several threads read one video, each with its own decoder, so the index is shared."""
-    stat = path.stat()
-    return _index_frames(path, stat.st_mtime_ns, stat.st_size)
-
-
-@lru_cache(maxsize=128)
-def _index_frames(path: Path, _mtime_ns: int, _size: int) -> FrameIndex:
+def read_index(path: Path, report: Callable[[float], None]) -> FrameIndex:
     container, stream = open_stream(path)
     shown: list[int] = []
     keys: dict[int, bytes] = {}
@@ -93,6 +86,7 @@ def _index_frames(path: Path, _mtime_ns: int, _size: int) -> FrameIndex:
                 any_end_s = max(any_end_s, end * float(packet.time_base))
                 if packet.stream is stream:
                     if packet.is_keyframe:
+                        report(min(any_end_s / max(promised_s, 1), 1))
                         header = bytes(packet.get_sidedata("new_extradata") or header)
                         keys[pts] = header
                     if keys and pts >= next(iter(keys)) and not packet.is_discard:

@@ -1,11 +1,17 @@
-"""The project's `.cache/` folder: safe to delete, and bounded in size."""
+"""A `.cache/` folder, of a project or of the user: safe to delete, and bounded in size."""
 
 import contextlib
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any, TypeVar
+from zipfile import BadZipFile
 
-from kibitz.core.files import inside
+import numpy as np
+
+from kibitz.core.files import inside, replacing
+
+T = TypeVar("T")
 
 MAX_CACHE_BYTES = 8 << 30
 
@@ -14,17 +20,34 @@ def cache_path(project_folder: Path, kind: str, *key: object) -> Path:
     """`key` is everything that the contents depend on, so a stale file is simply never found."""
     digest = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
     path = inside(project_folder, ".cache", f"{digest}.{kind}")
-    path.parent.mkdir(exist_ok=True)
+    with contextlib.suppress(OSError):  # a read-only project can still be looked at
+        path.parent.mkdir(exist_ok=True)
     return path
 
 
-def trim_cache(project_folder: Path, keep: Collection[Path] = ()) -> None:
+def read_arrays(path: Path, build: Callable[..., T]) -> T | None:
+    """`build(**arrays)`; None if the file is missing or damaged, which its checksums show."""
+    damaged = OSError, ValueError, TypeError, EOFError, RuntimeError, BadZipFile
+    with contextlib.suppress(*damaged), path.open("rb") as file:
+        return build(**np.load(file))
+    return None
+
+
+def write_arrays(path: Path, **arrays: Any) -> None:
+    """The work is done whether or not it can be kept, so a full disk is no error here."""
+    with contextlib.suppress(OSError), replacing(path) as draft, draft.open("wb") as file:
+        np.savez(file, **arrays)
+
+
+def trim_cache(
+    project_folder: Path, keep: Collection[Path] = (), max_bytes: int | None = None
+) -> None:
     """Delete the oldest files, other than `keep`, until the rest are within the bound."""
     stats = {}
     for path in inside(project_folder, ".cache").glob("*"):
         with contextlib.suppress(FileNotFoundError):  # another job's draft, just renamed
             stats[path] = path.lstat()
-    excess = sum(stat.st_size for stat in stats.values()) - MAX_CACHE_BYTES
+    excess = sum(stat.st_size for stat in stats.values()) - (max_bytes or MAX_CACHE_BYTES)
     for path in sorted(stats.keys() - set(keep), key=lambda path: stats[path].st_mtime):
         if excess <= 0:
             return

@@ -41,6 +41,11 @@ class Recording:
         if min(self.frame_size) < 1:
             raise KibitzError(f"recording {self.name!r} has no frame size")
 
+    @property
+    def match_spans(self) -> tuple[Span, ...]:
+        """As marked; or else all of it is one match."""
+        return self.matches or ((0.0, self.duration_s),)
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from kibitz.core.arrays import Floats
 from kibitz.core.formats.card_table import CardTable
@@ -65,4 +66,7 @@ def learn(
     step = sum(len(match.plays) for match in matches) // MAX_LEARNT_PLAYS + 1
     matches = [MatchLog(match.name, match.plays[:MAX_LEARNT_PLAYS]) for match in matches[::step]]
     game, plays = learn_game(matches, cards, cycle), sum(len(match.plays) for match in matches)
-    return Predictor(game, learn_cards(matches, game), learn_places(matches, game, grid), plays)
+    import scipy.optimize  # noqa: F401  (loaded now, so that its threads are there to be limited)
+
+    with threadpool_limits(1):  # the matrices are so small that threads only wait
+        return Predictor(game, learn_cards(matches, game), learn_places(matches, game, grid), plays)

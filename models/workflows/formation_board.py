@@ -105,7 +105,7 @@ def _units(project: Project, recording: Recording, progress: Progress) -> Track:
     times_s: list[float] = []
     found: list[Floats] = []
     with open_recording(project, recording, cache_bytes=0) as video:
-        for match in recording.matches or [(0, recording.duration_s)]:
+        for match in recording.match_spans:
             if not (numbers := video.index.frames_at(ticks_s[within(ticks_s, [match])])).size:
                 continue
             small = {}

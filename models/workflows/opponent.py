@@ -19,7 +19,6 @@ from kibitz.models.workflows.opponent_sources import (
     logs_apart_from,
     logs_of,
     moment_in,
-    spans_of,
 )
 
 __all__ = [
@@ -89,7 +88,7 @@ def study_opponent(
     for number, logs in enumerate(lessons):
         progress("Learning the opponent", number / len(lessons))
         predictors.append(learn(logs, cards, settings.grid, settings.cycle))
-    spans = spans_of(recording) if recording and folds else ()
+    spans = recording.match_spans if recording and folds else ()
     by_start_s = {span[0]: predictors[1 + n % folds] for n, span in enumerate(spans)}
     plays = min(map(_opponent_plays, lessons[1:] or lessons))
     return Opponent(predictors[0], by_start_s, plays >= MIN_OPPONENT_PLAYS)

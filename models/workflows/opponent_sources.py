@@ -13,7 +13,7 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.formats.card_table import UNLISTED, CardTable
 from kibitz.core.formats.placements import OPPONENT, OWN, MatchLog, Placement
 from kibitz.core.project import edits
-from kibitz.core.project.coverage import MAX_GAP_S, Span
+from kibitz.core.project.coverage import MAX_GAP_S
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.panel_notes import read_notes
@@ -52,22 +52,17 @@ class Moment:
         )
 
 
-def spans_of(recording: Recording) -> Sequence[Span]:
-    """Its matches as marked; or else all of it is one."""
-    return recording.matches or [(0.0, math.inf)]
-
-
 def moment_in(project: Project, recording: Recording, t: float) -> Moment | None:
     """With the moves up to `t`. None between matches."""
-    start_s = next((a for a, b in reversed(spans_of(recording)) if a <= t <= b), None)
+    start_s = next((a for a, b in reversed(recording.match_spans) if a <= t <= b), None)
     return None if start_s is None else _between(project, recording, start_s, t)
 
 
 def logs_of(project: Project, recording: Recording) -> list[MatchLog]:
-    """One for each of `spans_of`."""
+    """One for each match."""
     return [
         MatchLog(recording.name, _between(project, recording, *span).plays)
-        for span in spans_of(recording)
+        for span in recording.match_spans
     ]
 
 

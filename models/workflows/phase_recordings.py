@@ -2,20 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from zipfile import BadZipFile
 
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import replacing
 from kibitz.core.media.foreground import background_of
 from kibitz.core.media.state import GAUGE_SIZE, tick_times, view_of
-from kibitz.core.progress import Progress
-from kibitz.core.project.cache import cache_path
+from kibitz.core.progress import Progress, part_of
+from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Side
 from kibitz.core.project.project import Project
@@ -62,7 +58,7 @@ def recording_features(
     if not footages:
         raise KibitzError(f"{project.folder}: has no recording with a video; add one first")
     glances = [
-        _cached_glance(each, partial(_report, progress, done, len(footages)))
+        _cached_glance(each, part_of(progress, "Reading frames", done, len(footages)))
         for done, each in enumerate(footages)
     ]
     gauge = _gauge_reader(footages, glances)
@@ -114,11 +110,9 @@ def _gauge_reader(footages: Sequence[Footage], glances: Sequence[Glance]) -> Gau
 def _cached_glance(footage: Footage, report: Callable[[float], None]) -> Glance:
     key = CACHE_VERSION, footage.fingerprint, footage.regions, footage.matches, footage.rate
     path = cache_path(footage.project_folder, "phases", *key)
-    with suppress(OSError, ValueError, TypeError, EOFError, BadZipFile), path.open("rb") as file:
-        return Glance(**np.load(file))
-    glance = _glance(footage, report)
-    with suppress(OSError), replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, **vars(glance))
+    if (glance := read_arrays(path, Glance)) is None:
+        glance = _glance(footage, report)
+        write_arrays(path, **vars(glance))
     return glance
 
 
@@ -150,7 +144,3 @@ def _glance(footage: Footage, report: Callable[[float], None]) -> Glance:
         np.array([gauges[number] for number in numbers[rows]]),
         background,
     )
-
-
-def _report(progress: Progress, done: int, videos: int, fraction: float) -> None:
-    progress("Reading frames", (done + fraction) / videos)

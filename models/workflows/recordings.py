@@ -12,8 +12,9 @@ from platformdirs import user_documents_path
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.labels import read_labels
 from kibitz.core.media.frame_index import ROUNDING_S
+from kibitz.core.media.index_cache import index_frames
 from kibitz.core.media.video import Video, fingerprint
-from kibitz.core.progress import Progress
+from kibitz.core.progress import Progress, part_of
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions, Size
@@ -57,7 +58,10 @@ def inspect_videos(
 ) -> list[Arrival]:
     arrivals = []
     for done, path in enumerate(paths):
-        progress("Reading videos", done / len(paths))
+        report = part_of(progress, "Reading videos", done, len(paths))
+        report(0)
+        if path.is_file():
+            index_frames(path, report)  # the slow part, here so that it can be cancelled
         arrivals.append(inspect_video(path, rate=rate))
     return arrivals
 

@@ -30,7 +30,6 @@ def rules_of(project: Project) -> RecordedRules[Any]:
 
 
 def matches_in(project: Project, recording: Recording) -> list[Match]:
-    """As marked; or else the whole recording is one match."""
     if not (regions := project.regions_of(recording)):
         return []
 
@@ -47,8 +46,7 @@ def matches_in(project: Project, recording: Recording) -> list[Match]:
             if event.is_move and start_s <= event.t <= end_s
         )
 
-    spans = recording.matches or [(0.0, recording.duration_s)]
-    return [Match(recording.name, *span, plays(*span)) for span in spans]
+    return [Match(recording.name, *span, plays(*span)) for span in recording.match_spans]
 
 
 def match_at(project: Project, recording: Recording, t: float) -> Match:

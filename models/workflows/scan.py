@@ -1,20 +1,15 @@
 """A run's opinion of a whole recording, five times a second."""
 
-import contextlib
-import io
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints
-from kibitz.core.files import write_atomically
 from kibitz.core.media.state import states_at, tick_times
 from kibitz.core.progress import Progress, silent
-from kibitz.core.project.cache import cache_path, trim_cache
+from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.hand.cards import UNKNOWN
@@ -76,7 +71,7 @@ def scan_recording(
         project.video_path(recording), recording.frame_size, recording.regions
     )
     path = cache_path(project.folder, "scan", run.digest, recording.fingerprint, regions)
-    scan = _load(path) or Scan.blank(tick_times(recording.duration_s), regions.slots)
+    scan = read_arrays(path, Scan) or Scan.blank(tick_times(recording.duration_s), regions.slots)
     on_update(scan.copy())
     if not np.isnan(scan.acting).any():
         return scan
@@ -96,20 +91,7 @@ def scan_recording(
                     if elsewhere and np.isnan(scan.acting[focus]):
                         break
     finally:
-        _save(path, scan)
+        write_arrays(path, **vars(scan))
         trim_cache(project.folder, keep=[path])
     on_update(scan)
     return scan
-
-
-def _load(path: Path) -> Scan | None:
-    damaged = OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile
-    with contextlib.suppress(*damaged), path.open("rb") as file:
-        return Scan(**np.load(file))
-    return None
-
-
-def _save(path: Path, scan: Scan) -> None:
-    data = io.BytesIO()
-    np.savez(data, **{each.name: getattr(scan, each.name) for each in fields(scan)})
-    write_atomically(path, data.getvalue())

@@ -3,6 +3,8 @@ import pytest
 from support.clips import CLIPS, Clip, number_in
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.home import home
+from kibitz.core.media import index_cache
 from kibitz.core.media.state import state_at, states_at
 from kibitz.core.media.video import Video
 from kibitz.core.media.writer import write_video
@@ -76,3 +78,25 @@ def test_a_state_is_the_board_now_and_before_however_it_is_read(tmp_path):
             assert tensor.shape == (9, 256, 256)
             assert np.array_equal(tensor[6:], tensor[:3] - tensor[3:6])
             assert np.array_equal(tensor, state_at(video, regions, state.t).tensor())
+
+
+def test_a_stored_index_gives_the_same_frames_and_a_damaged_one_is_made_again(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(index_cache, "MIN_STORED_FRAMES", 1)
+    clip = Clip("long.mp4", variable=True)
+    path = clip.write(tmp_path)
+
+    def is_demuxed():
+        monkeypatch.setattr(index_cache, "_known", {})
+        reports = []
+        index_cache.index_frames(path, reports.append)
+        with Video(path) as video:
+            assert all(number_in(video.frame_at(t)) == clip.number_at(t) for t in (5, 0.3, 2))
+        return bool(reports)
+
+    assert [is_demuxed(), is_demuxed()] == [True, False]
+    [stored] = home().glob(".cache/*.index")
+    data = stored.read_bytes()
+    stored.write_bytes(data[:300] + b"\xff" + data[301:])
+    assert [is_demuxed(), is_demuxed()] == [True, False]

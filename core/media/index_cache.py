@@ -1,0 +1,40 @@
+"""Remembering videos' indexes: finding one means reading the whole file."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from kibitz.core.home import home
+from kibitz.core.media.frame_index import FrameIndex, read_index
+from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
+
+VERSION = 1
+MIN_STORED_FRAMES = 10_000
+"""A shorter video's is found in a moment."""
+MAX_STORED_BYTES = 256 << 20
+
+_known: dict[tuple[Path, int, int], FrameIndex] = {}
+"""Several threads read one video, each with its own decoder, and share its index."""
+
+
+def index_frames(path: Path, report: Callable[[float], None] = lambda _: None) -> FrameIndex:
+    """A long video's is kept in the user's folder, since the video may be in no project."""
+    stat = path.stat()
+    key = path.resolve(), stat.st_mtime_ns, stat.st_size
+    if key not in _known:
+        stored = cache_path(home(), "index", VERSION, *key)
+        if (index := read_arrays(stored, _from_arrays)) is None:
+            index = read_index(path, report)
+            if len(index.pts) >= MIN_STORED_FRAMES:
+                headers = [header.hex() for header in index.key_headers]
+                write_arrays(stored, **vars(index) | {"key_headers": headers})
+                trim_cache(home(), max_bytes=MAX_STORED_BYTES)
+        _known[key] = index
+    return _known[key]
+
+
+def _from_arrays(key_headers: Any, duration_s: Any, cut_short: Any, **arrays: Any) -> FrameIndex:
+    headers = tuple(map(bytes.fromhex, key_headers.tolist()))
+    return FrameIndex(
+        key_headers=headers, duration_s=float(duration_s), cut_short=bool(cut_short), **arrays
+    )
