@@ -29,6 +29,10 @@ DEPLOY_TICKS = 5
 LANE_HALF_WIDTH = 0.07
 SIDESTEP = 0.006
 """How far a unit drifts sideways in a tick, until it is in its lane."""
+SPELL = Kind.SPELL
+
+Column = list[tuple[int, float]]
+"""One side's troops in one lane, as their numbers and `y`. Columns are in the towers' order."""
 
 
 class Move(NamedTuple):
@@ -52,9 +56,11 @@ class Unit(NamedTuple):
         return lane_at(self.x)
 
     def walked(self, ticks: float) -> tuple[float, float]:
-        astray = LANE_X[self.lane] - self.x
-        drift = math.copysign(min(SIDESTEP * ticks, max(abs(astray) - LANE_HALF_WIDTH, 0)), astray)
-        return self.x + drift, self.y + FORWARD[self.side] * self.card.speed * TICK_S * ticks
+        side, card, x, y, _, _, _ = self
+        astray = LANE_X[x >= 0.5] - x
+        if (outside := abs(astray) - LANE_HALF_WIDTH) > 0:
+            x += math.copysign(min(SIDESTEP * ticks, outside), astray)
+        return x, y + FORWARD[side] * card.speed * TICK_S * ticks
 
 
 def lane_at(x: float) -> int:
@@ -113,7 +119,7 @@ class Duel:
             card in self.playable(side)
             and 0 <= x <= 1
             and 0 <= y <= 1
-            and (own_half or card.kind is Kind.SPELL)
+            and (own_half or card.kind is SPELL)
         )
 
     def play(self, move: Move) -> None:
@@ -129,53 +135,70 @@ class Duel:
         self.units.append(Unit(side, card, x, y, card.health, self.tick))
 
     def step(self) -> None:
-        """One tick. All blows are dealt at once, so neither side gains from going first."""
+        """One tick. All blows are dealt at once, so neither side gains from going first.
+
+        A search spends most of its time here.
+        """
         self.tick += 1
         self.resource = [min(each + RESOURCE_PER_TICK, MAX_RESOURCE) for each in self.resource]
-        troops = [unit for unit in self.units if unit.card.kind is not Kind.SPELL]
-        spells = [unit for unit in self.units if unit.card.kind is Kind.SPELL]
+        landed_if_born_by = self.tick - DEPLOY_TICKS
+        troops: list[Unit] = []
+        spells: list[Unit] = []
+        columns: tuple[Column, ...] = [], [], [], []
+        for unit in self.units:
+            if unit.card.kind is SPELL:
+                spells.append(unit)
+            else:
+                columns[2 * unit.side + (unit.x >= 0.5)].append((len(troops), unit.y))
+                troops.append(unit)
+
         harm = [0.0] * len(troops)
         walking = [
-            self._has_landed(unit) and not self._strike(unit, troops, harm) for unit in troops
+            unit.born_tick <= landed_if_born_by and not self._strike(unit, troops, columns, harm)
+            for unit in troops
         ]
-        for side in (0, 1):
-            for lane in (0, 1):
-                target = _nearest_foe(troops, side, lane, TOWER_Y[side], TOWER_REACH)
-                if target is not None:
-                    harm[target] += TOWER_DAMAGE * TICK_S
-        for spell in filter(self._has_landed, spells):
-            for number, unit in enumerate(troops):
-                distance = abs(complex((unit.x - spell.x) * BOARD_ASPECT, unit.y - spell.y))
-                if unit.side != spell.side and distance <= spell.card.reach:
-                    harm[number] += spell.card.damage
-
-        self.units = [spell for spell in spells if not self._has_landed(spell)]
+        for place, column in enumerate(columns):
+            if column and (target := _nearest(column, TOWER_Y[place < 2], TOWER_REACH)) is not None:
+                harm[target] += TOWER_DAMAGE * TICK_S
+        self.units = []
+        for spell in spells:
+            if spell.born_tick <= landed_if_born_by:
+                _burst(spell, troops, harm)
+            else:
+                self.units.append(spell)
         for unit, lost, walks in zip(troops, harm, walking, strict=True):
-            if unit.health > lost:
-                x, y = unit.walked(walks)
-                health = unit.health - lost
-                self.units.append(Unit(unit.side, unit.card, x, y, health, unit.born_tick, walks))
+            side, card, x, y, health, born_tick, _ = unit
+            if health > lost:
+                if walks:
+                    x, y = unit.walked(1)
+                self.units.append(Unit(side, card, x, y, health - lost, born_tick, walks))
 
-    def _has_landed(self, unit: Unit) -> bool:
-        return self.tick - unit.born_tick >= DEPLOY_TICKS
-
-    def _strike(self, unit: Unit, troops: list[Unit], harm: list[float]) -> bool:
+    def _strike(
+        self, unit: Unit, troops: list[Unit], columns: tuple[Column, ...], harm: list[float]
+    ) -> bool:
         """Hit the nearest foe in reach, or else the tower. False if there is nothing to hit."""
-        card, foe_side = unit.card, 1 - unit.side
-        target = _nearest_foe(troops, unit.side, unit.lane, unit.y, card.reach)
-        if target is not None:
+        side, card, x, y, _, _, _ = unit
+        ahead = 2 * (1 - side) + (x >= 0.5)
+        if columns[ahead] and (target := _nearest(columns[ahead], y, card.reach)) is not None:
             bonus = COUNTER_BONUS if card.beats(troops[target].card) else 1
             harm[target] += card.damage * TICK_S * bonus
             return True
-        if (TOWER_Y[foe_side] - unit.y) * FORWARD[unit.side] <= card.reach:
-            self.towers[2 * foe_side + unit.lane] -= card.damage * TICK_S
+        if (TOWER_Y[1 - side] - y) * FORWARD[side] <= card.reach:
+            self.towers[ahead] -= card.damage * TICK_S
             return True
         return False
 
 
-def _nearest_foe(troops: list[Unit], side: int, lane: int, y: float, reach: float) -> int | None:
+def _nearest(column: Column, y: float, reach: float) -> int | None:
     nearest = None
-    for number, unit in enumerate(troops):
-        if unit.side != side and (distance := abs(unit.y - y)) <= reach and unit.lane == lane:
+    for number, there in column:
+        if (distance := abs(there - y)) <= reach:
             nearest, reach = number, distance
     return nearest
+
+
+def _burst(spell: Unit, troops: list[Unit], harm: list[float]) -> None:
+    for number, unit in enumerate(troops):
+        distance = abs(complex((unit.x - spell.x) * BOARD_ASPECT, unit.y - spell.y))
+        if unit.side != spell.side and distance <= spell.card.reach:
+            harm[number] += spell.card.damage
