@@ -54,13 +54,13 @@ class ProposalsPanel(Panel):
             lambda item: self._checker.show(self._rows[sheet.row(item)][0])
         )
         sheet.itemSelectionChanged.connect(self._count_selected)
-        select_all = button("Select the likely", self._select_likely)
+        self._likely = button("Select the likely", self._select_likely)
         self.setLayout(
             column(
                 row(self.propose, self._check, None),
                 self._hint,
                 sheet,
-                row(select_all, None, self.reject, self.accept),
+                row(self._likely, None, self.reject, self.accept),
                 margin=8,
             )
         )
@@ -70,7 +70,8 @@ class ProposalsPanel(Panel):
     def catch_up(self) -> None:
         pending = self._checker.pending
         self.propose.setEnabled(self._checker.job is None)
-        self._check.setEnabled(bool(pending))
+        for widget in (self._check, self._likely):
+            widget.setEnabled(bool(pending))
         self._hint.setText(HOW if pending else HINT)
         if self.on_screen and pending != self._listed:
             self._listed, self._rows = pending, []

@@ -148,7 +148,7 @@ class ReviewPanel(Panel):
         prediction, style = advice.prediction, self._bench.style.ranking
         verb = f"Play {advice.shown.action_id}" if advice.shown else "Wait"
         self.acting.setText(
-            f"{verb[:30]}  ·  acting {prediction.acting:.2f} of {self._reviewer.threshold:.2f}"
+            f"{verb[:20]}  ·  acting {prediction.acting:.0%}, threshold {self._reviewer.threshold:.0%}"
         )
         for each in advice.ranked(Ranking(LISTED, style.mode, style.exclude_noop)):
             cell = (

@@ -9,6 +9,7 @@ from kibitz.app.panels.scorecard import ScorecardView
 from kibitz.app.window.notices import status_of
 from kibitz.app.window.widgets import button, choice, column, label, row, scrolling, tick_box
 from kibitz.models.policy.devices import Device
+from kibitz.models.workflows.readiness import MIN_MOVES
 
 
 class TrainingPanel(Panel):
@@ -66,6 +67,8 @@ class TrainingPanel(Panel):
             text += f" This is run {run.number}."
         elif run:
             text += f" Run {run.number} has no scorecard: it was stopped, or held nothing out."
+        else:
+            text += f" Training needs {MIN_MOVES}, and gets useful at about 100."
         self.status.setText(text)
 
     def _show_results(self) -> None:

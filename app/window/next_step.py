@@ -17,7 +17,8 @@ class Step(NamedTuple):
     text: str
     command: str = ""
     button: str = ""
-    or_live: bool = False
+    other: tuple[str, str] = ("", "")
+    """A second command and its button."""
 
 
 def next_step(bench: Workbench) -> Step:
@@ -31,7 +32,7 @@ def next_step(bench: Workbench) -> Step:
     if labeller.tool is not Tool.LABEL:
         what = {
             Tool.BOARD: "the board",
-            Tool.HAND: "the row of cards",
+            Tool.HAND: "the row of cards in the hand, which doubles the accuracy",
             Tool.GAUGE: "the resource bar",
         }
         how = "Drag the edges to fit" if labeller.tool in regions.named else "Drag a box round"
@@ -54,7 +55,8 @@ def next_step(bench: Workbench) -> Step:
         )
     how_to_label = f"Click where {whose} lands, then press its key (0–9)."
     if (missing := MIN_MOVES - bench.project.training_moves) > 0:
-        return Step(f"{how_to_label} {missing} more to train.")
+        hand = ("", "") if regions.hand else ("tool_hand", "Mark the hand")
+        return Step(f"{how_to_label} {missing} more to train.", other=hand)
     if likely := sum(each.is_likely for each in bench.checker.pending):
         return Step(
             f"{likely} proposals are waiting. Press Enter to check them.", "accept", "Check"
@@ -67,7 +69,9 @@ def next_step(bench: Workbench) -> Step:
         return Step(how_to_label, "train", "Train")
     if labeller.side is Side.OPPONENT:
         return Step(how_to_label, "side", "Back to own moves")
-    return Step("Press Space to review.", "next_disagreement", "Next disagreement", or_live=True)
+    return Step(
+        "Press Space to review.", "next_disagreement", "Next disagreement", ("live", "Go live")
+    )
 
 
 class NextStep(QFrame):
@@ -77,8 +81,8 @@ class NextStep(QFrame):
         self.setProperty("role", "step")
         self.text = label(wrap=True)
         self.button = button("", lambda: actions[self._step.command].trigger(), primary=True)
-        self.live = button("Go live", actions["live"].trigger)
-        layout = row(self.text, self.button, self.live)
+        self.other = button("", lambda: actions[self._step.other[0]].trigger())
+        layout = row(self.text, self.button, self.other)
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 0, 6, 0)
         self.setLayout(layout)
@@ -89,4 +93,5 @@ class NextStep(QFrame):
         self.text.setText(self._step.text)
         self.button.setText(self._step.button)
         self.button.setVisible(bool(self._step.command))
-        self.live.setVisible(self._step.or_live)
+        self.other.setText(self._step.other[1])
+        self.other.setVisible(bool(self._step.other[0]))

@@ -56,7 +56,7 @@ def edit(parent: QWidget, bench: Workbench) -> None:
 
     form = QFormLayout(dialog)
     form.addRow("Grid", row(columns, label("columns by"), rows, label("rows")))
-    form.addRow("Lead", lead)
+    form.addRow("Lead", row(lead, label("ahead of a move"), None))
     form.addRow("Plays before a card returns", cycle)
     form.addRow("Rules plug-in", rules)
     form.addRow("Slots in the hand", slots)

@@ -50,6 +50,7 @@ VIEW_TOOLBAR = (
     "layer_hand",
     "fit",
 )
+NEEDING_A_RUN = "layer_heatmap", "layer_suggestions", "layer_hand"
 LEFT_WIDTH, RIGHT_WIDTH = 215, 370
 Area = Qt.DockWidgetArea
 
@@ -140,6 +141,8 @@ class Workspace(QMainWindow):
 
     def _refresh(self) -> None:
         self.next_step.refresh()
+        for name in NEEDING_A_RUN:
+            self.commands[name].setVisible(self.bench.reviewer.run is not None)
         for command in self._commands:
             if command.checked:
                 self.commands[command.id].setChecked(command.checked())
