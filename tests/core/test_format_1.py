@@ -1,0 +1,161 @@
+"""A project that version 0.1.0 wrote. The values here may be read another way, but never change."""
+
+import json
+import shutil
+from dataclasses import astuple
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from kibitz.core.media.writer import write_video
+from kibitz.core.project import checking, edits
+from kibitz.core.project.events import Event, Side
+from kibitz.core.project.geometry import Grid, Rect, Regions
+from kibitz.core.project.panel_notes import read_notes
+from kibitz.core.project.proposals import Proposal
+from kibitz.core.project.store import ProjectStore, open_project
+from kibitz.models.live.card_book import CardBook
+from kibitz.models.workflows import phase_notes, runs
+from kibitz.models.workflows.opponent_sources import table_of
+from kibitz.models.workflows.shown import read_shown
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
+
+
+@pytest.fixture
+def old(tmp_path):
+    return open_project(shutil.copytree(FIXTURE, tmp_path / "old"))
+
+
+def contents(folder):
+    def parsed(path):
+        data = path.read_bytes()
+        if path.suffix == ".jsonl":
+            return [json.loads(line) for line in data.splitlines()]
+        return json.loads(data) if path.suffix == ".json" else data
+
+    return {p.relative_to(folder): parsed(p) for p in folder.rglob("[!.]*") if p.is_file()}
+
+
+def holds(new, old):
+    """A later version may add keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_its_settings_are_read(old):
+    settings, rest = old.settings, (Rect(10, 200, 60, 30), 2, Rect(10, 232, 120, 8), (140, 240))
+    assert (settings.grid, settings.lead_s, settings.suggestions_per_min) == (Grid(4, 6), 0.6, 12.5)
+    assert (settings.cycle, settings.rules) == (1, "chase")
+    assert settings.regions == Regions(Rect(10, 10, 120, 180), *rest)
+    assert settings.live_regions == Regions(Rect(12, 11, 120, 180), *rest)
+    assert [(a.id, a.colour, a.key, a.former_ids, a.cost) for a in settings.actions] == [
+        ("fire", "#e69f00", "1", (), 3),
+        ("glacé", "#56b4e9", "2", ("ice",), 4.5),
+        ("巨人", "#009e73", "3", (), None),
+        ("card_1", "#f0e442", "4", (), None),
+    ]
+
+
+def test_its_recordings_are_read(old):
+    assert [(r.name, r.path, r.rate, r.train) for r in old.settings.recordings] == [
+        ("first", "videos/first.mp4", None, True),
+        ("second", "videos/second.mp4", None, True),
+        ("third", "videos/third.mp4", None, True),
+        ("frames", "frames", 2, False),
+    ]
+    frames = old.recording("frames")
+    assert frames.fingerprint == "22a9a66345b48d82f5f7b0bf248acd92"
+    assert (frames.frame_size, frames.duration_s) == ((280, 480), 30)
+    assert frames.regions == Regions(
+        Rect(24, 20, 232, 352), Rect(20, 400, 180, 60), 3, Rect(20, 464, 240, 16), (280, 480)
+    )
+    assert (frames.matches, frames.unexplained) == (((0.5, 12), (15, 29)), ((7, 8.5),))
+    assert frames.covered == {Side.OWN: ((1, 10), (16, 25)), Side.OPPONENT: ((2, 9),)}
+
+
+def test_its_events_and_proposals_are_read(old):
+    assert [len(each) for each in old.events.values()] == [24, 24, 12, 5]
+    assert [(e.t, e.action_id, e.point_px, e.side, e.extra) for e in old.events["frames"]] == [
+        (1.25, "fire", (100.5, 200), "own", {"by": "mouse"}),
+        (3, "__NOOP__", None, "own", {}),
+        (4.5, "glacé", None, "own", {}),
+        (6, "巨人", (80, 96), "opponent", {"note": "<b>é</b>", "tags": [1, {"deep": None}]}),
+        (22, "fire", (30, 40), "own", {}),
+    ]
+    assert old.proposals["frames"] == (
+        Proposal(Event(9.5, "fire", 60, 70), 0.75),
+        Proposal(Event(18, "__UNKNOWN__", 150, 300, Side.OPPONENT), 0.25),
+        Proposal(Event(24, "glacé", 200, 100), 0.875, rejected=True),
+    )
+
+
+def test_its_notes_of_live_play_are_read(old):
+    assert [astuple(each) for each in read_shown(old, "frames")] == [
+        (0.5, 1.25, "fire", (0.25, 0.5)),
+        (4, 4.5, "ice", (0.75, 0.125)),
+    ]
+    assert CardBook(old).unnamed()["card_1"][10, 8].tolist() == [240, 200, 40]
+
+
+def test_its_panels_data_are_read(old, qapp):
+    from kibitz.app.panels.formation.controls import Controls
+
+    chosen = Controls(read_notes(old.folder, "formation")).options
+    assert (chosen.method, chosen.kernel) == ("peaks", "counting")
+    assert (chosen.clusters, chosen.window_s) == (4, 45)
+
+    phases = phase_notes.Notes.of(read_notes(old.folder, phase_notes.PANEL_ID))
+    [name] = phases.names
+    assert (name.text, name.extent) == ("Opening", {"first": [(0, 20), (40, 50)], "second": []})
+    assert (phases.recording, astuple(phases.options)) == ("first", ("ticc", 3, 2, 1.5, 2, 7))
+
+    giant = table_of(old)["Giant"]
+    assert (giant.names, giant.kind, giant.cost) == (("巨人", "Giant"), "troop", 5)
+    assert (giant.tags, giant.abilities) == (("attacks: ground",), {"hitpoints": 900})
+
+
+def test_saving_it_again_loses_nothing(old):
+    store = ProjectStore(old.folder)
+    for name in old.events:
+        store.apply("Add", partial(edits.add_events, name=name, events=[Event(0.5, "new")]))
+    store.apply("Reject", partial(checking.reject, name="frames", rejected=old.proposals["frames"]))
+    while store.undo_title:
+        store.undo()
+    before, after = contents(FIXTURE), contents(old.folder)
+    assert [path for path in before if not holds(after[path], before[path])] == []
+
+
+def test_its_scorecard_is_read(old):
+    card = runs.read_scorecard(runs.run_folder(old, 1))
+    assert (card.moves, card.confusion) == (24, {"fire": {"fire": 14}, "ice": {"ice": 10}})
+    assert card.rows["error_px"].model.value == pytest.approx(2.172, abs=0.001)
+
+
+def test_its_run_suggests_what_it_did(old, kibitz, tmp_path):
+    def frame(number):
+        """Painted here, since a change to the shared game must not move the recorded figures."""
+        pixels = np.zeros((240, 140, 3), np.uint8)
+        pixels[:200], pixels[232:, 10:130] = (60, 100, 60), (200, 60, 200)
+        cv2.circle(pixels, (25, 215), 11, (250, 70, 40), -1)
+        cv2.rectangle(pixels, (44, 204), (54, 226), (60, 160, 250), -1)
+        if number >= 5:
+            cv2.circle(pixels, (55, 60), number - 1, (60, 160, 250), -1)
+        return number / 5, pixels
+
+    write_video(video := tmp_path / "raid.mp4", (140, 240), map(frame, range(15)))
+    calm, raid = (
+        json.loads(kibitz("predict", old.folder, video, "--at", t)[1]) for t in (0.6, 1.6)
+    )
+    assert (calm["act"], raid["act"]) == (False, True)
+    assert raid["action_probs"] == pytest.approx({"__NOOP__": 0, "fire": 0, "glacé": 1}, abs=0.05)
+    best = raid["suggestions"][0]
+    assert (best["action_id"], best["grid_id"]) == ("glacé", 17)
+    assert (best["x"], best["y"]) == pytest.approx((55.7, 134.8), abs=3)
+    assert best["score"] == pytest.approx(0.86, abs=0.15)
