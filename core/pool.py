@@ -32,7 +32,7 @@ def awaited(result: AsyncResult[T], meanwhile: Callable[[], None]) -> T:
 
 
 def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us
     import numpy  # noqa: F401  (so that its threads are there to be limited)
 
     threadpool_limits(1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us

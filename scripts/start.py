@@ -8,6 +8,7 @@ import hashlib
 import importlib.util
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -72,10 +73,9 @@ def main(arguments: list[str]) -> int:
         if testing
         else ["-P", "-m", "kibitz.app", *arguments]
     )
-    try:
-        return subprocess.call([PYTHON, *program])
-    except KeyboardInterrupt:
-        return 130
+    # Ctrl-C reaches the program too. If it raised here, `call` would kill that as it closes.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call([PYTHON, *program])
 
 
 if __name__ == "__main__":
