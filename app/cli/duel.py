@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 def duel(
     seed: Annotated[int | None, typer.Option(help="Repeats a deal.")] = None,
     speed: Annotated[float, typer.Option(min=0.25, max=8)] = 1.0,
+    wait: Annotated[bool, typer.Option("--wait", help="Start at the first click.")] = False,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="Print each of your plays.")] = False,
 ) -> int:
     """Play Duel, the bundled game, in a window of its own."""
@@ -19,7 +20,7 @@ def duel(
     from kibitz.app.window.application import make_application, run_until_closed
 
     application = make_application()
-    window = DuelWindow(random.randrange(1 << 30) if seed is None else seed, speed)
+    window = DuelWindow(random.randrange(1 << 30) if seed is None else seed, speed, wait=wait)
     if jsonl:
         window.played.connect(_print_play)
     window.show()

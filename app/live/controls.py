@@ -19,7 +19,13 @@ from kibitz.core.project.geometry import Size
 from kibitz.models.live.watcher import Sight
 
 WIDTH = 290
-LAYERS = {"Move": Layer.SUGGESTIONS, "Heat": Layer.HEATMAP, "Hand": Layer.HAND, "Grid": Layer.GRID}
+LAYERS = {
+    "Move": Layer.SUGGESTIONS,
+    "Heat": Layer.HEATMAP,
+    "Hand": Layer.HAND,
+    "Grid": Layer.GRID,
+    "Panels' layers": Layer.PANELS,
+}
 
 
 class Mirror(QWidget):
@@ -62,7 +68,7 @@ class Controls(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         self.setWindowTitle("Kibitz live")
         self._live = live = bench.live
-        self.layers = Layer.SUGGESTIONS | Layer.HEATMAP
+        self.layers = Layer.SUGGESTIONS | Layer.HEATMAP | Layer.PANELS
         self.pause = button("Pause", lambda: live.adjust(paused=not live.plan.paused))
         self.stop = button("Stop", self.close)
         self.readout, self.recording = label(wrap=True), label(role="alert")
@@ -77,9 +83,7 @@ class Controls(QWidget):
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(20, 100)
         self.opacity.setValue(90)
-        boxes = [tick_box(title, ticked=layer in self.layers) for title, layer in LAYERS.items()]
-        for box, layer in zip(boxes, LAYERS.values(), strict=True):
-            box.toggled.connect(partial(self._show_layer, layer))
+        *boxes, panels = (self._switch(title, layer) for title, layer in LAYERS.items())
         opacity = boxed(row(label("Opacity"), self.opacity))
         self._for_a_run = boxed(column(row(*boxes), opacity, PaceSlider(bench)))
         self.mirror, why = (
@@ -93,6 +97,7 @@ class Controls(QWidget):
             self.readout,
             self.mirror,
             why,
+            panels,
             self._for_a_run,
             margin=8,
         )
@@ -100,6 +105,7 @@ class Controls(QWidget):
         self.setLayout(layout)
         for widget in (self.mirror, why):
             widget.setVisible(mirror_because is not None)
+        panels.setVisible(bool(bench.extras.layers))
         opacity.setVisible(mirror_because is None)
         live.changed.connect(self._show_plan)
         self._show_plan()
@@ -120,6 +126,11 @@ class Controls(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
+
+    def _switch(self, title: str, layer: Layer) -> QWidget:
+        box = tick_box(title, ticked=layer in self.layers)
+        box.toggled.connect(partial(self._show_layer, layer))
+        return box
 
     def _show_layer(self, layer: Layer, shown: bool) -> None:
         self.layers = self.layers | layer if shown else self.layers & ~layer

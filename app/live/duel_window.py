@@ -6,7 +6,7 @@ from PySide6.QtCore import QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from kibitz.app.layers.marks import image_of, ring
+from kibitz.app.layers.marks import image_of, ring, tag
 from kibitz.app.layers.scene import Viewport
 from kibitz.core.duel import painter as art
 from kibitz.core.duel.cards import Card
@@ -23,7 +23,7 @@ class DuelWindow(QWidget):
 
     played = Signal(object)
 
-    def __init__(self, seed: int, speed: float = 1.0) -> None:
+    def __init__(self, seed: int, speed: float = 1.0, *, wait: bool = False) -> None:
         super().__init__()
         self.setWindowTitle("Duel")
         self.resize(*art.SIZE)
@@ -34,7 +34,8 @@ class DuelWindow(QWidget):
         self._deal()
         self._clock = QTimer(self, interval=FRAME_MS)
         self._clock.timeout.connect(self._advance)
-        self._clock.start()
+        if not wait:
+            self._clock.start()
 
     @property
     def view(self) -> Viewport:
@@ -60,8 +61,21 @@ class DuelWindow(QWidget):
             if self._card and not held:
                 x, _ = art.slot_centre(self.duel.hand(0).index(self._card))
                 ring(painter, view.point((x, art.HAND.y - 2)), 3, QColor("white"))
+            if not self._clock.isActive():
+                top = view.point((art.SIZE[0] / 2, art.BOARD.y / 2))
+                tag(
+                    painter,
+                    top,
+                    "Click to start",
+                    QColor("white"),
+                    view.frame(art.SIZE),
+                    solid=True,
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._clock.isActive():
+            self._deal()
+            self._clock.start()
         if self.duel.over:
             self._seed += 1
             self._deal()

@@ -90,9 +90,9 @@ class LiveShow(QObject):
         """None when there is nothing to draw, which is most of the time."""
         advice, layers, plan = sight.advice, self.controls.layers, self._live.plan
         if not (advice and advice.act):
-            layers &= Layer.GRID | Layer.HAND
-        if extras := self._bench.extras.layers:
-            layers |= self._bench.style.layers & Layer.PANELS
+            layers &= Layer.GRID | Layer.HAND | Layer.PANELS
+        if not (extras := self._bench.extras.layers):
+            layers &= ~Layer.PANELS
         if not (sight.regions and sight.familiar and layers):
             return None
         lead_s = plan.run.info.lead_s if plan.run else None

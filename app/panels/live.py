@@ -159,4 +159,4 @@ class LivePanel(Panel):
 
 def _play_duel() -> None:
     """In a process of its own, like any other game."""
-    QProcess.startDetached(sys.executable, ["-P", "-m", "kibitz.app", "duel"])
+    QProcess.startDetached(sys.executable, ["-P", "-m", "kibitz.app", "duel", "--wait"])

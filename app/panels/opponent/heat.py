@@ -8,7 +8,7 @@ from kibitz.app.panels.api import cell_rect, colour_of, faded, tag, theme
 from kibitz.core.project.settings import Settings
 from kibitz.models.opponent.predictor import Forecast
 
-FAINTEST, STRONGEST = 0.04, 0.7
+FAINTEST, STRONGEST, STRONGEST_ON_VIDEO = 0.04, 0.7, 0.35
 MIN_TAGGED_CHANCE = 0.1
 
 
@@ -24,9 +24,10 @@ def paint_heat(
     if forecast.heat is None:
         return
     levels = forecast.heat / forecast.heat.max()
+    strongest = STRONGEST_ON_VIDEO if on_video else STRONGEST
     painter.setPen(Qt.PenStyle.NoPen)
     for cell in np.flatnonzero(levels > FAINTEST).tolist():
-        painter.setBrush(faded(theme.BAD, STRONGEST * levels[cell] ** 0.7))
+        painter.setBrush(faded(theme.BAD, strongest * levels[cell] ** 0.7))
         painter.drawRoundedRect(cell_rect(box, forecast.grid, cell).adjusted(1, 1, -1, -1), 3, 3)
 
     line = painter.fontMetrics().height() + 3
