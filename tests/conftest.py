@@ -11,6 +11,8 @@ from kibitz.app.cli.main import run
 from kibitz.core.project.store import ProjectStore
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # offscreen, Qt finds no fonts there, and draws every letter as a wide box
+    os.environ["QT_QPA_FONTDIR"] = os.path.expandvars(r"%WINDIR%\Fonts")
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
