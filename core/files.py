@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from kibitz.core.errors import KibitzError
 
-OWN_FILES = ("kibitz.json", "events/*", "notes/**/*", "runs/*/*")
+OWN_FILES = ("kibitz.json", "events/*", "notes/**/*", "runs/*/*", "selfplay/*")
 
 
 @contextmanager
@@ -21,11 +23,19 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         move_over(draft, path)
     except OSError as error:
-        if error.filename in (None, str(draft)):
-            error.filename = str(path)
+        if error.errno and (error.filename is None or draft.name in str(error.filename)):
+            raise OSError(error.errno, error.strerror, str(path)) from None
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # a read-only disk refuses even if there is nothing to delete
+            draft.unlink()
+
+
+def delete_drafts(folder: Path) -> None:
+    """Those that a killed process left. Nothing else may be writing in the folder."""
+    for draft in folder.glob(".*.draft"):
+        with suppress(OSError):
+            draft.unlink()
 
 
 def move_over(source: Path, target: Path) -> None:
@@ -47,10 +57,27 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def inside(folder: Path, *parts: str) -> Path:
     """A path under `folder`. Projects get shared, so a link that leads out of one is refused."""
-    path = folder.joinpath(*parts)
-    if not path.resolve().is_relative_to(folder.resolve()):
+    path, root = folder.joinpath(*parts), Path(os.path.realpath(folder))
+    # Writing follows a link at the end of a path; replacing and deleting do not.
+    if not all(Path(os.path.realpath(each)).is_relative_to(root) for each in (path, path.parent)):
         raise KibitzError(f"{path}: leads outside the project")
     return path
+
+
+@contextmanager
+def locked(folder: Path, name: str, wait_s: float = 0) -> Iterator[None]:
+    """Hold one of a project's locks. Raises filelock's `Timeout` if another has it."""
+    lock = FileLock(inside(folder, name), timeout=wait_s, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise
+    except OSError as error:
+        raise OSError(error.errno, f"cannot be written: {error.strerror}", str(folder)) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def refuse_to_overwrite(source: Path, target: Path) -> None:

@@ -1,58 +1,66 @@
 """The `kibitz` command."""
 
 import io
+import signal
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-import typer
-
-from kibitz.app.cli import (
-    add,
-    demo,
-    doctor,
-    duel,
-    evaluate,
-    events,
-    formation,
-    frame,
-    live,
-    lookahead,
-    new,
-    opponent,
-    phases,
-    predict,
-    propose,
-    selfplay,
-    train,
-    window,
-)
 from kibitz.core.errors import KibitzError, describe
 
-BAD_INPUT = 2
-COMMANDS: dict[str, Callable[..., object]] = {
-    "open": window.open_window,
-    "demo": demo.demo,
-    "new": new.new,
-    "add": add.add,
-    "import": events.import_events,
-    "export": events.export_events,
-    "frame": frame.frame,
-    "train": train.train,
-    "evaluate": evaluate.evaluate,
-    "predict": predict.predict,
-    "propose": propose.propose,
-    "formation": formation.formation,
-    "phases": phases.phases,
-    "opponent": opponent.opponent,
-    "lookahead": lookahead.lookahead,
-    "selfplay": selfplay.selfplay,
-    "live": live.live,
-    "duel": duel.duel,
-    "doctor": doctor.doctor,
-}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def _commands() -> dict[str, Callable[..., object]]:
+    """Imported only now, so that a Ctrl-C in the meantime is caught."""
+    from kibitz.app.cli import (
+        add,
+        demo,
+        doctor,
+        duel,
+        evaluate,
+        events,
+        formation,
+        frame,
+        live,
+        lookahead,
+        new,
+        opponent,
+        phases,
+        predict,
+        propose,
+        selfplay,
+        train,
+        window,
+    )
+
+    return {
+        "open": window.open_window,
+        "demo": demo.demo,
+        "new": new.new,
+        "add": add.add,
+        "import": events.import_events,
+        "export": events.export_events,
+        "frame": frame.frame,
+        "train": train.train,
+        "evaluate": evaluate.evaluate,
+        "predict": predict.predict,
+        "propose": propose.propose,
+        "formation": formation.formation,
+        "phases": phases.phases,
+        "opponent": opponent.opponent,
+        "lookahead": lookahead.lookahead,
+        "selfplay": selfplay.selfplay,
+        "live": live.live,
+        "duel": duel.duel,
+        "doctor": doctor.doctor,
+    }
 
 
 def run(arguments: Sequence[str]) -> int:
+    import typer
+
+    commands = _commands()
     app = typer.Typer(
         help="Label moves in game videos, train, and see what to play. With no command, or with"
         " just a project or a video, it opens the window.",
@@ -60,13 +68,17 @@ def run(arguments: Sequence[str]) -> int:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name, command in COMMANDS.items():
+    for name, command in commands.items():
         app.command(name)(command)
-    if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+    if not arguments or not (arguments[0] in commands or arguments[0].startswith("-")):
         arguments = ["open", *arguments]
     try:
         command_line = typer.main.get_command(app)
-        return int(command_line.main(list(arguments), "kibitz", standalone_mode=False) or 0)
+        code = command_line.main(list(arguments), "kibitz", standalone_mode=False)
+        sys.stdout.flush()  # it may go to a full disk
+        return int(code or 0)
+    except BrokenPipeError:
+        return 1  # the reader has had enough
     except typer.TyperException as error:
         message = error.format_message()
     except (KibitzError, OSError) as error:
@@ -80,4 +92,22 @@ def main() -> None:
         sys.stdout.reconfigure(
             encoding="utf-8", errors="backslashreplace"
         )  # Windows' pipes are not
-    sys.exit(run(sys.argv[1:]))
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        code = run(sys.argv[1:])
+    except BaseException:
+        if not interrupted:  # a library that is being imported may have made another error of it
+            raise
+        code = INTERRUPTED
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # only the tidying is left
+    with suppress(OSError):  # what cannot be written has been reported
+        sys.stdout.close()
+    sys.exit(code)

@@ -13,6 +13,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.interrupts import deaf_children
 from kibitz.core.progress import CancelledError, Progress
 
 T = TypeVar("T")
@@ -73,7 +74,8 @@ class WorkerProcess:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(theirs,), daemon=True)
-            process.start()
+            with deaf_children():
+                process.start()
             theirs.close()
             self._child = process, ours
         return self._child[1]

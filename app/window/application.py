@@ -4,7 +4,9 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from PySide6.QtCore import QTimer
@@ -23,25 +25,33 @@ def make_application() -> QApplication:
     application = QApplication(["kibitz"])
     application.setApplicationName("Kibitz")
     apply_theme(application)
-    log_path().parent.mkdir(parents=True, exist_ok=True)
-    handler = RotatingFileHandler(log_path(), maxBytes=1 << 20, backupCount=1, encoding="utf-8")
-    logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
+    with suppress(OSError):  # the log then goes to standard error
+        log_path().parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(log_path(), maxBytes=1 << 20, backupCount=1, encoding="utf-8")
+        logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
     return application
 
 
-def run_until_closed(application: QApplication) -> int:
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
+def close_on_interrupt(application: QApplication) -> None:
+    """From now on Ctrl-C closes every window. Raised in a slot, it would be printed and lost."""
+    interrupted = threading.Event()
+    signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     # Python handles Ctrl-C only while it is running, so it is woken now and then.
-    waker = QTimer(interval=200)
-    waker.timeout.connect(lambda: None)
+    waker = QTimer(application, interval=200)
+    waker.timeout.connect(lambda: application.closeAllWindows() if interrupted.is_set() else None)
     waker.start()
+
+
+def run_until_closed(application: QApplication) -> int:
+    close_on_interrupt(application)
     return application.exec()
 
 
 def run_window(start: Callable[[MainWindow], None]) -> int:
     application = make_application()
+    close_on_interrupt(application)
     window = MainWindow()
     sys.excepthook = lambda _, error, __: window.report(error)
     window.show()
     start(window)
-    return run_until_closed(application)
+    return application.exec()

@@ -46,7 +46,7 @@ def read_cvat(path: Path, index: FrameIndex, size: Size) -> tuple[Event, ...]:
         raise KibitzError(f"{path}: not XML: {error}") from None
     except KeyError as error:
         raise KibitzError(f"{path}, {place}: has no {error}") from None
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise KibitzError(f"{path}, {place}: {error}") from None
     return tuple(sorted(events, key=attrgetter("t")))
 

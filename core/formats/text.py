@@ -14,9 +14,12 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_bytes(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
-    if path.stat().st_size > limit_bytes:
-        raise KibitzError(f"{path}: is larger than the limit of {limit_bytes >> 20} MB")
-    return path.read_bytes()
+    if path.stat().st_size <= limit_bytes:
+        with path.open("rb") as file:  # a pipe or a device has no size to go by
+            data = file.read(-1 if path.is_file() else limit_bytes + 1)
+        if len(data) <= limit_bytes:
+            return data
+    raise KibitzError(f"{path}: is larger than the limit of {limit_bytes >> 20} MB")
 
 
 def read_unzipped(

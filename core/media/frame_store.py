@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from kibitz.core.arrays import Pixels
+from kibitz.core.errors import KibitzError
 
 HEADER = struct.Struct("<qI")
 """Before each picture: its frame number, and a checksum of both."""
@@ -29,10 +30,13 @@ class FrameStore:
 
     def add(self, number: int, pixels: Pixels) -> None:
         data = np.ascontiguousarray(pixels).data.cast("B")
-        with self.path.open("ab") as file:
-            offset = file.tell() + HEADER.size
-            file.write(HEADER.pack(number, zlib.crc32(data, number)))
-            file.write(data)
+        try:
+            with self.path.open("ab") as file:
+                offset = file.tell() + HEADER.size
+                file.write(HEADER.pack(number, zlib.crc32(data, number)))
+                file.write(data)
+        except OSError as error:  # a failed write names no file
+            raise OSError(error.errno, error.strerror, str(self.path)) from None
         self._offsets[number] = offset
 
     def read(self, *numbers: int) -> Pixels:
@@ -41,7 +45,8 @@ class FrameStore:
         with self.path.open("rb", buffering=0) as file:
             for number, picture in zip(numbers, pictures, strict=True):
                 file.seek(self._offsets[number])
-                file.readinto(picture.data.cast("B"))
+                if file.readinto(picture.data.cast("B")) != picture.nbytes:
+                    raise KibitzError(f"{self.path}: was emptied while in use; try again")
         return pictures
 
     def clear(self) -> None:

@@ -2,10 +2,11 @@
 
 import contextlib
 import hashlib
+import zlib
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -27,9 +28,12 @@ def cache_path(project_folder: Path, kind: str, *key: object) -> Path:
 
 def read_arrays(path: Path, build: Callable[..., T]) -> T | None:
     """`build(**arrays)`; None if the file is missing or damaged, which its checksums show."""
-    damaged = OSError, ValueError, TypeError, EOFError, RuntimeError, BadZipFile
+    damaged = OSError, ValueError, TypeError, EOFError, RuntimeError, BadZipFile, zlib.error
     with contextlib.suppress(*damaged), path.open("rb") as file:
-        return build(**np.load(file))
+        # Numpy believes an array's header, and may stop reading before the checksum is reached.
+        if ZipFile(file).testzip() is None:
+            file.seek(0)
+            return build(**np.load(file))
     return None
 
 

@@ -1,9 +1,11 @@
 """Which file holds what part of a project."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.jsonl import format_events, format_proposals, read_events, read_proposals
+from kibitz.core.formats.text import MAX_FILE_BYTES
 from kibitz.core.formats.typed_json import dump_typed, read_typed
 from kibitz.core.project import edits
 from kibitz.core.project.project import Project
@@ -22,7 +24,10 @@ def stamp(folder: Path) -> Stamps:
         *folder.glob(EVENTS.format("*")),
         *folder.glob(PROPOSALS.format("*")),
     )
-    stats = {path: path.stat() for path in paths}
+    stats = {}
+    for path in paths:
+        with suppress(FileNotFoundError):  # just deleted, or a text editor's lock: a dangling link
+            stats[path] = path.stat()
     return {path: (stat.st_mtime_ns, stat.st_size, stat.st_ino) for path, stat in stats.items()}
 
 
@@ -34,8 +39,13 @@ def read(folder: Path) -> Project:
         events[name] = read_events(path) if path.exists() else ()
         if (path := folder / PROPOSALS.format(name)).exists():
             proposals[name] = read_proposals(path)
-    used = (event.action_id for each in events.values() for event in each)
-    return edits.add_actions(Project(folder, settings, events, proposals), used)
+    project = Project(folder, settings, events, proposals)
+    for name, each in events.items():
+        try:
+            project = edits.add_actions(project, (event.action_id for event in each))
+        except KibitzError as error:
+            raise KibitzError(f"{folder / EVENTS.format(name)}: {error}") from None
+    return project
 
 
 def changes(old: Project, new: Project) -> dict[str, bytes | None]:
@@ -60,8 +70,11 @@ def changes(old: Project, new: Project) -> dict[str, bytes | None]:
         name: None if text is None else text.encode(errors="backslashreplace")
         for name, text in texts.items()
     }
-    return (
-        files
-        if new.settings == old.settings
-        else {**files, SETTINGS_FILE: dump_typed(new.settings)}
-    )
+    if new.settings != old.settings:
+        files[SETTINGS_FILE] = dump_typed(new.settings)
+    for name, data in files.items():
+        if data and len(data) > MAX_FILE_BYTES:  # the project would never open again
+            raise KibitzError(
+                f"{old.folder / name}: would be larger than the limit of {MAX_FILE_BYTES >> 20} MB"
+            )
+    return files

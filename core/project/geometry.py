@@ -13,6 +13,8 @@ Point = tuple[float, float]
 MIN_SIDE_PX = 4
 MAX_GRID_SIDE = 64
 MAX_SLOTS = 12
+MAX_PIXELS = 1 << 16
+"""Each way. It is past any video or screen: only a damaged file has more."""
 SHAPE_TOLERANCE = 0.02  # encoders round sizes to a multiple of 8 or 16
 
 
@@ -127,8 +129,10 @@ class Regions:
     def __post_init__(self) -> None:
         if not 1 <= self.slots <= MAX_SLOTS:
             raise KibitzError(f"a hand has 1 to {MAX_SLOTS} slots, not {self.slots}")
+        if max(size := self.frame_size or (MAX_PIXELS, MAX_PIXELS)) > MAX_PIXELS:
+            raise KibitzError("the regions have an impossible frame size")
         for name, rect in self.named.items():
-            if min(rect.x, rect.y) < 0 or (self.frame_size and not rect.fits(self.frame_size)):
+            if not rect.fits(size):
                 frame = "{}x{} frame".format(*self.frame_size) if self.frame_size else "frame"
                 raise KibitzError(f"the {name} {rect} lies outside the {frame}")
 

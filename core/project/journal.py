@@ -4,6 +4,7 @@ New contents are first written under `.pending/`. Writing the journal there is t
 the change happens: from then on only renames remain, and whoever opens the project finishes them.
 """
 
+import os
 import re
 import shutil
 from collections.abc import Mapping
@@ -13,10 +14,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import inside, move_over, write_atomically
+from kibitz.core.formats.text import read_bytes
 
 PENDING = ".pending"
 JOURNAL = "journal.json"
-PROJECT_FILE = re.compile(r"kibitz\.json|(events|notes/proposals)/[^/\\]+\.jsonl")
+PROJECT_FILE = re.compile(r"kibitz\.json|(events|notes/proposals)/[^/\\\0]+\.jsonl")
 
 _Steps = TypeAdapter(list[tuple[str, bool]])
 """Each file, and whether it is written or deleted. Step N's contents are in `.pending/N`."""
@@ -30,22 +32,34 @@ def commit(folder: Path, files: Mapping[str, bytes | None]) -> None:
             write_atomically(inside(folder, name), data)
             return
     pending = inside(folder, PENDING)
-    for number, data in enumerate(files.values()):
-        if data is not None:
-            write_atomically(pending / str(number), data)
+    targets = [inside(folder, name) for name in files]  # all that can be refused is refused first
     steps = [(name, data is not None) for name, data in files.items()]
-    write_atomically(pending / JOURNAL, _Steps.dump_json(steps))
-    recover(folder)
+    try:
+        for number, (target, data) in enumerate(zip(targets, files.values(), strict=True)):
+            if data is not None:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if not os.access(target.parent, os.W_OK):
+                    raise KibitzError(f"{target.parent}: cannot be written: it is read-only")
+                write_atomically(pending / str(number), data)
+        write_atomically(pending / JOURNAL, _Steps.dump_json(steps))
+    except OSError as error:
+        raise OSError(error.errno, f"cannot be written: {error.strerror}", str(folder)) from None
+    finally:
+        recover(folder)
+
+
+def is_unfinished(folder: Path) -> bool:
+    return (folder / PENDING / JOURNAL).exists()
 
 
 def recover(folder: Path) -> None:
-    """Finish a change that was committed but not carried out."""
-    journal = folder / PENDING / JOURNAL
-    if not journal.exists():
+    """Finish a change that was committed but not carried out, and drop one that was not."""
+    if not (folder / PENDING).exists():
         return
     pending = inside(folder, PENDING)
+    journal = pending / JOURNAL
     try:
-        steps = _Steps.validate_json(journal.read_bytes())
+        steps = _Steps.validate_json(read_bytes(journal)) if journal.exists() else []
     except ValidationError:
         raise KibitzError(f"{journal}: damaged; delete it to drop the last edit") from None
     if not all(PROJECT_FILE.fullmatch(name) for name, _ in steps):

@@ -36,7 +36,7 @@ class Action:
         if (
             not 0 < len(self.id.strip()) <= MAX_NAME_LENGTH
             or self.id.upper() in (NOOP, UNKNOWN_ACTION)
-            or re.search(r"[\x00-\x1f]", self.id)
+            or re.search(r"[\x00-\x1f\ud800-\udfff]", self.id)
         ):
             raise KibitzError(
                 f"an action's name has 1 to {MAX_NAME_LENGTH} characters,"

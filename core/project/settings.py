@@ -1,16 +1,20 @@
 """What kibitz.json holds."""
 
+import math
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Side
-from kibitz.core.project.geometry import Grid, Regions, Size
+from kibitz.core.project.geometry import MAX_PIXELS, Grid, Regions, Size
 from kibitz.core.project.palette import MAX_ACTIONS, Action
 
 FORMAT_VERSION = 1
 MAX_LEAD_S = 10.0
+MAX_SECONDS, MAX_NAME_BYTES = 1e6, 240
+"""Past any video and any file name: only a damaged file has more."""
 UNSAFE_IN_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.')
 """A recording's name becomes a file name, on any system."""
 
@@ -36,10 +40,19 @@ class Recording:
     """Where labelling by playing may have missed a move. Not covered until it has a label."""
 
     def __post_init__(self) -> None:
-        if not self.name or UNSAFE_IN_NAME.search(self.name):
-            raise KibitzError(f"{self.name!r} cannot be the name of a recording")
-        if min(self.frame_size) < 1:
-            raise KibitzError(f"recording {self.name!r} has no frame size")
+        name_bytes = len(self.name.encode(errors="replace"))
+        if not 0 < name_bytes <= MAX_NAME_BYTES or UNSAFE_IN_NAME.search(self.name):
+            raise KibitzError(f"{self.name!r:.80} cannot be the name of a recording")
+        spans = (*self.matches, *self.unexplained, *chain(*self.covered.values()))
+        sound = {
+            "path": "\0" not in self.path,
+            "frame size": all(1 <= side <= MAX_PIXELS for side in self.frame_size),
+            "duration": 0 <= self.duration_s <= MAX_SECONDS,
+            "rate": self.rate is None or 0 < self.rate < math.inf,
+            "span": all(map(math.isfinite, chain(*spans))),
+        }
+        for what in (what for what, is_sound in sound.items() if not is_sound):
+            raise KibitzError(f"recording {self.name!r} has an impossible {what}")
 
     @property
     def match_spans(self) -> tuple[Span, ...]:
@@ -67,7 +80,7 @@ class Settings:
     def __post_init__(self) -> None:
         if not 0 <= self.lead_s <= MAX_LEAD_S:
             raise KibitzError(f"the lead must be 0 to {MAX_LEAD_S:g} seconds, not {self.lead_s}")
-        if self.suggestions_per_min is not None and not self.suggestions_per_min > 0:
+        if self.suggestions_per_min is not None and not 0 < self.suggestions_per_min < math.inf:
             raise KibitzError("suggestions a minute must be more than 0")
         if not 0 <= (self.cycle or 0) <= MAX_ACTIONS:
             raise KibitzError(f"the cycle must be 0 to {MAX_ACTIONS} plays, not {self.cycle}")

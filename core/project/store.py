@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.files import locked
 from kibitz.core.formats.typed_json import dump_typed
 from kibitz.core.project import edits, files, journal
 from kibitz.core.project.files import SETTINGS_FILE
@@ -84,11 +85,16 @@ class ProjectStore:
         folder = self.project.folder
         if files.stamp(folder) == self._stamps and not (folder / journal.PENDING).exists():
             return
-        if not os.access(folder, os.W_OK):
-            self._reload()  # a read-only project cannot be locked, and need not be
-            return
-        with self._locked():
-            pass
+        if os.access(folder, os.W_OK):
+            with suppress(OSError), self._locked():
+                return
+        # A read-only project, or one on a disk too full for a lock, can still be read.
+        if journal.is_unfinished(folder):
+            raise KibitzError(
+                f"{folder}: its last edit was interrupted, and cannot be finished"
+                " while the folder is read-only or the disk is full"
+            )
+        self._reload()
 
     def _travel(self, source: list[_Step], target: list[_Step]) -> None:
         with self._locked():
@@ -102,7 +108,7 @@ class ProjectStore:
     def _locked(self) -> Iterator[None]:
         folder = self.project.folder
         try:
-            with FileLock(folder / ".lock", timeout=LOCK_WAIT_S):
+            with locked(folder, ".lock", LOCK_WAIT_S):
                 journal.recover(folder)
                 self._reload()
                 yield

@@ -1,5 +1,6 @@
 """The cards met while labelling by playing, and which action each is."""
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.files import inside, write_atomically
+from kibitz.core.formats.text import read_bytes
 from kibitz.core.formats.typed_json import dump_typed, read_typed
 from kibitz.core.media.state import SLOT_PX, shrink
 from kibitz.core.media.writer import write_picture
@@ -58,11 +60,9 @@ class CardBook:
         return self._folder / f"{number + 1}.png"
 
     def _picture(self, number: int) -> Pixels:
-        """Blank if its file has gone, so that it matches nothing."""
-        path = self._path(number)
-        picture = (
-            cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
-            if path.exists()
-            else None
-        )
-        return np.zeros((SLOT_PX, SLOT_PX, 3), np.uint8) if picture is None else picture
+        """Blank if its file is gone or damaged, so that it matches nothing."""
+        with contextlib.suppress(FileNotFoundError, cv2.error):
+            data = np.frombuffer(read_bytes(self._path(number)), np.uint8)
+            if (picture := cv2.imdecode(data, cv2.IMREAD_COLOR_RGB)) is not None:
+                return picture
+        return np.zeros((SLOT_PX, SLOT_PX, 3), np.uint8)

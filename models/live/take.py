@@ -6,15 +6,16 @@ All of it is on disk as it goes, under `.takes/`, so that after a kill `finished
 import json
 import os
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import attrgetter
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import inside, write_atomically
+from kibitz.core.files import inside, locked, write_atomically
 from kibitz.core.formats.jsonl import parse_event
 from kibitz.core.formats.typed_json import dump_typed, read_typed
 from kibitz.core.media.recorder import Recorder
@@ -49,10 +50,12 @@ class Take:
         self._shown_path = shown_path(project, name)
         for path in (video, self._slate_path, self._shown_path):
             path.parent.mkdir(parents=True, exist_ok=True)
-        self._lock = FileLock(self._slate_path.with_suffix(".lock"), thread_local=False)
-        self._lock.acquire()
-        self._save(_Slate(regions))
-        self._recorder = Recorder(video, self.size)
+        with ExitStack() as opened:
+            opened.enter_context(locked(project.folder, f"{TAKES}/{name}.lock"))
+            self._save(_Slate(regions))
+            self._recorder = Recorder(video, self.size)
+            opened.callback(self._recorder.close)
+            self._opened = opened.pop_all()
         self._shown: object = None
 
     @property
@@ -76,8 +79,7 @@ class Take:
                 file.write(shown_line(at_s - self.began_at_s, advice))
 
     def close(self) -> None:
-        self._recorder.close()
-        self._lock.release()
+        self._opened.close()
 
     def _save(self, slate: _Slate) -> None:
         write_atomically(self._slate_path, dump_typed(slate))
@@ -112,13 +114,13 @@ def finished_takes(
     """Those that no Kibitz is still recording, whether they were stopped or killed."""
     for path in sorted(inside(project.folder, TAKES).glob("*.json")):
         try:
-            with FileLock(path.with_suffix(".lock"), blocking=False):
+            with locked(project.folder, f"{TAKES}/{path.stem}.lock"):
                 slate = read_typed(path, _Slate, 1)
             if take := _finished(project, path, slate):
                 yield take
         except Timeout:
             continue
-        except (KibitzError, OSError, ValueError) as error:
+        except (KibitzError, OSError, ValueError, RecursionError) as error:
             on_damaged(f"{path}: holds labels of a recording that cannot be read ({error})")
 
 

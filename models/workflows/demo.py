@@ -12,6 +12,7 @@ from kibitz.core.duel.cards import CARDS
 from kibitz.core.duel.match import record_match
 from kibitz.core.duel.painter import REGIONS
 from kibitz.core.errors import KibitzError
+from kibitz.core.files import delete_drafts, inside
 from kibitz.core.pool import awaited, process_count, spawned_pool
 from kibitz.core.progress import Progress
 from kibitz.core.project.palette import Action, new_action
@@ -49,9 +50,15 @@ def record_matches(
     seeds = [seed for seed in range(1, count + 1) if f"duel-{seed}" not in project.events]
     if not seeds:
         return
-    with spawned_pool(min(process_count(), len(seeds))) as pool:
-        videos = {seed: project.folder / "videos" / f"duel-{seed}.mp4" for seed in seeds}
-        matches = [pool.apply_async(record_match, (video, seed)) for seed, video in videos.items()]
-        for done, match in enumerate(matches):
-            video = awaited(match, partial(progress, "Recording matches", done / len(matches)))
-            on_match(inspect_video(video))
+    folder = inside(project.folder, "videos")
+    try:
+        with spawned_pool(min(process_count(), len(seeds))) as pool:
+            matches = [
+                pool.apply_async(record_match, (folder / f"duel-{seed}.mp4", seed))
+                for seed in seeds
+            ]
+            for done, match in enumerate(matches):
+                video = awaited(match, partial(progress, "Recording matches", done / len(matches)))
+                on_match(inspect_video(video))
+    finally:
+        delete_drafts(folder)  # of the matches that were stopped midway

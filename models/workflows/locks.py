@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import inside
+from kibitz.core.files import locked
 from kibitz.core.project.project import Project
 
 
@@ -14,7 +14,7 @@ from kibitz.core.project.project import Project
 def training_lock(project: Project, name: str = "training") -> Iterator[None]:
     """Training and scoring share the default one, since both add to the frame cache."""
     try:
-        with FileLock(inside(project.folder, f".{name}.lock"), blocking=False):
+        with locked(project.folder, f".{name}.lock"):
             yield
     except Timeout:
         raise KibitzError(f"{project.folder}: is being trained or scored already") from None

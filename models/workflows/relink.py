@@ -35,7 +35,7 @@ def locate(project: Project, recording: Recording) -> Path | None:
 
 
 def _last_place(project: Project, recording: Recording) -> Path | None:
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, ValueError):
         return Path(
             os.fsdecode(cache_path(project.folder, "place", recording.fingerprint).read_bytes())
         )

@@ -1,5 +1,6 @@
 """Runs on disk, as far as they can be read without torch."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,8 @@ class RunInfo:
     format: int = RUN_FORMAT
     grid: Grid
     actions: tuple[str, ...]
+    histories: tuple[tuple[str, ...], ...] = ()
+    """Every name that each action had had by then, since another action may take its name later."""
     lead_s: float
     threshold: float
     """For suggestions at the player's own rate."""
@@ -51,8 +54,9 @@ def run_folder(project: Project, number: int) -> Path:
 
 def run_numbers(project: Project) -> list[int]:
     """Of the runs that have a checkpoint, oldest first."""
-    names = {path.parent.name for path in project.folder.glob("runs/*/*.safetensors")}
-    return sorted(int(name) for name in names if name.isdecimal())
+    paths = (path for name in (BEST, LAST) for path in project.folder.glob(f"runs/*/{name}"))
+    names = {path.parent.name for path in paths}
+    return sorted(int(name) for name in names if re.fullmatch("[1-9][0-9]*", name))
 
 
 def checkpoint_path(project: Project, number: int | None = None) -> Path:
@@ -71,12 +75,22 @@ def read_scorecard(folder: Path) -> Scorecard | None:
     return read_typed(path, Scorecard, RUN_FORMAT) if path.exists() else None
 
 
-def current_names(project: Project, action_ids: tuple[str, ...]) -> tuple[str, ...]:
+def current_names(
+    project: Project, action_ids: tuple[str, ...], histories: tuple[tuple[str, ...], ...] = ()
+) -> tuple[str, ...]:
     """What a run's actions are called now. Of two that have been merged, one keeps its old name."""
-    present, names = project.action_ids, list(action_ids)
-    for place, action_id in enumerate(action_ids):
-        if action_id not in present and (now := project.current_id(action_id)) not in names:
-            names[place] = now
+    wanted = [project.current_id(action_id) for action_id in action_ids]
+    for action in sorted(project.settings.actions, key=lambda each: len(each.former_ids)):
+        history = (*action.former_ids, action.id)
+        if starts := [each for each in histories if history[: len(each)] == each]:
+            wanted[histories.index(max(starts, key=len))] = action.id
+    pairs = list(zip(action_ids, wanted, strict=True))
+    names, taken = [], {now for then, now in pairs if now == then}
+    for then, now in pairs:
+        if now != then and now in taken:
+            now = then if then not in wanted else project.unused_id("merged_{}", taken=taken)
+        names.append(now)
+        taken.add(now)
     return tuple(names)
 
 

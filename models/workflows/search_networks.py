@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import inside, write_atomically
-from kibitz.core.formats.typed_json import dump_typed, parse_typed
+from kibitz.core.files import inside
+from kibitz.core.formats.checkpoints import read_arrays_with, write_arrays_with
 from kibitz.core.project.project import Project
 from kibitz.core.rules import Rules
 from kibitz.models.lookahead.generations import Generation
@@ -43,22 +42,15 @@ def fresh_network(rules: Rules[Any], name: str, seed: int = 0) -> Network:
 
 
 def write_network(project: Project, name: str, network: Network, games: int) -> None:
-    info = dump_typed(Schooling(project.settings.rules, games)).decode()
-    data = safetensors.numpy.save(dict(network.weights), {"kibitz": info})
-    write_atomically(network_path(project, name), data)
+    schooling = Schooling(project.settings.rules, games)
+    write_arrays_with(network_path(project, name), network.weights, "kibitz", schooling)
 
 
 def read_network(project: Project, rules: Rules[Any], name: str) -> tuple[Network, Schooling]:
     if not (path := network_path(project, name)).exists():
         raise KibitzError(f"{project.folder}: has no {name} network; kibitz selfplay trains one")
     again = "kibitz selfplay --fresh trains a new one"
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            info = (file.metadata() or {}).get("kibitz", "")
-            weights = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
-    except (safetensors.SafetensorError, TypeError) as error:
-        raise KibitzError(f"{path}: damaged ({error}); {again}") from None
-    schooling = parse_typed(path, info.encode(), Schooling, FORMAT_VERSION)
+    weights, schooling = read_arrays_with(path, "kibitz", Schooling, FORMAT_VERSION)
     shapes = {key: value.shape for key, value in fresh_network(rules, name).weights.items()}
     if (schooling.rules, {k: v.shape for k, v in weights.items()}) != (
         project.settings.rules,

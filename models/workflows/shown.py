@@ -2,10 +2,13 @@
 
 import contextlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pydantic import BaseModel, ValidationError
+
 from kibitz.core.files import inside
+from kibitz.core.formats.text import read_bytes
 from kibitz.core.project.geometry import Point
 from kibitz.core.project.project import Project
 from kibitz.models.policy.timing import STALE_S
@@ -18,6 +21,12 @@ class Shown:
     end_s: float
     action_id: str
     board_xy: Point
+
+
+class _Line(BaseModel, allow_inf_nan=False):
+    t: float
+    action_id: str | None = None
+    board_xy: Point | None = None
 
 
 def shown_path(project: Project, name: str) -> Path:
@@ -33,13 +42,11 @@ def shown_line(t: float, advice: Advice | None) -> str:
 
 def read_shown(project: Project, name: str) -> list[Shown]:
     path, shown = shown_path(project, name), list[Shown]()
-    for line in path.read_bytes().splitlines() if path.exists() else ():
-        with contextlib.suppress(ValueError, KeyError, TypeError):  # a kill may cut the last line
-            record = json.loads(line)
-            t = float(record["t"])
-            if shown and shown[-1].end_s > t:
-                shown[-1] = Shown(shown[-1].start_s, t, shown[-1].action_id, shown[-1].board_xy)
-            if "action_id" in record:
-                x, y = map(float, record["board_xy"])
-                shown.append(Shown(t, t + STALE_S, str(record["action_id"]), (x, y)))
+    for line in read_bytes(path).splitlines() if path.exists() else ():
+        with contextlib.suppress(ValidationError):  # a kill may cut the last line
+            now = _Line.model_validate_json(line)
+            if shown and shown[-1].end_s > now.t:
+                shown[-1] = replace(shown[-1], end_s=now.t)
+            if now.action_id and now.board_xy:
+                shown.append(Shown(now.t, now.t + STALE_S, now.action_id, now.board_xy))
     return shown

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kibitz.core.files import inside, write_atomically
+from kibitz.core.files import delete_drafts, inside, write_atomically
 from kibitz.core.formats.typed_json import dump_typed
 from kibitz.core.media.state import TICK_S
 from kibitz.core.progress import Progress, silent
@@ -64,6 +64,7 @@ def train(
     use_threads(threads)
     with training_lock(project):
         folder = _newest_folder(project) if resume else _new_folder(project)
+        delete_drafts(folder)
         last, moments = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
         course = prepare_course(
             project, progress, validate=validate, earlier=last.info.recordings if last else ()
@@ -134,6 +135,7 @@ def _first_info(project: Project, course: Course, seed: int, epochs: int) -> Run
     return RunInfo(
         grid=project.settings.grid,
         actions=project.action_ids,
+        histories=tuple((*each.former_ids, each.id) for each in project.settings.actions),
         lead_s=project.settings.lead_s,
         threshold=threshold,
         pace=Pace(per_min, (threshold,), (per_min,)),

@@ -1,15 +1,12 @@
 """Saving a run's checkpoints, and loading one to suggest with."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import safetensors.torch
-from safetensors import SafetensorError, safe_open
+import torch
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import write_atomically
-from kibitz.core.formats.typed_json import dump_typed, parse_typed
+from kibitz.core.formats.checkpoints import digest_of, read_arrays_with, write_arrays_with
 from kibitz.core.project.project import Project
 from kibitz.models.policy.checkpoint import Tensors, policy_from, policy_tensors
 from kibitz.models.policy.devices import Device
@@ -35,27 +32,21 @@ def save_checkpoint(
     path: Path, info: RunInfo, policy: Policy, extra: Tensors | None = None
 ) -> None:
     tensors = policy_tensors(policy) | (extra or {})
-    metadata = {"run": dump_typed(info).decode(), "digest": _digest(tensors)}
-    write_atomically(path, safetensors.torch.save(tensors, metadata))
+    write_arrays_with(path, {name: each.numpy() for name, each in tensors.items()}, "run", info)
 
 
 def read_checkpoint(
     project: Project, path: Path, device: Device = Device.CPU
 ) -> tuple[Run, Tensors]:
     target = device.resolve()
+    arrays, info = read_arrays_with(path, "run", RunInfo, RUN_FORMAT)
+    tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
     try:
-        with safe_open(path, "pt") as file:
-            metadata = file.metadata() or {}
-            # Copies, since Windows cannot replace a file while tensors are mapped from it.
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-        info = parse_typed(path, metadata["run"].encode(), RunInfo, RUN_FORMAT)
-        if _digest(tensors) != metadata["digest"]:
-            raise KibitzError(f"{path}: damaged: its weights do not match their checksum")
-        names = current_names(project, info.actions)
-        policy = policy_from(tensors, names, info.grid, target)
-    except (SafetensorError, KeyError, RuntimeError):
-        raise KibitzError(f"{path}: damaged, or not a Kibitz checkpoint") from None
-    return Run(path, _renamed(info, names), policy, metadata["digest"]), tensors
+        info = _renamed(info, current_names(project, info.actions, info.histories))
+        policy = policy_from(tensors, info.actions, info.grid, target)
+    except (LookupError, RuntimeError):
+        raise KibitzError(f"{path}: damaged: its weights do not suit its actions") from None
+    return Run(path, info, policy, digest_of(arrays)), tensors
 
 
 def load_run(project: Project, number: int | None = None, device: Device = Device.CPU) -> Run:
@@ -71,10 +62,3 @@ def _renamed(info: RunInfo, names: tuple[str, ...]) -> RunInfo:
     )
     counts = {now[action]: count for action, count in info.label_counts.items()}
     return replace(info, actions=names, commonest=commonest, label_counts=counts)
-
-
-def _digest(tensors: Tensors) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(tensors):
-        digest.update(tensors[name].numpy().tobytes())
-    return digest.hexdigest()[:32]
