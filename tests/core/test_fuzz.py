@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats import cvat, jsonl, tables
+from kibitz.core.formats import cvat, jsonl, series, tables
 from kibitz.core.formats.typed_json import dump_typed
 from kibitz.core.media.state import tick_times
 from kibitz.core.media.video import Video
@@ -142,6 +142,12 @@ def test_any_odd_value_among_labels_is_read_or_refused(labels):
     for value in ("utf-8", "140", "1.2", "30", "fire", "own", '{"k": [1]}', '"6"', '{""k"": [1]}'):
         for odd in ODD if value in text else ():
             attempt(path, read, text.replace(value, odd).encode())
+
+
+@given(splices)
+def test_any_damage_to_a_series_is_read_or_refused(tmp_path_factory, changes):
+    path, text = tmp_path_factory.getbasetemp() / "series.csv", b"t,a,b\n0,1,2\n1,3,4\n2,5,6\n"
+    attempt(path, partial(series.read_series, path), spliced(text, changes))
 
 
 def test_an_action_that_could_not_be_saved_is_refused(tmp_path):
