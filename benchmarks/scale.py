@@ -107,10 +107,6 @@ def in_window(folder):
 
 
 def open_panel(workspace, panel_id):
-    """Until its first job has ended."""
-    jobs = workspace.bench.jobs
-    before = list(jobs.running)
+    """Until it has something to draw."""
     workspace.show_plugin(panel_id)
-    until(lambda: any(job not in before for job in jobs.running))
-    first = next(job for job in jobs.running if job not in before)
-    until(lambda: not first.running)
+    until(lambda: workspace.bench.extras.layers)

@@ -6,11 +6,13 @@ Never from a project, since projects get shared.
 import importlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
+from kibitz.core.errors import KibitzError
 from kibitz.core.home import home
 
 
@@ -28,20 +30,31 @@ class Plugin:
     name: str
     module: str
     load: Callable[[], object]
-    """Runs its code. None for a file that offers something else."""
+    """Runs its code."""
 
 
 def find_plugins(group: str, attribute: str) -> list[Plugin]:
     """The entry points of `group`, then each file's `attribute`. Nothing is imported yet."""
     installed = [Plugin(each.name, each.module, each.load) for each in entry_points(group=group)]
-    names = sorted(path.stem for path in plugin_folder().glob("[!._]*.py"))
+    paths = plugin_folder().glob("[!._]*.py")
+    names = sorted(path.stem for path in paths if attribute in _offers(path))
     return installed + [
         Plugin(name, f"{__name__}.{name}", partial(_load_file, name, attribute)) for name in names
     ]
 
 
+def _offers(path: Path) -> list[str]:
+    """By its text. One that names neither is taken for a panel, whose dock says what it lacks."""
+    with suppress(OSError):
+        source = path.read_bytes()
+        return [each for each in ("PANEL", "RULES") if each.encode() in source] or ["PANEL"]
+    return ["PANEL"]
+
+
 def _load_file(name: str, attribute: str) -> object:
     """Afresh each time, so that its author need not restart Kibitz."""
+    if "." in name:
+        raise KibitzError(f"{name}.py: a plug-in's file name may have only the one dot")
     __path__[:] = [str(plugin_folder())]
     importlib.invalidate_caches()
     sys.modules.pop(f"{__name__}.{name}", None)

@@ -4,31 +4,48 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable
-from multiprocessing.pool import AsyncResult, Pool
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from kibitz.core.errors import KibitzError
+from kibitz.core.interrupts import deaf_children
+
 T = TypeVar("T")
+Pending = Callable[[Callable[[], object]], T]
+"""Waits for a result. Meanwhile it calls its argument, which may cancel by raising."""
 
 MAX_PROCESSES = 4
 
 
-def process_count() -> int:
-    return min(os.cpu_count() or 1, MAX_PROCESSES)
-
-
-def spawned_pool(processes: int) -> Pool:
+class Pool:
     """Leaving its `with` block ends the processes at once."""
-    return multiprocessing.get_context("spawn").Pool(processes, _prepare)
 
+    def __init__(self, at_most: int = MAX_PROCESSES) -> None:
+        self.size = min(os.cpu_count() or 1, at_most, MAX_PROCESSES)
+        with deaf_children():
+            self._pool = multiprocessing.get_context("spawn").Pool(self.size, _prepare)
+        self._processes = list(self._pool._pool)  # type: ignore[attr-defined]
 
-def awaited(result: AsyncResult[T], meanwhile: Callable[[], None]) -> T:
-    """`meanwhile` reports progress, and cancels by raising."""
-    while not result.ready():
-        meanwhile()
-        result.wait(0.1)
-    return result.get()
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.terminate()
+
+    def start(self, work: Callable[..., T], *arguments: Any) -> Pending[T]:
+        result = self._pool.apply_async(work, arguments)
+
+        def wait(meanwhile: Callable[[], object]) -> T:
+            while not result.ready():
+                meanwhile()
+                # The standard pool replaces a dead process, and waits for its result for ever.
+                if any(process.exitcode is not None for process in self._processes):
+                    raise KibitzError("a background process died, perhaps for lack of memory")
+                result.wait(0.1)
+            return result.get()
+
+        return wait
 
 
 def _prepare() -> None:

@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -65,6 +65,7 @@ class Play:
 class RecordedRules(Rules[Position]):
     """Rules that can also follow a recording. A plug-in supplies these."""
 
+    action_ids: Collection[str]
     turn_s: float
     """From one of a side's turns to its next."""
 
@@ -77,6 +78,10 @@ class RecordedRules(Rules[Position]):
         Raises KibitzError at a play that cannot have happened.
         """
 
+    def replays_exactly(self, plays: Sequence[Play]) -> bool:
+        """Labels placed by eye are a little off, and a simulation can make much of that."""
+        return False
+
     @abstractmethod
     def move_of(self, position: Position, play: Play | None) -> int | None:
         """The legal move most like the play, if there is one. No play stands for waiting."""
@@ -87,7 +92,7 @@ class RecordedRules(Rules[Position]):
 
 
 def rules_names() -> list[str]:
-    """Installed ones, and any file in the user's folder; no code is run to list them."""
+    """No plug-in's code is run to list them."""
     return [plugin.name for plugin in find_plugins(GROUP, ATTRIBUTE)]
 
 

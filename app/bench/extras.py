@@ -14,10 +14,16 @@ class Extras(QObject):
         super().__init__()
         self._layers: dict[str, PaintLayer | None] = {}
         self._lanes: dict[str, Lane | None] = {}
+        self._covered: set[str] = set()
 
     @property
     def layers(self) -> tuple[PaintLayer, ...]:
         return tuple(filter(None, self._layers.values()))
+
+    @property
+    def uncovered_layers(self) -> tuple[PaintLayer, ...]:
+        """Less those of panels behind another tab, which together would bury the video."""
+        return tuple(p for name, p in self._layers.items() if p and name not in self._covered)
 
     @property
     def lanes(self) -> tuple[Lane, ...]:
@@ -25,6 +31,10 @@ class Extras(QObject):
 
     def set_layer(self, panel_id: str, paint: PaintLayer | None) -> None:
         self._layers[panel_id] = paint
+        self.layers_changed.emit()
+
+    def set_covered(self, panel_id: str, *, covered: bool) -> None:
+        (self._covered.add if covered else self._covered.discard)(panel_id)
         self.layers_changed.emit()
 
     def set_lane(self, panel_id: str, lane: Lane | None) -> None:

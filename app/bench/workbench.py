@@ -97,7 +97,7 @@ class Workbench(QObject):
             self.style,
             self.shown,
             proposals,
-            self.extras.layers,
+            self.extras.uncovered_layers,
         )
 
     def own(self, reader: SideReader) -> SideReader:

@@ -56,6 +56,7 @@ def _search(
     study = Study.of(project, recording, t, generation)
     with progress_bar() as progress:
         [outlook] = deque(study.look_ahead(t, simulations, progress), maxlen=1)
+    warn(outlook.caution)
     candidates = [
         _move(
             project,
@@ -86,11 +87,11 @@ def _exchanges(project: "Project", recording: "Recording", t: float) -> Record:
     runs.checkpoint_path(project)  # at once, before torch takes its seconds to load
     from kibitz.models.workflows.trained import load_run
 
+    run = load_run(project)
+    warn(runs.differences(project, run.info))
     video, regions, _ = open_any(project, project.video_path(recording), recording.rate)
     with video:
-        [advice] = predict.advise(
-            project, load_run(project), video, regions, predict.times_at(video, t)
-        )
+        [advice] = predict.advise(project, run, video, regions, predict.times_at(video, t))
     try:
         model = learn_opponent(project, recording)
     except KibitzError as error:
@@ -114,7 +115,7 @@ def _exchanges(project: "Project", recording: "Recording", t: float) -> Record:
 def _move(
     project: "Project", recording: "Recording", action_id: str, board_xy: Point | None
 ) -> Record:
-    regions = project.regions_of(recording)
+    regions, action_id = project.regions_of(recording), project.current_id(action_id)
     if not (board_xy and regions):
         return {"action_id": action_id, "grid_id": -1, "x": NO_PLACE, "y": NO_PLACE}
     x, y = (round(value, 1) for value in regions.board.to_pixels(board_xy))

@@ -1,5 +1,6 @@
 """The `kibitz` command."""
 
+import glob
 import io
 import signal
 import sys
@@ -87,6 +88,12 @@ def run(arguments: Sequence[str]) -> int:
     return BAD_INPUT
 
 
+def _expanded(arguments: Sequence[str]) -> list[str]:
+    """Windows' shells leave *.mp4 to the program."""
+    found = (sorted(glob.glob(each)) if "*" in each else [] for each in arguments)  # noqa: PTH207
+    return [name for each, names in zip(arguments, found, strict=True) for name in names or [each]]
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(
@@ -101,7 +108,7 @@ def main() -> None:
 
     signal.signal(signal.SIGINT, interrupt)
     try:
-        code = run(sys.argv[1:])
+        code = run(_expanded(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:])
     except BaseException:
         if not interrupted:  # a library that is being imported may have made another error of it
             raise

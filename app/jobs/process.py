@@ -3,18 +3,23 @@
 import multiprocessing
 import pickle
 import signal
+import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.interrupts import deaf_children
 from kibitz.core.progress import CancelledError, Progress
+
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Connection
+else:
+    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
 
@@ -66,6 +71,8 @@ class WorkerProcess:
             raise error
 
     def close(self) -> None:
+        if child := self._child:
+            child[0].kill()  # so that a job which is waiting for it lets go at once
         with self._turn:
             self._kill()
 

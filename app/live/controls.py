@@ -12,8 +12,9 @@ from kibitz.app.layers.scene import Layer, Scene, Viewport
 from kibitz.app.layers.stack import paint_scene
 from kibitz.app.panels.pace import PaceSlider
 from kibitz.app.window import theme
-from kibitz.app.window.widgets import boxed, button, clock, column, label, row, tick_box
+from kibitz.app.window.widgets import boxed, button, column, label, row, tick_box
 from kibitz.core.arrays import Pixels
+from kibitz.core.clock import clock
 from kibitz.core.media.state import shrink
 from kibitz.core.project.geometry import Size
 from kibitz.models.live.watcher import Sight

@@ -12,7 +12,7 @@ from kibitz.app.cli.terminal import say, warn
 from kibitz.app.live.picker import pick_target
 from kibitz.app.live.remembered import named_target, remember_target, remembered_target
 from kibitz.app.live.show import LiveShow
-from kibitz.app.window.application import make_application, run_until_closed
+from kibitz.app.window.application import close_on_interrupt, make_application, run_until_closed
 from kibitz.core.errors import KibitzError
 from kibitz.core.project.geometry import Rect
 from kibitz.core.project.store import ProjectStore
@@ -39,6 +39,7 @@ def run_live(store: ProjectStore, options: Options) -> None:
     if not options.record:
         runs.checkpoint_path(store.project)  # with no run, there would be nothing to do
     application = make_application()
+    close_on_interrupt(application)
     application.setQuitOnLastWindowClosed(False)
     target = named_target(options.region, options.window) or remembered_target(folder)
     if not (target := target or pick_target(store.project.frame_size)):
@@ -47,6 +48,11 @@ def run_live(store: ProjectStore, options: Options) -> None:
     bench.playhead.opens_by_itself = False
     bench.failed.connect(failures.append)
     bench.live.warned.connect(warn)
+    bench.reviewer.run_changed.connect(
+        lambda: warn(
+            bench.reviewer.run and runs.differences(bench.project, bench.reviewer.run.info)
+        )
+    )
     bench.live.take_added.connect(lambda each: say(f"Added {_name_of(bench, each)}"))
     try:
         bench.live.collect_takes()

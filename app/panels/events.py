@@ -18,7 +18,8 @@ from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.scene import colour_of, name_of
 from kibitz.app.panels.panel import Panel
 from kibitz.app.window.theme import swatch
-from kibitz.app.window.widgets import clock, column, label
+from kibitz.app.window.widgets import column, label
+from kibitz.core.clock import clock
 from kibitz.core.project.events import Event
 
 Index = QModelIndex | QPersistentModelIndex

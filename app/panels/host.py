@@ -17,6 +17,7 @@ from kibitz.app.layers.lane import Lane, Strip
 from kibitz.app.layers.scene import PaintLayer
 from kibitz.app.window.file_dialogs import choose_target
 from kibitz.core.arrays import Pixels
+from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress
 from kibitz.core.project.edits import Edit
 from kibitz.core.project.geometry import Regions
@@ -39,6 +40,9 @@ class Host(QObject):
     frame_changed = Signal()
     advice_changed = Signal()
     proposals_changed = Signal()
+    on_screen_changed = Signal()
+    retried = Signal()
+    """A job that failed has been started again, so the dock drops its message."""
     failed = Signal(str)
     """The panel's dock shows the message."""
 
@@ -47,6 +51,9 @@ class Host(QObject):
         self._bench, self._id, self._dock = bench, panel_id, dock
         self._live, self._playhead = bench.live, bench.playhead
         self._was_live, self._spotted = self.is_live, self.proposals
+        self.on_screen = True
+        """False behind another tab. The layer is then drawn only over the live game."""
+        self._failed_title: str | None = None
         self._jobs: list[tuple[str, Job]] = []
         self._workers: dict[str, WorkerProcess] = defaultdict(WorkerProcess)
         self._connections = [
@@ -117,9 +124,14 @@ class Host(QObject):
     def load_data(self) -> dict[str, Any]:
         return read_notes(self.project.folder, self._id)
 
-    def store_data(self, data: dict[str, Any]) -> None:
-        """As JSON, in the project."""
-        write_notes(self.project.folder, self._id, data)
+    def store_data(self, data: dict[str, Any]) -> bool:
+        """As JSON, in the project. False, with the reason in the dock, if it cannot be saved."""
+        try:
+            write_notes(self.project.folder, self._id, data)
+        except (KibitzError, OSError) as error:
+            self.failed.emit(failure_message(error))
+            return False
+        return True
 
     def say(self, message: str) -> None:
         self._bench.said.emit(message)
@@ -130,7 +142,7 @@ class Host(QObject):
 
     def choose_target(self, name: str) -> Path | None:
         """Where to save a file; it will have the suffix of the suggested `name`."""
-        return choose_target(self._dock, self.project.folder / name)
+        return choose_target(self._dock, self._bench, name)
 
     def start_job(
         self,
@@ -163,7 +175,10 @@ class Host(QObject):
 
         self.cancel(title)
         self._jobs = [each for each in self._jobs if each[1].running]
-        job = self._bench.jobs.start(title, run, on_failure=self.failed.emit)
+        if title == self._failed_title:
+            self._failed_title = None
+            self.retried.emit()
+        job = self._bench.jobs.start(title, run, on_failure=partial(self._fail, title))
         self._jobs.append((title, job))
         return job
 
@@ -189,6 +204,13 @@ class Host(QObject):
         lane = Lane(title, tooltip, partial(self._paint, paint, remove), height) if paint else None
         self._bench.extras.set_lane(self._id, lane)
 
+    def set_on_screen(self, on_screen: bool) -> None:
+        """Called by the dock."""
+        if on_screen != self.on_screen:
+            self.on_screen = on_screen
+            self._bench.extras.set_covered(self._id, covered=not on_screen)
+            self.on_screen_changed.emit()
+
     def close(self) -> None:
         """Called by the dock. Nothing of the panel's stays."""
         for connection in self._connections:
@@ -198,8 +220,13 @@ class Host(QObject):
         for worker in self._workers.values():
             worker.close()
         self._live.want_spotting(self._id, wanted=False)
+        self._bench.extras.set_covered(self._id, covered=False)
         self.show_layer(None)
         self.show_lane(None)
+
+    def _fail(self, title: str, message: str) -> None:
+        self._failed_title = title
+        self.failed.emit(message)
 
     def _paint(
         self, paint: Callable[..., None], remove: Callable[[], None], painter: QPainter, *rest: Any

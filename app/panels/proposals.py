@@ -12,8 +12,9 @@ from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.marks import image_of
 from kibitz.app.layers.scene import name_of
 from kibitz.app.panels.panel import Panel
-from kibitz.app.window.widgets import button, clock, column, label, row
+from kibitz.app.window.widgets import button, column, label, row
 from kibitz.core.arrays import Pixels
+from kibitz.core.clock import clock
 from kibitz.core.media.state import patch_round
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import Side

@@ -12,7 +12,9 @@ from kibitz.app.jobs.job import Job
 from kibitz.app.layers import export
 from kibitz.app.layers.stack import drawn_in
 from kibitz.app.window.start_page import choose_videos
-from kibitz.core.files import write_atomically
+from kibitz.app.window.widgets import confirmed
+from kibitz.core.errors import KibitzError
+from kibitz.core.files import refuse_to_overwrite, write_atomically
 from kibitz.core.formats.labels import LABEL_SUFFIXES, Format, format_labels
 from kibitz.core.media.frame_folder import MAX_RATE
 from kibitz.core.media.state import tick_times
@@ -50,9 +52,8 @@ def export_labels(parent: QWidget, bench: Workbench) -> None:
     name, chosen = QFileDialog.getSaveFileName(
         parent, "Export labels", str(project.folder / recording.name), ";;".join(EXPORTS)
     )
-    if name:
-        suffix = chosen[chosen.index("*") + 1 : -1]
-        target = Path(name if name.lower().endswith(suffix) else name + suffix)
+    suffix = chosen.partition("*")[2].rstrip(")")
+    if name and (target := _checked(parent, bench, name, suffix)):
 
         def work(_: Job) -> None:
             text = format_labels(
@@ -110,15 +111,28 @@ def export_video(parent: QWidget, bench: Workbench) -> None:
     bench.jobs.start("Exporting", work, partial(_saved, bench, target))
 
 
-def choose_target(parent: QWidget, suggested: Path) -> Path | None:
-    suffix = suggested.suffix
-    name = QFileDialog.getSaveFileName(parent, "Export", str(suggested), f"*{suffix}")[0]
-    return Path(name if name.lower().endswith(suffix) else name + suffix) if name else None
+def choose_target(parent: QWidget, bench: Workbench, name: str) -> Path | None:
+    """It will have the suffix of the suggested `name`."""
+    suggested = bench.project.folder / name
+    typed = QFileDialog.getSaveFileName(parent, "Export", str(suggested), f"*{suggested.suffix}")[0]
+    return _checked(parent, bench, typed, suggested.suffix) if typed else None
+
+
+def _checked(parent: QWidget, bench: Workbench, typed: str, suffix: str) -> Path | None:
+    """The dialog has asked about replacing only the name as it was typed."""
+    target = Path(typed if typed.lower().endswith(suffix) else typed + suffix)
+    try:
+        refuse_to_overwrite(bench.project.folder, target)
+    except KibitzError as error:
+        bench.failed.emit(str(error))
+        return None
+    unasked = target != Path(typed) and target.exists()
+    return None if unasked and not confirmed(parent, f"Replace {target}?") else target
 
 
 def _choose_target(parent: QWidget, bench: Workbench, tail: str, suffix: str) -> Path | None:
     stem = bench.playhead.recording.name if bench.playhead.recording else ""
-    return choose_target(parent, bench.project.folder / f"{stem}{tail}{suffix}")
+    return choose_target(parent, bench, f"{stem}{tail}{suffix}")
 
 
 def _saved(bench: Workbench, target: Path, _: None) -> None:

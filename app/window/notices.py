@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from kibitz.app.jobs.job import Job, Jobs
-from kibitz.app.window.widgets import button, clock, icon_button, label, row
+from kibitz.app.window.widgets import button, icon_button, label, row
+from kibitz.core.clock import clock
 
 
 class Notice(QFrame):

@@ -33,7 +33,7 @@ class PluginDock(QDockWidget):
         self.notice = Notice()
         self._layout = column(self.notice, None)
         self.setWidget(boxed(self._layout))
-        self.visibilityChanged.connect(self._make_panel)
+        self.visibilityChanged.connect(self._follow_visibility)
 
     def raised_in(self, error: BaseException) -> bool:
         """Whether the error came up through this plug-in's code."""
@@ -66,11 +66,16 @@ class PluginDock(QDockWidget):
         self.host = self.panel = None
         self.notice.hide()
 
-    def _make_panel(self, visible: bool) -> None:
-        if self.host or not visible:
-            return
+    def _follow_visibility(self, visible: bool) -> None:
+        if self.host:
+            self.host.set_on_screen(visible)
+        elif visible:
+            self._make_panel()
+
+    def _make_panel(self) -> None:
         self.host = Host(self._bench, self.spec.id, self)
         self.host.failed.connect(self.notice.error)
+        self.host.retried.connect(self.notice.hide)
         try:
             panel = self.spec.factory(self.host)
             if not isinstance(panel, QWidget):
@@ -88,9 +93,7 @@ def plugin_docks(bench: Workbench) -> dict[str, PluginDock]:
     docks: dict[str, PluginDock] = {}
     for number, plugin in enumerate(find_plugins(GROUP, ATTRIBUTE)):
         try:
-            if (spec := plugin.load()) is None:
-                continue
-            if not isinstance(spec, PanelSpec):
+            if not isinstance(spec := plugin.load(), PanelSpec):
                 raise KibitzError(f"{plugin.name}: {ATTRIBUTE} must be a PanelSpec")
             if spec.id in docks:
                 raise KibitzError(f"{plugin.name}: another panel has the id {spec.id!r}")

@@ -20,7 +20,7 @@ from kibitz.app.layers.marks import faded
 from kibitz.app.window import gestures, theme
 from kibitz.app.window.lanes import lanes_of
 from kibitz.app.window.thumbnail import Thumbnail
-from kibitz.app.window.widgets import clock
+from kibitz.core.clock import clock
 
 GUTTER, RULER, GAP, MARGIN = 82, 18, 3, 12
 REACH = 4

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from kibitz.app.bench.playhead import SPEEDS, Playhead
 from kibitz.app.window.theme import icon
-from kibitz.app.window.widgets import action_button, choice, clock, label, row
+from kibitz.app.window.widgets import action_button, choice, label, row
+from kibitz.core.clock import clock
 
 BUTTONS = ("back_second", "back_frame", "play", "forward_frame", "forward_second")
 

@@ -135,11 +135,6 @@ def confirmed(parent: QWidget, question: str) -> bool:
     return box.exec() == buttons.Yes
 
 
-def clock(t: float, digits: int = 2) -> str:
-    minutes, seconds = divmod(round(t, digits), 60)
-    return f"{minutes:.0f}:{seconds:0{2 + bool(digits) + digits}.{digits}f}"
-
-
 def _filled(layout: QBoxLayout, items: tuple[Item, ...], margin: int) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     for item in items:

@@ -15,9 +15,6 @@ SLACK = 1.0
 
 class Replay:
     def __init__(self, plays: Sequence[Play]) -> None:
-        for play in plays:
-            if play.action_id not in CARD_NAMED or play.board_xy is None:
-                raise KibitzError(f"{_named(play)} is not one of Duel's cards with a place")
         self._waiting, self._duel = deque(plays), _deal(plays)
 
     def at(self, t: float) -> Duel:
@@ -32,6 +29,8 @@ class Replay:
         return duel.copy()
 
     def _make(self, play: Play) -> None:
+        if play.action_id not in CARD_NAMED or play.board_xy is None:
+            raise KibitzError(f"{_named(play)} is not one of Duel's cards with a place")
         duel, side, card = self._duel, play.side, CARD_NAMED[play.action_id]
         if card not in duel.hand(side):
             raise KibitzError(f"{_named(play)} was not in the hand; a move before it has no label")
@@ -40,7 +39,7 @@ class Replay:
                 f"{_named(play)} cost more than the gauge held;"
                 " check the labels before it, and where the match starts"
             )
-        x, y = (min(max(value, 0), 1) for value in play.board_xy or ())
+        x, y = (min(max(value, 0), 1) for value in play.board_xy)
         if card.kind is not Kind.SPELL and depth_of(y, side) < RIVER_HALF_WIDTH:
             y = y_at(RIVER_HALF_WIDTH + 1e-6, side)
         owed = max(card.cost - duel.resource[side], 0)
@@ -58,8 +57,8 @@ def _deal(plays: Sequence[Play]) -> Duel:
         return Duel.deal(seed)
 
     def deck(side: int) -> list[Card]:
-        played = (CARD_NAMED[play.action_id] for play in plays if play.side == side)
-        return list(dict.fromkeys([*played, *CARDS]))
+        played = (CARD_NAMED.get(play.action_id) for play in plays if play.side == side)
+        return list(dict.fromkeys([*filter(None, played), *CARDS]))
 
     return Duel([deck(0), deck(1)])
 

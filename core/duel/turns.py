@@ -49,6 +49,7 @@ MOVES_OF = {
 
 class DuelRules(RecordedRules[Turn]):
     move_count = 1 + len(CHOICES)
+    action_ids = tuple(CARD_NAMED)
     turn_s = 2 * TURN_TICKS * TICK_S
 
     def start(self, seed: int) -> Turn:
@@ -104,10 +105,15 @@ class DuelRules(RecordedRules[Turn]):
         replay = Replay(plays)
         return (Turn(replay.at(t), side) for t, side in moments)
 
+    def replays_exactly(self, plays: Sequence[Play]) -> bool:
+        """If the game itself wrote the labels."""
+        return all("seed" in play.extra for play in plays)
+
     def move_of(self, position: Turn, play: Play | None) -> int | None:
         if play is None:
             return WAIT
-        if not (play.board_xy and CARD_NAMED[play.action_id] in position.duel.playable(play.side)):
+        playable = position.duel.playable(play.side)
+        if not (play.board_xy and CARD_NAMED.get(play.action_id) in playable):
             return None
         x, y = play.board_xy
 

@@ -7,12 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.coverage import Span, covered_spans, subtract
+from kibitz.core.project.coverage import MAX_GAP_S, Span, covered_spans, subtract
 from kibitz.core.project.events import BY_MOUSE, Event, Side
 from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.proposals import Proposal, not_among
 from kibitz.core.project.settings import Recording, Settings
 
+TRAILING_S = 15.0
+"""A side that is silent for longer after its last label has more likely not been labelled on."""
 UNCHECKED_S = (3.0, 0.5)
 """Before and after a proposal."""
 
@@ -90,6 +92,21 @@ class Project:
             times_s = (each.event.t for each in not_among(likely, events, regions.board))
             return subtract(spans, ((t - UNCHECKED_S[0], t + UNCHECKED_S[1]) for t in times_s))
         return spans
+
+    def labelled_until(self, recording: Recording, side: Side, start_s: float) -> float:
+        """How far on from the start of a match none of this side's moves can be missing.
+
+        Unmarked coverage stops at a side's last label, though its next move comes some time later.
+        """
+        marked = side in recording.covered
+        times_s = [e.t for e in self.events[recording.name] if e.side is side and e.t >= start_s]
+        lone = [] if marked else [(t, t) for t in times_s[:1]]
+        for begin_s, end_s in [*self.covered(recording, side), *lone]:
+            if begin_s - MAX_GAP_S <= start_s <= end_s:
+                # If labels go on, the span ended at something known to be missing.
+                cut_off = marked or any(end_s < t <= end_s + MAX_GAP_S for t in times_s)
+                return end_s if cut_off else end_s + TRAILING_S
+        return start_s
 
     @property
     def frame_size(self) -> Size | None:

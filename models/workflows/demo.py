@@ -13,7 +13,7 @@ from kibitz.core.duel.match import record_match
 from kibitz.core.duel.painter import REGIONS
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import delete_drafts, inside
-from kibitz.core.pool import awaited, process_count, spawned_pool
+from kibitz.core.pool import Pool
 from kibitz.core.progress import Progress
 from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
@@ -52,13 +52,12 @@ def record_matches(
         return
     folder = inside(project.folder, "videos")
     try:
-        with spawned_pool(min(process_count(), len(seeds))) as pool:
+        with Pool(len(seeds)) as pool:
             matches = [
-                pool.apply_async(record_match, (folder / f"duel-{seed}.mp4", seed))
-                for seed in seeds
+                pool.start(record_match, folder / f"duel-{seed}.mp4", seed) for seed in seeds
             ]
             for done, match in enumerate(matches):
-                video = awaited(match, partial(progress, "Recording matches", done / len(matches)))
+                video = match(partial(progress, "Recording matches", done / len(matches)))
                 on_match(inspect_video(video))
     finally:
         delete_drafts(folder)  # of the matches that were stopped midway

@@ -27,6 +27,9 @@ FIRST_REPORT_S, REPORT_EVERY_S = 0.03, 0.25
 CHANCE_EVERY_S = 2.0
 CHANCE_SIMULATIONS, REGRET_SIMULATIONS = 48, 256
 MIN_LOSS = 0.05
+INEXACT = (
+    "The position is replayed from the labels, and drifts from the video's as the match goes on."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Outlook:
     candidates: tuple[Candidate, ...]
     """Their plays' times are from the start of the match."""
     match_start_s: float
+    caution: str
+    """Empty if the position is known to be the video's."""
 
     @property
     def simulations(self) -> int:
@@ -74,7 +79,7 @@ class Study:
     ) -> "Study":
         """By default, with the strongest generation that has been trained."""
         return cls(
-            Project(project.folder, replace(project.settings, recordings=(), actions=())),
+            Project(project.folder, replace(project.settings, recordings=())),
             match_at(project, recording, t),
             generation or trained_generations(project)[0],
         )
@@ -86,12 +91,15 @@ class Study:
         rules, judge = self._tools()
         [position] = self._positions(rules, [t - self.match.start_s])
         if rules.result(position) is not None:
-            raise KibitzError(f"{self.match.recording}: by {t:.1f} s the match is over")
+            raise KibitzError(f"{self.match.recording}: replayed to {t:.1f} s, the match is over")
+        caution = "" if rules.replays_exactly(self.match.plays) else INEXACT
         root, due = Node(rules, position), time.monotonic() + FIRST_REPORT_S
         for done in grow(judge, root, simulations):
             progress("Looking ahead", done / simulations)
             if done == simulations or time.monotonic() > due:
-                yield Outlook(t, self.generation, candidates(rules, root), self.match.start_s)
+                yield Outlook(
+                    t, self.generation, candidates(rules, root), self.match.start_s, caution
+                )
                 due = time.monotonic() + REPORT_EVERY_S
 
     def review(self, progress: Progress = silent) -> Iterator[MatchReview]:
@@ -103,10 +111,12 @@ class Study:
             progress("Weighing the match", t / length_s)
             if (chance := rules.result(position)) is None:
                 chance = searched(judge, position, CHANCE_SIMULATIONS).best.chance(0)
+            elif match.plays[-1].t > t:
+                break  # the labels go on, so it is only the replay that has ended
             review = replace(review, chances=(*review.chances, (match.start_s + t, chance)))
             yield review
 
-        own = [play for play in match.plays if play.side == 0]
+        own = [play for play in match.plays_under(rules) if play.side == 0]
         # Rollouts are coin tosses, so a loss counts only past two standard errors of theirs.
         least = max(MIN_LOSS, 2 * judge.temper.rollout_weight / math.sqrt(REGRET_SIMULATIONS))
         for play, position in zip(own, self._positions(rules, [p.t for p in own]), strict=True):
@@ -132,7 +142,7 @@ class Study:
 
     def _positions(self, rules: RecordedRules[Any], times_s: list[float]) -> Iterator[Any]:
         try:
-            yield from rules.replay(self.match.plays, [(t, 0) for t in times_s])
+            yield from rules.replay(self.match.plays_under(rules), [(t, 0) for t in times_s])
         except KibitzError as error:
             raise KibitzError(f"{self.match.recording}: {error}") from None
 

@@ -1,6 +1,8 @@
 """Bringing videos and their labels into a project."""
 
+import errno
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +24,8 @@ from kibitz.core.project.project import Project
 from kibitz.core.project.settings import UNSAFE_IN_NAME, Recording
 from kibitz.core.project.store import ProjectStore, is_project
 from kibitz.models.workflows.relink import locate
+
+DEVICE_ON_WINDOWS = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 
 
 @dataclass(frozen=True)
@@ -122,9 +126,17 @@ def project_for(video: Path) -> ProjectStore:
     folder beside it, or else, if that cannot be written, among the user's documents."""
     if holder := next(filter(is_project, video.parents[:2]), None):
         return ProjectStore(holder)
-    parent = video.parent if os.access(video.parent, os.W_OK) else user_documents_path() / "Kibitz"
-    folder = parent / f"{video.stem}-kibitz"
-    return ProjectStore(folder) if is_project(folder) else ProjectStore.create(folder)
+
+    def under(parent: Path) -> ProjectStore:
+        folder = parent / f"{video.stem}-kibitz"
+        return ProjectStore(folder) if is_project(folder) else ProjectStore.create(folder)
+
+    try:
+        return under(video.parent)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        return under(user_documents_path() / "Kibitz")
 
 
 def open_recording(project: Project, recording: Recording, **options: int) -> Video:
@@ -178,7 +190,7 @@ def missing_warnings(project: Project) -> list[str]:
 
 
 def _free_name(project: Project, stem: str) -> str:
-    stem = UNSAFE_IN_NAME.sub("_", stem)
+    stem = DEVICE_ON_WINDOWS.sub(r"\1_", UNSAFE_IN_NAME.sub("_", stem))
     taken = {name.casefold() for name in project.events}
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     return next(name for name in names if name.casefold() not in taken)

@@ -1,6 +1,7 @@
 """A project's matches in the terms of its game's rules."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from kibitz.core.errors import KibitzError
@@ -12,15 +13,28 @@ from kibitz.core.rules import Play, RecordedRules, load_rules
 
 @dataclass(frozen=True)
 class Match:
+    """As far as both sides are labelled: past that, no label does not mean no move."""
+
     recording: str
     start_s: float
     end_s: float
     plays: tuple[Play, ...]
     """Their times are from `start_s`."""
+    former_ids: Mapping[str, tuple[str, ...]]
 
     @property
     def has_both_sides(self) -> bool:
         return len({play.side for play in self.plays}) == len(Side)
+
+    def plays_under(self, rules: RecordedRules[Any]) -> list[Play]:
+        """With each action called as the rules call it, whatever it has been renamed to."""
+        known = {action_id.casefold(): action_id for action_id in rules.action_ids}
+
+        def named(action_id: str) -> str:
+            names = (name.casefold() for name in (action_id, *self.former_ids.get(action_id, ())))
+            return next((known[name] for name in names if name in known), action_id)
+
+        return [replace(play, action_id=named(play.action_id)) for play in self.plays]
 
 
 def rules_of(project: Project) -> RecordedRules[Any]:
@@ -30,30 +44,36 @@ def rules_of(project: Project) -> RecordedRules[Any]:
 
 
 def matches_in(project: Project, recording: Recording) -> list[Match]:
-    if not (regions := project.regions_of(recording)):
-        return []
-
-    def plays(start_s: float, end_s: float) -> tuple[Play, ...]:
-        return tuple(
-            Play(
-                round(event.t - start_s, 6),
-                list(Side).index(event.side),
-                event.action_id,
-                regions.board.to_unit(event.point_px) if event.point_px else None,
-                event.extra,
-            )
-            for event in project.events[recording.name]
-            if event.is_move and start_s <= event.t <= end_s
-        )
-
-    return [Match(recording.name, *span, plays(*span)) for span in recording.match_spans]
+    return [_match(project, recording, *span) for span in recording.match_spans]
 
 
 def match_at(project: Project, recording: Recording, t: float) -> Match:
-    """One that can be replayed."""
-    match = next((m for m in matches_in(project, recording) if m.start_s <= t <= m.end_s), None)
-    if match is None:
+    """One that can be replayed as far as `t`."""
+    span = next((each for each in recording.match_spans if each[0] <= t <= each[1]), None)
+    if span is None:
         raise KibitzError(f"{recording.name}: no match is being played at {t:.1f} s")
-    if not match.has_both_sides:
+    if not (match := _match(project, recording, *span)).has_both_sides:
         raise KibitzError(f"{recording.name}: label both sides' moves, so that it can be replayed")
+    if t > match.end_s:
+        raise KibitzError(
+            f"{recording.name}: both sides are labelled only as far as {match.end_s:.0f} s"
+        )
     return match
+
+
+def _match(project: Project, recording: Recording, start_s: float, end_s: float) -> Match:
+    end_s = min(end_s, *(project.labelled_until(recording, side, start_s) for side in Side))
+    regions = project.regions_of(recording)
+    plays = tuple(
+        Play(
+            round(event.t - start_s, 6),
+            list(Side).index(event.side),
+            event.action_id,
+            regions.board.to_unit(event.point_px) if regions and event.point_px else None,
+            event.extra,
+        )
+        for event in project.events[recording.name]
+        if event.is_move and start_s <= event.t <= end_s
+    )
+    former_ids = {each.id: each.former_ids for each in project.settings.actions if each.former_ids}
+    return Match(recording.name, start_s, end_s, plays, former_ids)

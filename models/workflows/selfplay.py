@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from multiprocessing.pool import Pool
 from typing import TYPE_CHECKING
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.pool import awaited, process_count, spawned_pool
+from kibitz.core.pool import Pool
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.project import Project
 from kibitz.core.rules import load_rules
@@ -78,7 +77,7 @@ def train_by_self_play(
         network, schooling = stored.read_network(project, rules, generation)
         games = schooling.games
 
-    with training_lock(project, "selfplay"), spawned_pool(process_count()) as pool:
+    with training_lock(project, "selfplay"), Pool() as pool:
         from kibitz.models.lookahead.learner import Learner  # here, while the processes start
 
         use_threads(1)
@@ -86,7 +85,7 @@ def train_by_self_play(
             lessons = _recorded(pool, name, matches[-MAX_MATCHES:], progress, warnings.append)
             network = _copy(Learner(network, seed), lessons, progress)
             stored.write_network(project, stored.COPIED, network, games)
-        learner, saved_at = Learner(network, seed), time.monotonic()
+        learner, saved_at, games_before = Learner(network, seed), time.monotonic(), games
         try:
             for _ in _rounds(pool, name, learner, generation, (seed, games), ends_at, progress):
                 games += GAMES[generation]
@@ -94,19 +93,20 @@ def train_by_self_play(
                     stored.write_network(project, generation, learner.network, games)
                     saved_at = time.monotonic()
         finally:
-            stored.write_network(project, generation, learner.network, games)
-        trial = pool.apply_async(_trial, (name, learner.network, network))
-        score = awaited(trial, partial(progress, "Trying it out", 0))
+            if games > games_before:
+                stored.write_network(project, generation, learner.network, games)
+        trial = pool.start(_trial, name, learner.network, network)
+        score = trial(partial(progress, "Trying it out", 0))
     return Outcome(generation, games, score, tuple(warnings))
 
 
 def _recorded(
     pool: Pool, name: str, matches: list[Match], progress: Progress, warn: Callable[[str], None]
 ) -> Experience:
-    parts, results = [], [pool.apply_async(_replayed, (name, match)) for match in matches]
+    parts, results = [], [pool.start(_replayed, name, match) for match in matches]
     for done, (match, result) in enumerate(zip(matches, results, strict=True)):
         try:
-            parts.append(awaited(result, partial(progress, "Replaying", done / len(matches))))
+            parts.append(result(partial(progress, "Replaying", done / len(matches))))
         except KibitzError as error:
             warn(f"{match.recording} is left out: {error}")
     if not (parts := [part for part in parts if len(part)]):
@@ -136,7 +136,7 @@ def _rounds(
     """Yields after learning from each batch of games: at least one, and then until `ends_at`."""
     began_at, memory = time.monotonic(), deque[Experience](maxlen=ZERO_MEMORY)
     orders = (
-        pool.apply_async(_played, (name, learner.network, generation, (*seed, number)))
+        pool.start(_played, name, learner.network, generation, (*seed, number))
         for number in count()
     )
 
@@ -146,10 +146,10 @@ def _rounds(
     def report() -> None:
         progress("Self-play", done())
 
-    waiting = deque(next(orders) for _ in range(process_count()))
+    waiting = deque(next(orders) for _ in range(pool.size))
     while waiting:
         report()
-        experience, rate = awaited(waiting.popleft(), report), _annealed(RATES[generation], done())
+        experience, rate = waiting.popleft()(report), _annealed(RATES[generation], done())
         if done() < 1:
             waiting.append(next(orders))
         if generation is Generation.ZERO:
@@ -168,7 +168,8 @@ def _annealed(rate: float, done: float) -> float:
 
 
 def _replayed(name: str, match: Match) -> Experience:
-    return recorded(load_rules(name), match.plays)
+    rules = load_rules(name)
+    return recorded(rules, match.plays_under(rules))
 
 
 def _played(

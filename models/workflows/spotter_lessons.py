@@ -1,23 +1,20 @@
 """From a project's labels and rejections to a trained spotter."""
 
-import contextlib
 import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from typing import Any
 
 import numpy as np
-import safetensors.torch
 import torch
-from safetensors import SafetensorError
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import write_atomically
 from kibitz.core.media.state import PAST_S, State, states_at, tick_times
 from kibitz.core.progress import Progress
-from kibitz.core.project.cache import cache_path
+from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Point
@@ -74,14 +71,14 @@ def spotter_for(project: Project, progress: Progress) -> Spotter:
         (s.footage.fingerprint, s.footage.regions, s.moves, s.covered, s.rejected) for s in sources
     ]
     path = cache_path(project.folder, "spotter", VERSION, key)
-    with contextlib.suppress(OSError, SafetensorError, KeyError, RuntimeError):
-        tensors, network = (
-            safetensors.torch.load(path.read_bytes()),
-            SpotterNetwork(len(action_ids)),
-        )
-        cards = CardReader(tensors.pop("pictures").numpy(), tensors.pop("actions").numpy())
-        network.load_state_dict(tensors)
-        return Spotter(network.eval(), action_ids, sides, cards)
+
+    def stored(pictures: Any, actions: Any, **weights: Any) -> Spotter:
+        network = SpotterNetwork(len(action_ids))
+        network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+        return Spotter(network.eval(), action_ids, sides, CardReader(pictures, actions))
+
+    if spotter := read_arrays(path, stored):
+        return spotter
 
     gatherer = _Gatherer(action_ids)
     for done, source in enumerate(sources):
@@ -91,9 +88,8 @@ def spotter_for(project: Project, progress: Progress) -> Spotter:
     network = fit_spotter(
         gatherer.examples(), len(action_ids), partial(progress, "Learning what a move looks like")
     )
-    tensors = {"pictures": torch.tensor(cards.pictures), "actions": torch.tensor(cards.actions)}
-    tensors |= {name: value.contiguous() for name, value in network.state_dict().items()}
-    write_atomically(path, safetensors.torch.save(tensors))
+    weights = {name: value.numpy() for name, value in network.state_dict().items()}
+    write_arrays(path, pictures=cards.pictures, actions=cards.actions, **weights)
     return Spotter(network, action_ids, sides, cards)
 
 

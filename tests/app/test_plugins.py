@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QFileDialog, QLabel
 from support.camera import go_live
 
 from kibitz.app.layers.marks import pixels_of
 from kibitz.app.window import theme
-from kibitz.core.errors import KibitzError
 from kibitz.core.plugins import plugin_folder
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
@@ -97,7 +96,7 @@ def test_a_floating_panel_is_restored_and_a_closed_one_is_never_made(user, store
     [
         ("def (", "SyntaxError"),
         ("raise SystemExit(3)", "SystemExit"),
-        ("PANEL = 3", "must be a PanelSpec"),
+        ("panel = 3", "must be a PanelSpec"),
         (PLAIN.replace('"plain"', '"../up"'), "lower-case letters"),
         (PLAIN.replace('"plain"', '"phases"'), "another panel has the id"),
         (PLAIN.replace('widgets.label("hello")', "divide()"), "ZeroDivisionError"),
@@ -159,8 +158,8 @@ def test_a_panel_moves_the_playhead_edits_and_keeps_data(user, store, dock):
     host.store_data({"names": ["<b>ü"]})
     assert host.load_data() == {"names": ["<b>ü"]}
     (path := store.project.folder / "notes/panels/plain.json").write_text("{oops")
-    with pytest.raises(KibitzError, match="damaged"):
-        host.store_data({})
+    assert not host.store_data({})
+    assert "damaged" in dock.notice.text.text()
     assert path.read_text() == "{oops"
 
 
@@ -180,3 +179,26 @@ def test_live_a_panel_reads_frames_and_suggestions_of_the_newest_run(
     user.until(lambda: host.advice and "flame" in host.advice.prediction.action_ids)
     user.bench.live.stop()
     assert changes == [True, False]
+
+
+def test_a_covered_panel_leaves_the_video_clear(user, dock):
+    dock.host.show_layer(lambda *_: None)
+    assert user.bench.scene().extras
+    user.workspace.show_panel("Events")
+    user.until(lambda: not dock.host.on_screen)
+    assert user.bench.extras.layers and not user.bench.scene().extras
+
+
+def test_an_error_goes_when_its_job_is_tried_again(user, dock, plain):
+    dock.host.start_job("Work", plain.divide, print)
+    user.until(dock.notice.isVisible)
+    dock.host.start_job("Work", plain.pid, print)
+    assert not dock.notice.isVisible()
+
+
+def test_an_export_cannot_replace_the_projects_own_file(user, store, dock, monkeypatch):
+    typed = str(store.project.folder / "kibitz")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (typed, ""))
+    assert dock.host.choose_target("result.json") is None
+    assert "another name" in user.window.notice.text.text()
+    assert dock.host.choose_target("result.csv").name == "kibitz.csv"

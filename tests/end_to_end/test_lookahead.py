@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -13,7 +14,7 @@ from kibitz.core.duel.match import record_match
 from kibitz.core.duel.rules import Duel
 from kibitz.core.plugins import plugin_folder
 from kibitz.core.project import edits
-from kibitz.core.project.events import Side
+from kibitz.core.project.events import Event, Side
 from kibitz.core.project.store import ProjectStore
 
 
@@ -45,7 +46,8 @@ def test_the_command_searches_plainly_until_self_play_has_trained_a_network(kibi
     assert {each["action_id"] for each in plain["candidates"]} <= hand | {"__NOOP__"}
     assert "no zero network" in look(kibitz, folder, "--generation", "zero")[2]
 
-    assert "taught network has played" in kibitz("selfplay", folder, "--minutes", 0)[1]
+    for _ in range(1 + ((os.cpu_count() or 1) == 1)):  # each process plays one batch of games
+        assert "taught network has played" in kibitz("selfplay", folder, "--minutes", 0)[1]
     assert json.loads(look(kibitz, folder, "--json")[1])["generation"] == "taught"
     assert look(kibitz, folder)[1].split()[:3] == ["Visits", "Prior", "Win"]
 
@@ -71,7 +73,24 @@ def test_the_command_says_why_it_cannot_search(kibitz, duel):
     assert "no rules plug-in named 'os'" in look(kibitz, folder)[2]
 
 
-def test_the_panel_refines_follows_the_playhead_and_trains(user, duel):
+def test_the_command_follows_renames_and_ignores_what_comes_later(kibitz, duel):
+    card = Duel.deal(1).hand(0)[0].name
+    duel.apply("Rename", partial(edits.rename_action, action_id=card, new_id="Mine"))
+    duel.apply("Add", partial(edits.add_events, name="m", events=[Event(23.5, "emote")]))
+    _, output, warning = look(kibitz, duel.project.folder, "--json")
+    assert "Mine" in {each["action_id"] for each in json.loads(output)["candidates"]}
+    assert "drifts" in warning
+    assert look(kibitz, duel.project.folder, "--at", 23)[0] == 0
+
+
+def test_no_position_is_made_up_where_a_side_is_not_covered(kibitz, duel):
+    duel.apply("Mark", partial(edits.mark_covered, name="m", side=Side.OPPONENT, spans=[(0, 12)]))
+    assert look(kibitz, duel.project.folder, "--at", 11)[0] == 0
+    assert "only as far as 12 s" in look(kibitz, duel.project.folder, "--at", 13)[2]
+
+
+def test_the_panel_refines_follows_the_playhead_and_trains(user, duel, monkeypatch):
+    monkeypatch.setattr("kibitz.models.workflows.selfplay.CHECKPOINT_EVERY_S", 0)
     user.open(duel.project.folder)
     user.seek(6.0)
     view = user.open_panel("lookahead").panel.view
@@ -90,7 +109,7 @@ def test_the_panel_refines_follows_the_playhead_and_trains(user, duel):
     user.until(lambda: view.outlook and view.outlook.t == 7.0)
 
     QTest.mouseClick(view.training.button, LEFT)
-    user.until(lambda: view.training.job.stage == "Self-play" and view.training.job.fraction, 60)
+    user.until((duel.project.folder / "selfplay" / "taught.safetensors").exists, 60)
     QTest.mouseClick(view.training.button, LEFT)
     user.until(lambda: view.outlook and view.outlook.generation == "taught")
 

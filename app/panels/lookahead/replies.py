@@ -75,8 +75,9 @@ class RepliesView(QWidget):
         )
         self.status.setVisible(bool(self.status.text()))
         self.moves.clear()
+        grid = advice.prediction.grid if advice else host.project.settings.grid  # the run's own
         for each in self.exchanges:
-            cell = host.project.settings.grid.coordinates(each.suggestion.grid_id)
+            cell = grid.coordinates(each.suggestion.grid_id)
             item = self._item(each.suggestion.action_id, " at {}, {}".format(*cell), each.chance)
             item.addChildren(
                 [self._item(reply.action_id, "", reply.chance) for reply in each.replies]

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 from kibitz.app.panels.api import Host, colour_of, theme, widgets
 from kibitz.app.panels.lookahead.marks import Mark, paint_chances, paint_marks
 from kibitz.app.panels.lookahead.training import TrainingRow
+from kibitz.core.clock import clock
 from kibitz.core.errors import KibitzError
 from kibitz.core.rules import Play
 from kibitz.models.lookahead.generations import Generation
@@ -52,10 +53,15 @@ class SearchView(QWidget):
 
         self._rested = QTimer(self, singleShot=True, interval=REST_MS)
         self._rested.timeout.connect(self._search)
-        self.generation.activated.connect(self._restart)
+        self.generation.activated.connect(self._start_afresh)
         self.candidates.itemPressed.connect(self._choose)
         self.mistakes.itemPressed.connect(self._jump)
-        for signal in (host.playhead_moved, host.recording_changed, host.project_changed):
+        for signal in (
+            host.playhead_moved,
+            host.recording_changed,
+            host.project_changed,
+            host.on_screen_changed,
+        ):
             signal.connect(self._restart)
         self._list_generations()
 
@@ -71,6 +77,9 @@ class SearchView(QWidget):
         for each in trained_generations(self._host.project):
             self.generation.addItem(TITLES[each], each)
         self.generation.setCurrentText(TITLES[chosen] if chosen else "")
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self._take_up(None)
         self._restart()
 
@@ -84,6 +93,8 @@ class SearchView(QWidget):
 
     def _search(self) -> None:
         host = self._host
+        if not host.on_screen:
+            return
         try:
             if not host.recording:
                 raise KibitzError("Open a recording in which both sides' moves are labelled.")
@@ -113,7 +124,9 @@ class SearchView(QWidget):
     def _show(self, found: Outlook | str) -> None:
         self.outlook = None if isinstance(found, str) else found
         self.status.setText(
-            found if isinstance(found, str) else f"{found.simulations:,} simulations"
+            found
+            if isinstance(found, str)
+            else f"{found.simulations:,} simulations. {found.caution}"
         )
         self.candidates.clear()
         shown = self.outlook.candidates[:SHOWN] if self.outlook else ()
@@ -126,7 +139,7 @@ class SearchView(QWidget):
             self.candidates.addTopLevelItem(item)
             item.setSelected(each is chosen)
         marks = [
-            Mark(f"{number} {play.action_id}", play.action_id, play.board_xy, play.side == 0)
+            Mark(f"{number} {self._id(play)}", self._id(play), play.board_xy, play.side == 0)
             for number, play in enumerate(chosen.line if chosen else (), start=1)
         ]
         self._host.show_layer(partial(paint_marks, marks) if marks else None)
@@ -139,8 +152,8 @@ class SearchView(QWidget):
         if review.mistakes != self.review.mistakes or not review.chances:
             self.mistakes.clear()
             for each in review.mistakes:
-                text = f"{each.played.action_id}; better: {self._named(each.better)}"
-                figures = widgets.clock(each.t, 0), f"−{each.loss:.0%}"
+                text = f"{self._id(each.played)}; better: {self._named(each.better)}"
+                figures = clock(each.t, 0), f"−{each.loss:.0%}"
                 self.mistakes.addTopLevelItem(self._item(each.played, text, *figures))
         if review != self.review:
             paint = partial(paint_chances, review) if review.chances else None
@@ -158,15 +171,18 @@ class SearchView(QWidget):
         for mistake in self.review.mistakes[self.mistakes.indexOfTopLevelItem(item) :][:1]:
             self._host.seek(mistake.t)
 
+    def _id(self, play: Play) -> str:
+        return self._host.project.current_id(play.action_id)
+
     def _named(self, play: Play | None) -> str:
         if not (play and play.board_xy):
-            return play.action_id if play else "wait"
+            return self._id(play) if play else "wait"
         grid = self._host.project.settings.grid
-        return "{} at {}, {}".format(play.action_id, *grid.coordinates(grid.cell_at(play.board_xy)))
+        return "{} at {}, {}".format(self._id(play), *grid.coordinates(grid.cell_at(play.board_xy)))
 
     def _item(self, play: Play | None, *texts: str) -> QTreeWidgetItem:
         item = QTreeWidgetItem(texts)
         item.setIcon(
-            0, theme.swatch(colour_of(self._host.project.settings, play.action_id if play else ""))
+            0, theme.swatch(colour_of(self._host.project.settings, self._id(play) if play else ""))
         )
         return item
