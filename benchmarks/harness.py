@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib.util
-import os
 import shutil
 import statistics
 import subprocess
@@ -119,7 +118,6 @@ class Bench:
     def project(self, name, videos, *options):
         folder = self.work / "projects" / name
         shutil.rmtree(folder, ignore_errors=True)
-        os.environ["KIBITZ_HOME"] = str(self.work / "home")
         kibitz("new", folder, *options)
         kibitz("add", folder, *videos)
         return folder

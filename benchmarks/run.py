@@ -2,6 +2,8 @@
 
 import argparse
 import importlib
+import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -44,6 +46,8 @@ def main():
     )
     options = parser.parse_args()
     bench = Bench(options.work.resolve(), options.shared and options.shared.resolve())
+    os.environ["KIBITZ_HOME"] = str(bench.work / "home")
+    shutil.rmtree(bench.work / "home", ignore_errors=True)
     log = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     table = Table("Suite", "Measure", "Kibitz", "Peer", "Ratio", "Target", "Met", box=box.MARKDOWN)
     for suite in options.suites or SUITES:

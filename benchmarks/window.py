@@ -1,6 +1,5 @@
 """How quickly the window opens and answers. It needs a display, or QT_QPA_PLATFORM=offscreen."""
 
-import os
 import shutil
 import statistics
 import subprocess
@@ -41,7 +40,6 @@ OURS = "from kibitz.app.cli.main import run; run(sys.argv[2:])"
 
 
 def measure(bench):
-    os.environ["KIBITZ_HOME"] = str(bench.work / "home")
     untrained = bench.project("window", duels(bench, range(1, 9)), *DUEL_REGIONS)
     programs = (BARE, "QWidget"), (OURS, "QMenuBar"), (OURS, "Canvas", untrained)
     times = [[timed(lambda each=each: launch(*each)) for each in programs] for _ in range(9)]

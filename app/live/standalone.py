@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
@@ -48,11 +49,7 @@ def run_live(store: ProjectStore, options: Options) -> None:
     bench.playhead.opens_by_itself = False
     bench.failed.connect(failures.append)
     bench.live.warned.connect(warn)
-    bench.reviewer.run_changed.connect(
-        lambda: warn(
-            bench.reviewer.run and runs.differences(bench.project, bench.reviewer.run.info)
-        )
-    )
+    bench.reviewer.run_changed.connect(partial(_warn_of_differences, bench))
     bench.live.take_added.connect(lambda each: say(f"Added {_name_of(bench, each)}"))
     try:
         bench.live.collect_takes()
@@ -79,6 +76,11 @@ def run_live(store: ProjectStore, options: Options) -> None:
         _finish_jobs(bench, failures)
     finally:
         bench.close()
+
+
+def _warn_of_differences(bench: Workbench) -> None:
+    if run := bench.reviewer.run:
+        warn(runs.differences(bench.project, run.info))
 
 
 def _name_of(bench: Workbench, fingerprint: str) -> str:

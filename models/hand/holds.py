@@ -30,18 +30,19 @@ def pickups_from_hand(times_s: Floats, hands: Ints, moves_s: Floats, actions: In
 
     NaN if the card stayed there until the release, or was not seen to leave.
     """
-    pickups_s = np.full(len(moves_s), np.nan)
-    for number, (t, action) in enumerate(zip(moves_s, actions, strict=True)):
-        first, last = np.searchsorted(times_s, [t - MAX_HOLD_S, t - 1e-3])
-        recent = hands[first:last]
-        copies = (recent == action).sum(axis=1)
-        if not copies.any():
-            # Its look is not known. Go by any slot that has emptied since the move before.
-            settled_s = moves_s[number - 1] + LEAVES_BY_S if number else 0
-            copies = (recent != EMPTY).sum(axis=1) * (times_s[first:last] >= settled_s)
-        if copies.size and (seen := np.flatnonzero(copies > copies[-1])).size:
-            pickups_s[number] = times_s[first + seen[-1]]
-    return pickups_s
+    first, last = (np.searchsorted(times_s, moves_s - s) for s in (MAX_HOLD_S, 1e-3))
+    if not (longest := (last - first).max(initial=0)):
+        return np.full(len(moves_s), np.nan)
+    ticks = last[:, None] - 1 - np.arange(longest)  # [moves, ticks], going back from the release
+    is_recent, ticks = ticks >= first[:, None], ticks.clip(0)
+    copies = (hands[ticks] == actions[:, None, None]).sum(axis=2) * is_recent
+    # Where its look is not known, go by any slot that has emptied since the move before.
+    settled_s = np.append(0, moves_s[:-1] + LEAVES_BY_S)[:, None]
+    filled = (hands[ticks] != EMPTY).sum(axis=2) * (is_recent & (times_s[ticks] >= settled_s))
+    copies = np.where(copies.any(axis=1, keepdims=True), copies, filled)
+    seen = copies > copies[:, :1]
+    latest = np.take_along_axis(ticks, seen.argmax(axis=1, keepdims=True), axis=1)[:, 0]
+    return np.where(seen.any(axis=1), times_s[latest], np.nan)
 
 
 def cancelled_holds(times_s: Floats, hands: Ints) -> list[Span]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kibitz.core.arrays import Floats
+from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.media.state import tick_times, view_of
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, silent
@@ -20,18 +20,32 @@ MIN_MENU_S, MIN_MATCH_S = 4.0, 10.0
 MAX_EXAMPLES = 150
 
 
+class MatchFinder:
+    """For a pass over the video that also serves something else. Show it the frames `numbers`."""
+
+    def __init__(self, video: Video) -> None:
+        self._duration_s, self._times_s = video.duration_s, tick_times(video.duration_s, EVERY_S)
+        self.numbers = video.index.frames_at(self._times_s)
+        self._outlines: dict[int, Floats | None] = dict.fromkeys(self.numbers.tolist())
+
+    def see(self, number: int, board: Pixels) -> None:
+        if number in self._outlines:
+            self._outlines[number] = outline(board)
+
+    def matches(self, events: Sequence[Event]) -> list[Span]:
+        outlines = np.array([self._outlines[number] for number in self.numbers])
+        moves_s = np.array([event.t for event in events if event.is_move])
+        return _spans_of_play(self._times_s, outlines, moves_s, self._duration_s)
+
+
 def find_matches(
     video: Video, regions: Regions, events: Sequence[Event], progress: Progress = silent
 ) -> list[Span]:
-    times_s = tick_times(video.duration_s, EVERY_S)
-    numbers, outlines = video.index.frames_at(times_s), {}
-    for number, frame in video.frames(numbers):
+    finder = MatchFinder(video)
+    for number, frame in video.frames(finder.numbers):
         progress("Finding matches", number / len(video))
-        outlines[number] = outline(view_of(frame, regions).board)
-    moves_s = np.array([event.t for event in events if event.is_move])
-    return _spans_of_play(
-        times_s, np.array([outlines[n] for n in numbers]), moves_s, video.duration_s
-    )
+        finder.see(number, view_of(frame, regions).board)
+    return finder.matches(events)
 
 
 def in_matches(footage: Footage) -> Footage:

@@ -68,20 +68,15 @@ def review(
     pickups_s = pickups_from_hand(scan.times_s, scan.hands, releases_s, actions)
     states_s = state_times(releases_s, pickups_s, info.lead_s)
 
+    ticks = scan.ticks_at(states_s)
+    right_actions = (scan.actions[ticks] == actions).tolist()
     comparisons = []
-    for move, action, state_s in zip(moves, actions, states_s.tolist(), strict=True):
-        tick = scan.tick_at(state_s)
-        if np.isfinite(scan.acting[tick]):
-            point = move.point_px
-            right_action = scan.actions[tick] == action
-            right_cell = (
-                scan.cells[tick] == info.grid.cell_at(board.to_unit(point))
-                if point
-                else right_action
-            )
-            comparisons.append(
-                Comparison(move, state_s, Agreement(int(right_action) + int(right_cell)))
-            )
+    for n in np.flatnonzero(np.isfinite(scan.acting[ticks])).tolist():
+        right_cell = right_actions[n]
+        if point := moves[n].point_px:
+            right_cell = info.grid.cell_at(board.to_unit(point)) == int(scan.cells[ticks[n]])
+        agreement = Agreement(right_actions[n] + right_cell)
+        comparisons.append(Comparison(moves[n], float(states_s[n]), agreement))
 
     judged = Track(scan.times_s, act & within(scan.times_s, covered), states_s, releases_s)
     peaks = (start + int(scan.acting[start:end].argmax()) for start, end in runs_of(act))

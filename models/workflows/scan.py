@@ -48,7 +48,10 @@ class Scan:
         return Scan(*(getattr(self, each.name).copy() for each in fields(self)))
 
     def tick_at(self, t: float) -> int:
-        return max(int(np.searchsorted(self.times_s, t + 1e-6, side="right")) - 1, 0)
+        return int(self.ticks_at(np.array(t)))
+
+    def ticks_at(self, times_s: Floats) -> Ints:
+        return np.maximum(np.searchsorted(self.times_s, times_s + 1e-6, side="right") - 1, 0)
 
     def _note(self, tick: int, prediction: Prediction) -> None:
         joint = prediction.actions[:, None] * prediction.cells
