@@ -113,12 +113,11 @@ class Track:
 
     def false_alarms(self) -> list[tuple[float, float]]:
         """Runs of `act` with no move during them, and none that they were in time for."""
-        spans = [(self.times_s[start], self.times_s[end - 1]) for start, end in runs_of(self.act)]
-        return [
-            (float(start), float(end))
-            for start, end in spans
-            if not ((self.releases_s >= start) & (self.states_s - IN_TIME_S <= end + 1e-6)).any()
-        ]
+        spans = self.times_s[np.array(runs_of(self.act), int).reshape(-1, 2) - (0, 1)]
+        # The earliest state of this move and of all that follow it.
+        earliest_s = np.minimum.accumulate(np.append(self.states_s, np.inf)[::-1])[::-1]
+        coming_s = earliest_s[np.searchsorted(self.releases_s, spans[:, 0])]
+        return list(map(tuple, spans[coming_s - IN_TIME_S > spans[:, 1] + 1e-6].tolist()))
 
 
 @dataclass(frozen=True)
