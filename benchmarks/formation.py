@@ -17,7 +17,7 @@ from kibitz.models.formation.options import Kernel, Method, Options
 from kibitz.models.formation.peaks import decision_graph
 from kibitz.models.formation.squad import Squad
 from kibitz.models.workflows.formation import analyse
-from kibitz.models.workflows.formation_sources import Play, play_of_file
+from kibitz.models.workflows.formation_sources import Whereabouts, whereabouts_of_file
 
 FIRST_SEED, TEAMS_A_SHAPE = 1000, 30
 KNOWN = {
@@ -112,11 +112,13 @@ def generated_teams():
     for seed, shape in enumerate(teams.SHAPES * TEAMS_A_SHAPE, start=FIRST_SEED):
         xy, _ = teams.match(shape, shape, seed, frames=3000)
         squad = Squad("", "left", (1, 0), True, np.arange(3000) * teams.STEP_S, xy[:, 1:11])
-        play = Play(None, (squad,), (105, 68), (0, 300))
+        whereabouts = Whereabouts(None, (squad,), (105, 68), (0, 300))
         for method, marks in right.items():
             # The peers' names for the match do not depend on their timelines, so those are skipped.
             options = Options(method, window_s=Options.window_s if method is Method.ROLES else 300)
-            marks.append(analyse(play, options).formations[0].shape.name == teams.name_of(shape))
+            marks.append(
+                analyse(whereabouts, options).formations[0].shape.name == teams.name_of(shape)
+            )
     peers = ", ".join(f"{name}: {np.mean(right[method]):.3f}" for method, name in PEERS.items())
     what = f"Formations named exactly, {len(right[Method.ROLES])} generated teams in six shapes"
     yield at_least(what, np.mean(right[Method.ROLES]), 0.9, peers)
@@ -139,8 +141,8 @@ def shape_sets(bench):
 def real_matches(bench):
     files = {bench.data("data", "robocup", name): truth for name, truth in KNOWN.items()}
     for path, truths in {**files, bench.data("data", "football", "tracking.csv.gz"): None}.items():
-        play = play_of_file(path)
-        found = {method: analyse(play, Options(method)).formations for method in Method}
+        whereabouts = whereabouts_of_file(path)
+        found = {method: analyse(whereabouts, Options(method)).formations for method in Method}
         for side, ours in enumerate(found[Method.ROLES]):
             name, truth = ours.shape.name, truths and truths[side]
             yield Result(

@@ -147,7 +147,7 @@ def update_in_window(bench):
     videos = [bench.cached(f"opponent/{n}.mp4", partial(record_match, seed=n)) for n in (1, 2)]
     window = open_window(bench.project("opponent", videos, "--roi", BOARD))
     panel, playhead = window.workspace.show_plugin("opponent"), window.workspace.bench.playhead
-    until(lambda: panel.watch.outlook and not panel.watch.busy)
+    until(lambda: panel.watch.briefing and not panel.watch.busy)
 
     def follow():
         window.workspace.plugins["opponent"].host.playhead_moved.emit()

@@ -49,24 +49,24 @@ def formation(
     """Name the formations in a RoboCup log, a tracking table or a project's recordings."""
     from kibitz.models.workflows import formation_report as report
     from kibitz.models.workflows.formation import analyse
-    from kibitz.models.workflows.formation_sources import play_of_file
+    from kibitz.models.workflows.formation_sources import whereabouts_of_file
 
     for path in filter(None, (out, plot)):
         refuse_to_overwrite(source, path)
     with progress_bar() as progress:
         if source.is_dir():
             from kibitz.core.project.store import open_project
-            from kibitz.models.workflows.formation_board import play_of_project
+            from kibitz.models.workflows.formation_board import whereabouts_of_project
 
-            play = play_of_project(open_project(source), recording, points, progress)
+            whereabouts = whereabouts_of_project(open_project(source), recording, points, progress)
         elif recording and source.exists():
             raise KibitzError(f"{source}: is not a project, so it has no recording {recording!r}")
         else:
-            play = play_of_file(source, progress, fps)
+            whereabouts = whereabouts_of_file(source, progress, fps)
         analysis = analyse(
-            play, Options(method, kernel, clusters, cutoff, window_s), None, progress
+            whereabouts, Options(method, kernel, clusters, cutoff, window_s), None, progress
         )
-    warn(*play.warnings)
+    warn(*whereabouts.warnings)
     if out:
         report.export(analysis, out)
     if plot:

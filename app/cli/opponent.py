@@ -101,7 +101,7 @@ def _board_size(text: str) -> Point:
 
 def _opened(folder: Path, table: "CardTable | None", fill: Fill | None) -> "Project":
     from kibitz.core.project.store import ProjectStore, open_project
-    from kibitz.models.workflows.opponent_sources import fill_palette
+    from kibitz.models.workflows.opponent_cards import fill_palette
 
     if not fill:
         return open_project(folder)
@@ -128,16 +128,22 @@ def _score(subject: "Subject", *, paper: bool, as_json: bool) -> None:
 def _forecast(
     project: "Project", name: str, t: float, table: "CardTable | None", *, as_json: bool
 ) -> None:
-    from kibitz.models.workflows.opponent import outlook_of, study_opponent
-    from kibitz.models.workflows.opponent_report import outlook_as_json, outlook_as_text
-    from kibitz.models.workflows.opponent_sources import moment_in
+    from kibitz.models.workflows.opponent import briefing_of, study_opponent
+    from kibitz.models.workflows.opponent_logs import moment_in
+    from kibitz.models.workflows.opponent_report import (
+        briefing_as_json,
+        briefing_as_text,
+        why_unlabelled,
+    )
 
     recording = project.recording(name)
     if not t <= recording.duration_s or not (moment := moment_in(project, recording, t)):
         raise KibitzError(f"{recording.name}: no match is being played at {t:g} s")
+    if not moment.is_labelled:
+        raise KibitzError(f"{recording.name}: no forecast at {t:g} s; {why_unlabelled(moment)}")
     with progress_bar() as progress:
         model = study_opponent(project, recording, progress, table)
     if not model.has_learnt:
         warn("no other match has enough of the opponent's moves, so this only counts cards")
-    outlook = outlook_of(model, moment, project.settings.cycle)
-    print(outlook_as_json(outlook, t) if as_json else outlook_as_text(outlook))
+    briefing = briefing_of(model, moment, project.settings.cycle)
+    print(briefing_as_json(briefing, t) if as_json else briefing_as_text(briefing))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations, pairwise
 from operator import attrgetter
 from pathlib import Path
 
@@ -32,6 +33,12 @@ REPLAY_BOARD, REPLAY_TICKS_PER_S = (18_000.0, 32_000.0), 20.0
 """A game's own replays count thousandths of a tile, and ticks."""
 OVERHANG = 0.1
 """How far off the board a place may be, as a share of its size."""
+
+MAX_PLAYS_A_MINUTE = 90
+"""Of one side in one match."""
+MIN_DECK, MAX_PASSES = 5, 3
+"""A lone match that is sorted by lane, say, passes through its time more than once."""
+NAME_MATCHES = f"name each row's match in a column called {', '.join(MATCH[:-1])} or {MATCH[-1]}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,16 +74,55 @@ def read_placements(
     times_s = _times_s(sheet, ticks_per_s, in_ticks=in_ticks)
 
     rows_of = defaultdict(list)
-    name = path.stem
-    for row, cell in enumerate(_texts(sheet, MATCH)):
+    name, named = path.stem, _texts(sheet, MATCH)
+    for row, cell in enumerate(named):
         name = cell or name  # a merged cell names only the first of its rows
         rows_of[name].append(row)
     matches = []
     for name, rows in sorted(rows_of.items()):
         numbers = _side_numbers(sheet, sides, rows)
-        plays = (Placement(times_s[n], numbers[n], cards[n], places[n]) for n in rows)
-        matches.append(MatchLog(name, tuple(sorted(dict.fromkeys(plays), key=attrgetter("t")))))
+        listed = (Placement(times_s[n], numbers[n], cards[n], places[n]) for n in rows)
+        plays = list(dict.fromkeys(listed))
+        if not any(named) and (sign := _crowding(plays) or _restarts(plays)):
+            raise KibitzError(f"{path}: cannot be one match, as {sign}; {NAME_MATCHES}")
+        matches.append(MatchLog(name, tuple(sorted(plays, key=attrgetter("t")))))
     return matches
+
+
+def _crowding(plays: Sequence[Placement]) -> str | None:
+    """Matches laid over one another have more plays than a person can make."""
+    for side in (OWN, OPPONENT):
+        times_s = np.sort([play.t for play in plays if play.side == side])
+        counts = np.searchsorted(times_s, times_s + 60) - np.arange(len(times_s))
+        if (most := counts.max(initial=0)) > MAX_PLAYS_A_MINUTE:
+            return f"a side plays {most} times in a minute"
+    return None
+
+
+def _restarts(plays: Sequence[Placement]) -> str | None:
+    """Matches listed one after another each pass through the same time, with a whole deck."""
+    starts = [n for n in range(1, len(plays)) if plays[n].t < plays[n - 1].t]
+    passes = (plays[a:b] for a, b in pairwise([0, *starts, len(plays)]))
+    whole = [each for each in passes if _could_be_a_match(each)]
+    decks = [{(play.side, play.card) for play in each} for each in whole]
+    # Rows that are sorted by something about the card give passes with no card in common.
+    if len({card for deck in decks for _, card in deck}) == sum(
+        len({card for _, card in deck}) for deck in decks
+    ):
+        return None
+    if len(whole) > MAX_PASSES or any(len(a ^ b) > len(a & b) for a, b in combinations(decks, 2)):
+        return f"its time runs {len(whole)} times over"
+    return None
+
+
+def _could_be_a_match(plays: Sequence[Placement]) -> bool:
+    """Both sides go round a deck twice, and not in one row or column of the board."""
+    for side in (OWN, OPPONENT):
+        cards = [play.card for play in plays if play.side == side]
+        if not MIN_DECK <= len(set(cards)) <= len(cards) / 2:
+            return False
+    places = [play.board_xy for play in plays if play.board_xy]
+    return not places or bool(np.ptp(places, axis=0).all())
 
 
 def _is_header(row: Sequence[str]) -> bool:
@@ -155,8 +201,6 @@ def _side_numbers(sheet: Sheet, sides: Sequence[str], rows: Sequence[int]) -> di
     names = [name for name, _ in Counter(name_of.values()).most_common(2)]
     for row, name in name_of.items():
         if name not in names:
-            raise sheet.error(
-                row, f"{sides[row][:40]!r} is a third side; does a column name the matches?"
-            )
+            raise sheet.error(row, f"{sides[row][:40]!r} is a third side; {NAME_MATCHES}")
     own = min(names, key=lambda name: (name not in OWN_NAMES, name == "opponent", name))
     return {row: int(name != own or name == "opponent") for row, name in name_of.items()}

@@ -18,6 +18,11 @@ COUNTERS = ("timestamp", "timems", "frame", "cycle", "tick", "step", "index", "r
 """As `plain` spells them. Such a column tells when, not what, provided that it keeps rising."""
 RESTARTS = 0.02
 """The share of rows at which it may fall all the same, as when runs are joined."""
+MIN_EVEN_STEPS = 10
+"""A feature may rise evenly for fewer by chance."""
+UNITS_PER_S = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1000}
+EPOCH_S = 1e8
+"""A time past this is a date: since 1970, in seconds or in some thousandth of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +50,12 @@ def read_series(path: Path, decisions: str = "", ignore: str = "") -> Series:
         on_clock = first is not None and clock_seconds(first.strip()) is not None
         if not (on_clock or sheet.is_numeric(column) or column in deciding):
             left_out += [names[column]] * (first is not None)
-        elif not _tells_when(sheet, column, values := sheet.numbers(column), on_clock):
+            continue
+        values = sheet.numbers(column)
+        if not _tells_when(sheet, column, values, on_clock, may_guess=column not in deciding):
             features[column] = values
-        elif times_s is None and (on_clock or plain(names[column]) in SECONDS):
-            if (times_s := _as_times(values)) is None:
+        elif times_s is None and (per_s := 1 if on_clock else _units_per_s(names[column])):
+            if (times_s := _as_times(values, per_s)) is None:
                 left_out.append(names[column])
         else:
             left_out.append(names[column])
@@ -83,18 +90,42 @@ def columns_in(path: Path, listed: str, names: Sequence[str]) -> set[int]:
     return columns
 
 
-def _tells_when(sheet: Sheet, column: int, values: Floats, on_clock: bool) -> bool:
-    """By its name, or by being first and rising in even steps. An unnamed index is one such."""
+def _tells_when(
+    sheet: Sheet, column: int, values: Floats, on_clock: bool, *, may_guess: bool
+) -> bool:
+    """By its name, or by rising in even steps. An unnamed index is one such."""
     steps = np.diff(values[~np.isnan(values)])
     if not steps.any() or np.mean(steps < 0) > RESTARTS:
         return False
     if on_clock or plain(sheet.header[column]) in (*SECONDS, *COUNTERS):
         return True
-    return column == 0 and len(sheet.header) > 1 and np.allclose(steps, steps[0], rtol=0.05, atol=0)
+    has_enough = column == 0 or len(steps) >= MIN_EVEN_STEPS
+    return may_guess and has_enough and len(sheet.header) > 1 and _are_even(steps)
 
 
-def _as_times(values: Floats) -> Floats | None:
-    """None if they ever go back."""
+def _are_even(steps: Floats) -> bool:
+    """Nearly all alike; or else, as with rounding or jitter, never a step off a straight line."""
+    if (usual := np.median(steps)) <= 0:
+        return False
+    if np.mean(np.abs(steps - usual) > 0.05 * usual) <= 2 * RESTARTS:
+        return True
+    drift = np.abs(np.cumsum(steps - steps.mean())).max()
+    return bool(len(steps) >= MIN_EVEN_STEPS and steps.min() > 0 and drift < usual)
+
+
+def _units_per_s(name: str) -> int | None:
+    """By the name's last word, as in `elapsed_s` or `Time (ms)`. None for a mere counter."""
+    words = re.findall(r"[^\W_]+", name.casefold()) or [""]
+    return 1 if plain(name) in SECONDS else UNITS_PER_S.get(words[-1])
+
+
+def _as_times(values: Floats, per_s: int) -> Floats | None:
+    """Dates count from the first row. None if they ever go back."""
     known = np.flatnonzero(~np.isnan(values))
-    times_s = np.interp(np.arange(len(values)), known, values[known])
-    return times_s if (np.diff(times_s) >= 0).all() else None
+    times = np.interp(np.arange(len(values)), known, values[known])
+    if not (np.diff(times) >= 0).all():
+        return None
+    if times[0] / per_s < EPOCH_S:
+        return times / per_s
+    thousandths = np.floor(np.log10(times[0] / EPOCH_S) / 3)
+    return np.asarray((times - times[0]) / 1000**thousandths)

@@ -18,6 +18,8 @@ from kibitz.models.phases.assignment import cheapest_labels
 
 MAX_WINDOWS = 400
 WINDOW_POINTS = 600
+MIN_BOARD_POINTS = 30
+"""In a window. With fewer, the tenths of a board's lines are mostly chance."""
 MAX_EVIDENCE, CHANGE_COST = 5.0, 8.0
 """In nats. One window cannot pay for a change, so an odd spell of play is not taken for one."""
 
@@ -62,7 +64,19 @@ def _windows(squad: Squad, window_s: float) -> list[Span]:
         return []
     start_s, end_s = squad.times_s[0], np.nextafter(squad.times_s[-1], np.inf)
     count = int(np.clip(round((end_s - start_s) / window_s), 1, MAX_WINDOWS))
-    return list(pairwise(np.linspace(start_s, end_s, count + 1).tolist()))
+    edges_s = np.linspace(start_s, end_s, count + 1).tolist()
+    return list(pairwise(edges_s if squad.is_team else _widened(squad, edges_s)))
+
+
+def _widened(squad: Squad, edges_s: Sequence[float]) -> list[float]:
+    """Without the edges that would leave a window too few points."""
+    counts = np.r_[0, np.cumsum(squad.present.sum(axis=1))]
+    before = counts[np.searchsorted(squad.times_s, edges_s)]
+    kept = [0]
+    for edge in range(1, len(edges_s) - 1):
+        if min(before[edge] - before[kept[-1]], before[-1] - before[edge]) >= MIN_BOARD_POINTS:
+            kept.append(edge)
+    return [edges_s[edge] for edge in (*kept, -1)]
 
 
 def _chances(squad: Squad) -> dict[str, float]:

@@ -18,6 +18,7 @@ MAX_POINTS = 10_000
 MIN_POINTS = 3
 MAX_TEAM = 20
 PAPER_CLUSTERS = 3
+ONE_LINE = "one line"
 LINE_GAP = 0.5
 """Clusters closer in depth than this, in standard deviations of all the points, share a line."""
 
@@ -78,7 +79,8 @@ def find_shape(
         places = points[peaks]
         place_lines = _lines_of(squad, places, points, options, picks)
         counts = counts_by_share(np.bincount(place_lines[labels]), squad.players)
-        name, chances = name_of(counts[counts > 0].tolist()), {}
+        sizes = counts[counts > 0].tolist()
+        name, chances = name_of(sizes) if squad.is_team or len(sizes) > 1 else ONE_LINE, {}
     core = graph.core(labels)
     across = np.argsort(squad.depth_width(places)[:, 1])
     return Shape(

@@ -18,7 +18,7 @@ from kibitz.models.formation.options import Points
 from kibitz.models.formation.shape import MIN_POINTS
 from kibitz.models.formation.squad import Squad
 from kibitz.models.formation.units import MAX_UNITS, find_units
-from kibitz.models.workflows.formation_sources import Play
+from kibitz.models.workflows.formation_sources import Whereabouts
 from kibitz.models.workflows.recordings import open_recording
 
 EVERY_S = 0.5
@@ -30,12 +30,12 @@ Track = tuple[Floats, Floats]
 """Times `[frames]`, and `board_xy` `[frames, points, 2]`."""
 
 
-def play_of_project(
+def whereabouts_of_project(
     project: Project,
     name: str | None = None,
     points: Points = Points.PLACEMENTS,
     progress: Progress = silent,
-) -> Play:
+) -> Whereabouts:
     """Of one recording, or of all, laid end to end."""
     recordings = [project.recording(name)] if name else project.settings.recordings
     if not recordings:
@@ -66,7 +66,7 @@ def play_of_project(
         raise KibitzError(
             f"{where}: has fewer than {MIN_POINTS} placed moves; label some, or use the units"
         )
-    return Play(project.folder, tuple(squads), size, (0.0, float(starts_s[-1])))
+    return Whereabouts(project.folder, tuple(squads), size, (0.0, float(starts_s[-1])))
 
 
 def _board(project: Project, recording: Recording) -> Rect:

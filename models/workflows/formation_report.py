@@ -7,16 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from kibitz.core.clock import clock
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import refuse_to_overwrite, write_atomically
 from kibitz.core.formats.sheet import format_sheet
 from kibitz.models.formation.shape import Shape
 from kibitz.models.workflows.formation import Analysis, Formation
-
-
-def clock(t: float) -> str:
-    minutes, seconds = divmod(round(abs(t)), 60)
-    return f"{'−' * (t <= -1)}{minutes}:{seconds:02}"
 
 
 def headline(shape: Shape, alternatives: int = 0) -> str:
@@ -45,7 +41,7 @@ def as_csv(analysis: Analysis) -> str:
 
 def export(analysis: Analysis, path: Path) -> None:
     """The result as .json, or the points as .csv."""
-    refuse_to_overwrite(analysis.play.path, path)
+    refuse_to_overwrite(analysis.whereabouts.path, path)
     if not (write := {".json": as_json, ".csv": as_csv}.get(path.suffix.lower())):
         raise KibitzError(f"{path}: must end in .json or .csv")
     write_atomically(path, write(analysis).encode())
@@ -58,7 +54,7 @@ def _text_lines(formation: Formation) -> Iterator[str]:
     sizes = ", ".join(f"{each.size} ({each.core} core)" for each in shape.clusters)
     yield f"  clusters from the back: {sizes}"
     for spell in formation.spells:
-        when = f"{clock(spell.start_s)} to {clock(spell.end_s)}"
+        when = f"{clock(spell.start_s, 0)} to {clock(spell.end_s, 0)}"
         yield f"  {when}  {_named(spell.name, spell.confidence)}"
 
 

@@ -15,7 +15,9 @@ from kibitz.models.formation.squad import Squad
 
 
 @dataclass(frozen=True, eq=False)
-class Play:
+class Whereabouts:
+    """The sides on a pitch or a board, over time."""
+
     path: Path
     """The file or the project that it came from."""
     squads: tuple[Squad, ...]
@@ -31,7 +33,9 @@ class Play:
         return np.asarray(xy / self.size + (0.5 if self.tracking else 0))
 
 
-def play_of_file(path: Path, progress: Progress = silent, fps: float | None = None) -> Play:
+def whereabouts_of_file(
+    path: Path, progress: Progress = silent, fps: float | None = None
+) -> Whereabouts:
     tracking = read_tracking(path, progress, fps)
     playing = tracking.open_play
     if not playing.any():
@@ -55,4 +59,4 @@ def play_of_file(path: Path, progress: Progress = silent, fps: float | None = No
         if each.players > 10
     )
     span_s = float(times_s[0]), float(times_s[-1])
-    return Play(path, squads, PITCH_M, span_s, tracking, tuple(warnings))
+    return Whereabouts(path, squads, PITCH_M, span_s, tracking, tuple(warnings))

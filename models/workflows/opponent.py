@@ -2,33 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.card_table import CardTable
-from kibitz.core.formats.placements import OPPONENT, MatchLog
+from kibitz.core.formats.placements import OPPONENT, MatchLog, Placement
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
-from kibitz.models.opponent.game import learn_game
+from kibitz.models.opponent.game import Game, learn_game
 from kibitz.models.opponent.predictor import Forecast, Predictor, Reply, learn
 from kibitz.models.opponent.tracker import Purse, Tracker
-from kibitz.models.workflows.opponent_sources import (
-    Moment,
-    cards_of,
-    logs_apart_from,
-    logs_of,
-    moment_in,
-)
+from kibitz.models.workflows.opponent_cards import cards_of
+from kibitz.models.workflows.opponent_logs import Moment, logs_apart_from, logs_of, moment_in
 
 __all__ = [
+    "Briefing",
     "DeckCard",
     "Opponent",
-    "Outlook",
     "Reply",
+    "briefing_of",
     "learn_opponent",
     "likely_replies",
-    "outlook_of",
     "study_opponent",
 ]
 
@@ -40,7 +36,7 @@ MAX_HISTORY = 300
 """Moves. It bounds an update in a long recording whose matches are not marked."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Opponent:
     """For one recording. None of its predictors has learnt from a match that it is used on."""
 
@@ -60,7 +56,7 @@ class DeckCard:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Briefing:
     forecast: Forecast
     deck: tuple[DeckCard, ...]
     """The revealed cards, in the order in which they come back."""
@@ -107,14 +103,12 @@ def learn_opponent(
     return model
 
 
-def outlook_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Outlook:
-    """`cycle` is the project's setting."""
+def briefing_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Briefing:
+    """Of a moment that `is_labelled`. `cycle` is the project's setting."""
     predictor = model.by_start_s.get(moment.start_s, model.predictor)
-    plays, game = replace(moment, events=moment.events[-MAX_HISTORY:]).plays, predictor.game
-    if not model.has_learnt:
-        # The match so far is all that there is to tell the rules by.
-        game = replace(learn_game([MatchLog("", plays)], game.cards, cycle), deck=0)
-    tracker = Tracker(game, plays)
+    recent = replace(moment, events=moment.events[-MAX_HISTORY:])
+    game = predictor.game if model.has_learnt else _game_so_far(model, recent.unbroken_plays, cycle)
+    tracker = Tracker(game, recent.plays)
     tracker.t = max(moment.t - moment.start_s, tracker.t)
     player = tracker.players[OPPONENT]
     deck = tuple(
@@ -123,16 +117,27 @@ def outlook_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Out
     )
     unseen = max(game.deck - len(deck), 0) if game.cycle else 0
     forecast = predictor.forecast(tracker, OPPONENT)
-    return Outlook(forecast, deck, unseen, game.cycle, player.purse and player.purse.at(tracker.t))
+    return Briefing(forecast, deck, unseen, game.cycle, player.purse and player.purse.at(tracker.t))
 
 
 def likely_replies(
     model: Opponent, project: Project, recording: Recording, t: float, own: Event, top: int = 3
 ) -> list[Reply]:
-    """What the opponent would answer if the player made the move `own` at `t`."""
+    """What the opponent would answer if the player made the move `own` at `t`.
+
+    Nothing, where the opponent is not labelled.
+    """
     moment = moment_in(project, recording, t) or Moment(t, t, (), project.regions_of(recording))
+    if not moment.is_labelled:
+        return []
     supposed = replace(moment, t=t + REPLY_S, events=[*moment.events, replace(own, t=t)])
-    return list(outlook_of(model, supposed, project.settings.cycle).forecast.replies[:top])
+    return list(briefing_of(model, supposed, project.settings.cycle).forecast.replies[:top])
+
+
+@lru_cache(maxsize=4)  # the playhead moves far more often than a card is played
+def _game_so_far(model: Opponent, plays: tuple[Placement, ...], cycle: int | None) -> Game:
+    """For an untaught model, the match so far is all that there is to tell the rules by."""
+    return replace(learn_game([MatchLog("", plays)], model.predictor.game.cards, cycle), deck=0)
 
 
 def _opponent_plays(logs: Sequence[MatchLog]) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from kibitz.core.clock import clock
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.card_table import CardTable
 from kibitz.core.formats.placements import MatchLog
@@ -16,8 +17,9 @@ from kibitz.models.opponent.folds import folds_of
 from kibitz.models.opponent.game import Game, learn_game
 from kibitz.models.opponent.paper import Outcome, run_scenarios
 from kibitz.models.opponent.validation import FIRST_SCORED, Validation, validate
-from kibitz.models.workflows.opponent import Opponent, Outlook, study_opponent
-from kibitz.models.workflows.opponent_sources import cards_of, logs_apart_from, logs_of
+from kibitz.models.workflows.opponent import Briefing, Opponent, study_opponent
+from kibitz.models.workflows.opponent_cards import cards_of
+from kibitz.models.workflows.opponent_logs import Moment, logs_apart_from, logs_of
 
 FOLDS, FEWER_FOLDS, PAPER_FOLDS = 10, 3, 5
 FEWER_FOLDS_FROM_PLAYS = 3000
@@ -77,7 +79,8 @@ def assess(subject: Subject, progress: Progress = silent, *, paper: bool = False
     validation = _validated(subject, progress)
     if validation.next_action is None:
         raise KibitzError(
-            f"{subject.name}: has too little to score; a side needs {FIRST_SCORED} plays in a match"
+            f"{subject.name}: has too little to score; a side needs {FIRST_SCORED} plays"
+            " from the start of a match, with no unlabelled gap"
         )
     outcomes = None
     if paper:
@@ -138,30 +141,36 @@ def as_text(report: Report) -> str:
     return "\n".join([*lines, *_paper_lines(report.paper or [])])
 
 
-def outlook_as_json(outlook: Outlook, t: float) -> str:
-    purse, heat = outlook.purse, outlook.forecast.heat
+def briefing_as_json(briefing: Briefing, t: float) -> str:
+    purse, heat = briefing.purse, briefing.forecast.heat
     return _dumps(
         {
             "t": t,
-            "next": [asdict(reply) for reply in outlook.forecast.replies],
+            "next": [asdict(reply) for reply in briefing.forecast.replies],
             "grid_probs": None if heat is None else heat.tolist(),
-            "deck": [asdict(card) for card in outlook.deck],
-            "unseen": outlook.unseen,
+            "deck": [asdict(card) for card in briefing.deck],
+            "unseen": briefing.unseen,
             "resource": purse and {"level": purse.level, "unsure": purse.unsure},
         }
     )
 
 
-def outlook_as_text(outlook: Outlook) -> str:
+def briefing_as_text(briefing: Briefing) -> str:
     lines = ["Likely next"]
-    lines += [f"  {each.chance:4.0%}  {each.action_id}" for each in outlook.forecast.replies[:5]]
-    lines.append(f"Deck, with {outlook.unseen} not yet seen" if outlook.unseen else "Deck")
-    for card in outlook.deck:
+    lines += [f"  {each.chance:4.0%}  {each.action_id}" for each in briefing.forecast.replies[:5]]
+    lines.append(f"Deck, with {briefing.unseen} not yet seen" if briefing.unseen else "Deck")
+    for card in briefing.deck:
         state = f"back in {card.back_in}" if card.back_in else "in hand"
         lines.append(f"  {state:11}{card.action_id}")
-    if purse := outlook.purse:
+    if purse := briefing.purse:
         lines.append(f"Resource: about {purse.level:.1f}{' (unsure)' * purse.unsure}")
     return "\n".join(lines)
+
+
+def why_unlabelled(moment: Moment) -> str:
+    if moment.opponent_until_s <= moment.start_s:
+        return "the opponent is not labelled from the start of this match"
+    return f"the opponent is not labelled beyond {clock(moment.opponent_until_s, 0)} in this match"
 
 
 def _paper_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:

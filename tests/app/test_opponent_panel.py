@@ -10,13 +10,14 @@ from kibitz.app.layers.marks import pixels_of
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.proposals import Proposal
+from kibitz.models.opponent.validation import Validation
 
 CARDS = ["ant", "bee", "cat", "dog", "elk", "fox"]
 
 
 def deck(panel):
-    outlook = panel.watch.outlook
-    return outlook and {card.action_id: card.back_in for card in outlook.deck}
+    briefing = panel.watch.briefing
+    return briefing and {card.action_id: card.back_in for card in briefing.deck}
 
 
 def test_it_follows_labels_playhead_table_and_live_play(
@@ -40,15 +41,23 @@ def test_it_follows_labels_playhead_table_and_live_play(
     panel.on_video.setChecked(False)
     assert not np.array_equal(with_layer, pixels_of(user.canvas.grab().toImage()))
 
+    user.seek(50)
+    assert (deck(panel), "not labelled beyond 0:27" in panel.hint.text()) == (None, True)
+    code, out, error = kibitz("opponent", host.project.folder, name, "--at", 50)
+    assert (code, out, "not labelled beyond 0:27" in error) == (2, "", True)
+    user.seek(7)
+
     (table := tmp_path / "cards.json").write_text(
         json.dumps({c: {"cost": COSTS[c]} for c in CARDS})
     )
+    panel.watch.validation = Validation(None, None, None)
     panel.table_menu.open_file(table)
-    user.until(lambda: panel.watch.outlook.purse)
+    user.until(lambda: panel.watch.briefing.purse)
+    assert panel.watch.validation is None  # it was the last model's
     panel.grab()
     printed = json.loads(kibitz("opponent", host.project.folder, name, "--at", host.t, "--json")[1])
-    assert printed["resource"]["level"] == panel.watch.outlook.purse.level
-    assert printed["next"][0]["chance"] == panel.watch.outlook.forecast.replies[0].chance
+    assert printed["resource"]["level"] == panel.watch.briefing.purse.level
+    assert printed["next"][0]["chance"] == panel.watch.briefing.forecast.replies[0].chance
 
     spotted = tuple(Proposal(replace(event, t=0.0), 0.9) for event in events[3:5])
     monkeypatch.setattr(type(host), "proposals", property(lambda _: spotted))

@@ -156,6 +156,7 @@ def test_the_panel_finds_jumps_names_and_remembers(user, folder, kibitz, monkeyp
     target = tmp_path / "out.csv"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(target), ""))
     panel.controls.export.menu().actions()[1].trigger()
+    user.until(target.exists)
     assert "game0,1,'=Hold <b>," in target.read_text()
 
     refit(1)
@@ -169,6 +170,20 @@ def test_the_panel_finds_jumps_names_and_remembers(user, folder, kibitz, monkeyp
     reopened = user.open_panel("phases").findChild(PhasesPanel)
     user.until(lambda: reopened.study)
     assert reopened.legend.list.topLevelItem(1).text(0) == "=Hold <b>"
+
+
+def test_a_source_that_fails_does_not_inherit_the_last_study(user, folder, tmp_path, monkeypatch):
+    user.open(folder)
+    dock = user.open_panel("phases")
+    panel = dock.findChild(PhasesPanel)
+    panel.controls.go.click()
+    user.until(lambda: panel.study)
+    (bad := tmp_path / "bad.csv").write_text("a,b\nx,y\n")
+    monkeypatch.setattr(dock.host, "choose_file", lambda *_: bad)
+    panel.controls.file_asked.emit()
+    user.until(dock.notice.isVisible)
+    assert (panel.study, panel.status.text()) == (None, "")
+    assert not (panel.curves.isVisible() or panel.controls.export.isEnabled())
 
 
 def test_live_the_panel_names_the_current_phase(user, folder, videos, monkeypatch):

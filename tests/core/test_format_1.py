@@ -19,7 +19,7 @@ from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.models.live.card_book import CardBook
 from kibitz.models.workflows import phase_notes, runs
-from kibitz.models.workflows.opponent_sources import table_of
+from kibitz.models.workflows.opponent_cards import table_of
 from kibitz.models.workflows.shown import read_shown
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"

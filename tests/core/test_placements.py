@@ -1,8 +1,10 @@
+import random
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import opponent_games as games
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.placements import Placement, read_placements
@@ -73,3 +75,23 @@ def test_any_rows_are_read_or_refused(tmp_path_factory, rows):
     with suppress(KibitzError):
         for match in read(tmp_path_factory.getbasetemp(), HEADER + "\n".join(map(",".join, rows))):
             assert all(0 <= each <= 1 for play in match.plays for each in play.board_xy or ())
+
+
+@pytest.mark.parametrize(("matches", "shuffled"), [(4, False), (13, True)])
+def test_matches_that_no_known_column_tells_apart_are_refused(tmp_path, matches, shuffled):
+    header, *rows = games.as_csv(
+        games.match(seed, plays=80) for seed in range(matches)
+    ).splitlines()
+    if shuffled:
+        random.Random(0).shuffle(rows)
+    with pytest.raises(KibitzError, match=r"cannot be one match.*battle_id, match_id"):
+        read(tmp_path, "\n".join([header.replace("battle_id", "replay_tag"), *rows]))
+
+
+@pytest.mark.parametrize("column", range(1, 6))
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_lone_match_may_be_sorted_by_any_column(tmp_path, column, reverse):
+    log = games.match(0, plays=300)
+    header, *rows = games.as_csv([log]).replace("battle_id", "note").splitlines()
+    rows.sort(key=lambda row: row.split(",")[column], reverse=reverse)
+    assert [each.plays for each in read(tmp_path, "\n".join([header, *rows]))] == [log.plays]

@@ -22,9 +22,16 @@ from kibitz.models.opponent.game import Game, Income, learn_game
 from kibitz.models.opponent.paper_labels import CardColumns, place_bits
 from kibitz.models.opponent.tracker import Tracker
 from kibitz.models.opponent.validation import validate
-from kibitz.models.workflows import opponent_report
-from kibitz.models.workflows.opponent import learn_opponent, likely_replies
-from kibitz.models.workflows.opponent_sources import LiveMatch, fill_palette
+from kibitz.models.workflows import opponent, opponent_report
+from kibitz.models.workflows.opponent import (
+    briefing_of,
+    learn_opponent,
+    likely_replies,
+    study_opponent,
+)
+from kibitz.models.workflows.opponent_cards import fill_palette
+from kibitz.models.workflows.opponent_live import LiveMatch
+from kibitz.models.workflows.opponent_logs import logs_of, moment_in
 
 BOARD = Rect(0, 0, 100, 100)
 MATCHES = [match(seed) for seed in range(6)]
@@ -142,6 +149,23 @@ def test_a_reply_answers_the_supposed_card_in_its_lane(tmp_path):
         best = replies(project, 1, card, x_px, model)[0]
         assert best.action_id == answer
         assert best.board_xy == pytest.approx((x_px / 100, 0.28), abs=0.01)
+
+
+def test_a_gap_in_the_labels_teaches_nothing_and_ends_the_forecast(tmp_path):
+    kept = tuple(p for p in MATCHES[0].plays if p.side == 0 or not 24 < p.t < 60)
+    project = project_of(tmp_path, [MatchLog("", kept)], MATCHES[1:3])
+    (log,) = logs_of(project, project.recording("r0"))
+    assert [max(p.t for p in log.plays if p.side == side) for side in (0, 1)] == [78, 24]
+    assert [bool(replies(project, t)) for t in (30, 50, 70)] == [True, False, False]
+
+
+def test_an_untaught_model_learns_the_rules_again_only_after_a_play(tmp_path, monkeypatch):
+    project, calls = project_of(tmp_path, MATCHES[:1]), []
+    model = study_opponent(project, recording := project.recording("r0"))
+    monkeypatch.setattr(opponent, "learn_game", lambda *args: calls.append(args) or GAME)
+    for t in (30.1, 30.5, 31, 32.5):
+        briefing_of(model, moment_in(project, recording, t))
+    assert len(calls) == 2
 
 
 def test_a_lone_match_is_too_little_to_learn_replies_from(tmp_path):

@@ -11,7 +11,7 @@ from kibitz.core.arrays import Floats
 from kibitz.core.project.palette import COLOURS
 from kibitz.models.formation.shape import Shape
 from kibitz.models.workflows.formation import Formation
-from kibitz.models.workflows.formation_sources import Play
+from kibitz.models.workflows.formation_sources import Whereabouts
 
 MAX_DOTS = 2500
 
@@ -20,9 +20,9 @@ def cluster_colour(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
 
 
-def placed(play: Play, box: QRectF, xy: Floats) -> list[QPointF]:
+def placed(whereabouts: Whereabouts, box: QRectF, xy: Floats) -> list[QPointF]:
     """Points of the pitch or the board, where that fills `box`. Absent ones are left out."""
-    unit = play.to_unit(xy[~np.isnan(xy).any(axis=-1)])
+    unit = whereabouts.to_unit(xy[~np.isnan(xy).any(axis=-1)])
     pixels = unit * (box.width(), box.height()) + (box.left(), box.top())
     return [QPointF(x, y) for x, y in pixels.tolist()]
 
@@ -32,7 +32,7 @@ def paint_dots(painter: QPainter, points: Sequence[QPointF], colour: QColor, siz
     painter.drawPoints(QPolygonF(points))
 
 
-def paint_clusters(painter: QPainter, play: Play, box: QRectF, shape: Shape) -> None:
+def paint_clusters(painter: QPainter, whereabouts: Whereabouts, box: QRectF, shape: Shape) -> None:
     """The halo is fainter than the core."""
     count = len(shape.labels)
     # At random, since every tenth point of a team would always be the same player.
@@ -42,12 +42,12 @@ def paint_clusters(painter: QPainter, play: Play, box: QRectF, shape: Shape) -> 
         for core, alpha in ((False, 0.45 * strength), (True, strength)):
             points = shape.graph.points[shown & (shape.labels == number) & (shape.core == core)]
             colour = faded(cluster_colour(number), alpha)
-            paint_dots(painter, placed(play, box, points), colour, size)
+            paint_dots(painter, placed(whereabouts, box, points), colour, size)
 
 
-def paint_lines(painter: QPainter, play: Play, box: QRectF, shape: Shape) -> None:
+def paint_lines(painter: QPainter, whereabouts: Whereabouts, box: QRectF, shape: Shape) -> None:
     for line in shape.lines:
-        places = placed(play, box, line)
+        places = placed(whereabouts, box, line)
         for colour, extra in ((faded(theme.BASE, 0.8), 3), (QColor(theme.TEXT), 0)):
             painter.setPen(QPen(colour, 1.6 + extra))
             painter.drawPolyline(QPolygonF(places))

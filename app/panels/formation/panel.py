@@ -13,14 +13,14 @@ from kibitz.app.panels.formation.controls import Controls
 from kibitz.app.panels.formation.drawing import paint_clusters, paint_lines, paint_spells
 from kibitz.app.panels.formation.poster import save_poster
 from kibitz.app.panels.formation.scrubber import Scrubber
-from kibitz.app.panels.formation.study import Study
+from kibitz.app.panels.formation.survey import Survey
 from kibitz.app.panels.formation.view import ResultView
 from kibitz.core.errors import KibitzError, describe
 from kibitz.models.formation.options import Points
 from kibitz.models.formation.shape import MIN_POINTS
-from kibitz.models.workflows.formation_board import play_of_project
+from kibitz.models.workflows.formation_board import whereabouts_of_project
 from kibitz.models.workflows.formation_report import export
-from kibitz.models.workflows.formation_sources import play_of_file
+from kibitz.models.workflows.formation_sources import whereabouts_of_file
 
 FILES = "Logs and tracking tables (*.rcg *.gz *.csv *.tsv *.txt *.json)"
 EXPORTS = {"Result as JSON…": ".json", "Points as CSV…": ".csv", "Plots as PNG…": ".png"}
@@ -28,6 +28,7 @@ NOTHING_YET = (
     "Label a few moves to see where each side plays, or choose Moving units, which needs no labels."
     "\n\nFor football, open a RoboCup log or a tracking table."
 )
+STOPPED = "Finding formations has stopped."
 
 
 class Source(Enum):
@@ -46,20 +47,21 @@ class FormationPanel(QWidget):
         self._own_t = 0.0
         """The playhead where the video's does not apply."""
         self.controls = Controls(host.load_data())
-        self.study = Study(host, self.controls.options, self)
-        self.view, self.scrubber = ResultView(self.study), Scrubber()
+        self.survey = Survey(host, self.controls.options, self)
+        self.view, self.scrubber = ResultView(self.survey), Scrubber()
         self.sources = widgets.choice((each.value for each in Source), "What to cluster")
         self.follow = widgets.tick_box("Follow the playhead", "Cluster only the window round it")
         self.on_video = widgets.tick_box("On the video", "Draw it over the board", ticked=True)
         self._export = widgets.icon_button("export-variant", "Export", lambda: None)
         self._hint = widgets.label(role="quiet", wrap=True)
         self._opener = widgets.button("Open a log or a table…", self._ask)
+        self.retry = widgets.button("Try again", self.survey.resume)
         self._pages, self.exports = QStackedWidget(), QMenu(self)
         self._lay_out()
 
         self.sources.activated.connect(self._choose_source)
         self.controls.changed.connect(self._choose_options)
-        self.study.changed.connect(self._show)
+        self.survey.changed.connect(self._show)
         self.view.sides.currentChanged.connect(self._show_on_video)
         self.scrubber.dragged.connect(self._seek)
         self.follow.toggled.connect(self._show_moment)
@@ -88,10 +90,10 @@ class FormationPanel(QWidget):
         self.sources.setSizeAdjustPolicy(policy)  # or a long file name would widen the dock
         opener = widgets.icon_button("folder-open-outline", "Open a log or a table", self._ask)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        ask = widgets.row(None, self._opener, None)
+        ask = widgets.row(None, self.retry, self._opener, None)
         self._pages.addWidget(widgets.boxed(widgets.column(None, self._hint, ask, None, margin=16)))
         reset = widgets.icon_button("restore", "Forget the picked centres", self._choose_options)
-        self.study.changed.connect(lambda: reset.setEnabled(any(self.study.picks.values())))
+        self.survey.changed.connect(lambda: reset.setEnabled(any(self.survey.picks.values())))
         foot = widgets.row(self.follow, self.on_video, None, reset)
         self._pages.addWidget(widgets.boxed(widgets.column(self.view, self.scrubber, foot)))
         head = widgets.row(self.sources, opener, self._export)
@@ -107,11 +109,11 @@ class FormationPanel(QWidget):
         if self.source is Source.FILE and self._file is None:
             self._ask()
         else:
-            self._loaded = () if self.study.analysis is None else self._loaded
+            self._loaded = () if self.survey.analysis is None else self._loaded
             self._load()
 
     def _choose_options(self) -> None:
-        self.study.choose(self.controls.options)
+        self.survey.choose(self.controls.options)
         self._host.store_data(self.controls.stored)
 
     def _load(self) -> None:
@@ -130,14 +132,14 @@ class FormationPanel(QWidget):
         placed = sum(event.point_px is not None for each in events for event in each)
         ready = {Source.FILE: self._file, Source.UNITS: recording}.get(source, placed >= MIN_POINTS)
         if not ready or (subject,) != self._loaded[:1]:
-            self.study.clear()
+            self.survey.clear()
         self._loaded = subject, details
         if source is Source.FILE and self._file:
-            self.study.load(partial(play_of_file, self._file))
+            self.survey.load(partial(whereabouts_of_file, self._file))
         elif ready:
             name = None if source is Source.ALL_PLACEMENTS else names[0]
             points = Points.UNITS if source is Source.UNITS else Points.PLACEMENTS
-            self.study.load(partial(play_of_project, project, name, points))
+            self.survey.load(partial(whereabouts_of_project, project, name, points))
 
     @property
     def _is_of_video(self) -> bool:
@@ -151,9 +153,11 @@ class FormationPanel(QWidget):
         self._show_moment()
 
     def _show(self) -> None:
-        ready = self.study.analysis is not None
-        self._hint.setText("Finding formations…" if self.study.busy else NOTHING_YET)
-        self._opener.setVisible(not self.study.busy)
+        ready = self.survey.analysis is not None
+        idle = STOPPED if self.survey.has_stopped else NOTHING_YET
+        self._hint.setText("Finding formations…" if self.survey.busy else idle)
+        self.retry.setVisible(self.survey.has_stopped)
+        self._opener.setVisible(not self.survey.busy)
         self._pages.setCurrentIndex(int(ready))
         self._export.setEnabled(ready)
         self.on_video.setVisible(self.source is not Source.FILE)
@@ -162,13 +166,13 @@ class FormationPanel(QWidget):
         self._show_on_video()
 
     def _show_moment(self) -> None:
-        if analysis := self.study.analysis:
-            start_s, end_s = analysis.play.span_s
+        if analysis := self.survey.analysis:
+            start_s, end_s = analysis.whereabouts.span_s
             now_s = self._host.t if self._is_of_video else min(max(self._own_t, start_s), end_s)
             t = now_s if self.follow.isChecked() else None
             self.scrubber.show_analysis(analysis, t)
-            self.view.field.show_moment(t, None if analysis.play.tracking else self._board())
-            self.study.follow(t)
+            self.view.field.show_moment(t, None if analysis.whereabouts.tracking else self._board())
+            self.survey.follow(t)
 
     def _board(self) -> QImage | None:
         frame, regions = self._host.frame, self._host.regions
@@ -178,8 +182,8 @@ class FormationPanel(QWidget):
         return image_of(frame[box.y : box.bottom, box.x : box.right])
 
     def _show_on_video(self) -> None:
-        analysis = self.study.analysis
-        of_board = analysis is not None and analysis.play.tracking is None
+        analysis = self.survey.analysis
+        of_board = analysis is not None and analysis.whereabouts.tracking is None
         self._host.show_layer(self._paint_layer if of_board and self.on_video.isChecked() else None)
         if analysis and self._is_of_video:
             lane = partial(paint_spells, formations=analysis.formations)
@@ -189,16 +193,17 @@ class FormationPanel(QWidget):
             self._host.show_lane(None)
 
     def _paint_layer(self, painter: QPainter, view: Viewport, scene: Scene) -> None:
-        analysis, side = self.study.analysis, self.view.side
-        if analysis and (shape := self.study.shapes[side]):
+        analysis, side = self.survey.analysis, self.view.side
+        if analysis and (shape := self.survey.shapes[side]):
             box = view.rect(scene.regions.board)
-            paint_clusters(painter, analysis.play, box, shape)
-            paint_lines(painter, analysis.play, box, shape)
-            words = f"{analysis.play.squads[side].name} {shape.name}"
-            tag(painter, box.topLeft() + QPointF(0, 12), words, QColor(theme.TEXT), box)
+            paint_clusters(painter, analysis.whereabouts, box, shape)
+            paint_lines(painter, analysis.whereabouts, box, shape)
+            words = f"{analysis.whereabouts.squads[side].name} {shape.name}"
+            # The top left is where Phases puts its name.
+            tag(painter, box.bottomLeft() - QPointF(0, 12), words, QColor(theme.TEXT), box)
 
     def _save(self, suffix: str) -> None:
-        if (analysis := self.study.analysis) and (
+        if (analysis := self.survey.analysis) and (
             path := self._host.choose_target(f"formation{suffix}")
         ):
             if suffix != ".png":

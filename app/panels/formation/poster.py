@@ -9,15 +9,16 @@ from kibitz.app.panels.api import save_picture, widgets
 from kibitz.app.panels.formation.field import FieldView
 from kibitz.app.panels.formation.plots import ShapePlots
 from kibitz.app.panels.formation.scrubber import Scrubber
+from kibitz.core.clock import clock
 from kibitz.core.files import refuse_to_overwrite
 from kibitz.models.workflows.formation import Analysis
-from kibitz.models.workflows.formation_report import clock, headline
+from kibitz.models.workflows.formation_report import headline
 
 WIDTH_PX, ROW_PX = 1300, 400
 
 
 def save_poster(analysis: Analysis, path: Path) -> None:
-    refuse_to_overwrite(analysis.play.path, path)
+    refuse_to_overwrite(analysis.whereabouts.path, path)
     size = WIDTH_PX, ROW_PX * len(analysis.formations) + 90
     save_picture(partial(_poster, analysis), path, size)
 
@@ -26,9 +27,10 @@ def _poster(analysis: Analysis) -> QWidget:
     page = widgets.column(margin=12)
     for each in analysis.formations:
         field, plots = FieldView(), ShapePlots()
-        field.show_shape(analysis.play, each.squad, each.shape)
+        field.show_shape(analysis.whereabouts, each.squad, each.shape)
         plots.show_shape(each.shape)
         title = f"{each.squad.name}: {headline(each.shape)}"
+        title += "" if each.is_of_whole_match else ", while it held that formation"
         page.addWidget(widgets.label(title, "heading", wrap=True))
         row = widgets.row(field, plots)
         row.setStretch(0, 3)
@@ -36,6 +38,6 @@ def _poster(analysis: Analysis) -> QWidget:
         page.addLayout(row, 1)
     spells = Scrubber()
     spells.show_analysis(analysis)
-    start, end = (widgets.label(clock(t), "quiet") for t in analysis.play.span_s)
+    start, end = (widgets.label(clock(t, 0), "quiet") for t in analysis.whereabouts.span_s)
     page.addLayout(widgets.row(start, spells, end))
     return widgets.boxed(page)

@@ -47,5 +47,5 @@ class Scrubber(QWidget):
     mouseMoveEvent = mousePressEvent  # noqa: N815
 
     def _strip(self, analysis: Analysis) -> Strip:
-        start_s, end_s = analysis.play.span_s
+        start_s, end_s = analysis.whereabouts.span_s
         return Strip(QRectF(self.rect()), start_s, end_s if end_s > start_s else start_s + 1)

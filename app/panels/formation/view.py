@@ -7,14 +7,15 @@ from PySide6.QtWidgets import QBoxLayout, QTabBar, QWidget
 from kibitz.app.panels.api import widgets
 from kibitz.app.panels.formation.field import FieldView
 from kibitz.app.panels.formation.plots import ShapePlots
-from kibitz.app.panels.formation.study import Study
-from kibitz.models.workflows.formation_report import clock, headline
+from kibitz.app.panels.formation.survey import Survey
+from kibitz.core.clock import clock
+from kibitz.models.workflows.formation_report import headline
 
 
 class ResultView(QWidget):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, survey: Survey) -> None:
         super().__init__()
-        self._study = study
+        self._survey = survey
         self.sides = QTabBar(drawBase=False, usesScrollButtons=False)
         self.sides.setElideMode(Qt.TextElideMode.ElideMiddle)
         self.sides.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -27,16 +28,20 @@ class ResultView(QWidget):
         page.addLayout(self._body, 1)
         self.setLayout(page)
         self.sides.tabBarClicked.connect(self._show_side)
-        self.plots.picked.connect(lambda point: study.toggle_centre(self.side, point))
+        self.plots.picked.connect(lambda point: survey.toggle_centre(self.side, point))
 
     @property
     def side(self) -> int:
         return max(self.sides.currentIndex(), 0)
 
     def refresh(self) -> None:
-        if (analysis := self._study.analysis) is None:
+        if (analysis := self._survey.analysis) is None:
             return
-        squads, shapes, window = analysis.play.squads, self._study.shapes, self._study.window
+        squads, shapes, window = (
+            analysis.whereabouts.squads,
+            self._survey.shapes,
+            self._survey.window,
+        )
         while self.sides.count() > len(squads):
             self.sides.removeTab(self.sides.count() - 1)
         for number, (squad, found) in enumerate(zip(squads, shapes, strict=True)):
@@ -45,15 +50,20 @@ class ResultView(QWidget):
             name = squad.name.replace("&", "&&")  # or Qt takes it for a shortcut
             self.sides.setTabText(number, f"{name}   {found.name if found else '?'}")
         shape = shapes[self.side]
-        words = [f"{clock(window[0])} to {clock(window[1])}" if window else "Whole match"]
+        if window:
+            words = [f"{clock(window[0], 0)} to {clock(window[1], 0)}"]
+        elif analysis.formations[self.side].is_of_whole_match:
+            words = ["Whole match"]
+        else:
+            words = ["While in its longest-held formation"]
         if shape:
             is_team = squads[self.side].is_team
             words += [
                 headline(shape, alternatives=1) if is_team else "tenths by line, from the back"
             ]
-            words += ["your centres"] * bool(self._study.picks.get(squads[self.side].side))
+            words += ["your centres"] * bool(self._survey.picks.get(squads[self.side].side))
         self.caption.setText(" · ".join(words))
-        self.field.show_shape(analysis.play, squads[self.side], shape)
+        self.field.show_shape(analysis.whereabouts, squads[self.side], shape)
         self.plots.show_shape(shape)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

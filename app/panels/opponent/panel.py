@@ -9,13 +9,16 @@ from kibitz.app.panels.opponent.heat import paint_heat
 from kibitz.app.panels.opponent.table_menu import TableMenu
 from kibitz.app.panels.opponent.views import Board, Deck, Gauge, Odds
 from kibitz.app.panels.opponent.watch import Watch
-from kibitz.models.workflows.opponent import Outlook
+from kibitz.core.project.events import Side
+from kibitz.models.workflows.opponent import Briefing
+from kibitz.models.workflows.opponent_report import why_unlabelled
 
 SIDE_BY_SIDE_PX = 620
 NO_MOVES = (
     "Label the opponent's moves to see their deck, and what they will play next."
     "\n\nPress O to label the other side, or accept the spotter's proposals."
 )
+LABEL_ON = "Label their moves and check the proposals, or mark the stretch as covered."
 UNTAUGHT = "Only counting cards. Label the opponent in another match for a better forecast."
 
 
@@ -71,25 +74,28 @@ class OpponentPanel(QWidget):
         self._pages.setCurrentIndex(not hint)
         self._retry.setVisible(not (watch.model or watch.busy))
         self.new_match.setVisible(self._host.is_live)
-        if watch.outlook:
-            self._show_outlook(watch.outlook)
+        if watch.briefing:
+            self._show_briefing(watch.briefing)
         self._host.show_layer(self._paint_layer if self.on_video.isChecked() and not hint else None)
 
     def _hint(self) -> str:
         """What to say when there is nothing to show."""
-        model, outlook = self.watch.model, self.watch.outlook
+        model, moment, briefing = self.watch.model, self.watch.moment, self.watch.briefing
         if model is None:
             return "Learning the opponent…" if self.watch.busy else "Learning has stopped."
-        if not model.has_learnt and not (outlook and outlook.deck):
+        has_moves = moment and any(event.side is Side.OPPONENT for event in moment.events)
+        if moment and not moment.is_labelled and (model.has_learnt or has_moves):
+            return f"No forecast: {why_unlabelled(moment)}.\n\n{LABEL_ON}"
+        if not model.has_learnt and not (briefing and briefing.deck):
             return NO_MOVES
-        if outlook is None:
+        if briefing is None:
             return "No match is being played here." if self._host.recording else "Open a recording."
         return ""
 
-    def _show_outlook(self, outlook: Outlook) -> None:
+    def _show_briefing(self, briefing: Briefing) -> None:
         for view in (self.odds, self.deck, self.gauge, self.board):
-            view.show_outlook(outlook)
-        cycle, purse = outlook.cycle, outlook.purse
+            view.show_briefing(briefing)
+        cycle, purse = briefing.cycle, briefing.purse
         self.cycle.setText(f"a card is back after {cycle} others" if cycle else "no cycle")
         self.gauge.setVisible(purse is not None)
         level = purse and f"about {purse.level:.0f}{', unsure' * purse.unsure}"
@@ -106,6 +112,6 @@ class OpponentPanel(QWidget):
             self.record.clear()
 
     def _paint_layer(self, painter: QPainter, view: Viewport, scene: Scene) -> None:
-        if outlook := self.watch.outlook:
+        if briefing := self.watch.briefing:
             box = view.rect(scene.regions.board)
-            paint_heat(painter, box, outlook.forecast, scene.settings, on_video=True)
+            paint_heat(painter, box, briefing.forecast, scene.settings, on_video=True)

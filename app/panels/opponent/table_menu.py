@@ -7,9 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from kibitz.app.panels.api import Host
-from kibitz.core.errors import KibitzError, describe
 from kibitz.core.formats.card_table import CardTable, read_card_table
-from kibitz.models.workflows.opponent_sources import as_notes, fill_palette, table_of
+from kibitz.models.workflows.opponent_cards import as_notes, fill_palette, table_of
 
 FILES = "Card tables (*.json *.csv *.tsv *.txt)"
 
@@ -33,15 +32,13 @@ class TableMenu(QMenu):
             self.open_file(path)
 
     def _keep(self, table: CardTable) -> None:
-        try:
-            self._host.store_data(as_notes(table))
-        except (KibitzError, OSError) as error:
-            return self._host.failed.emit(describe(error))
+        if not self._host.store_data(as_notes(table)):
+            return
         listed = sum(bool(table[each].names) for each in self._host.project.action_ids)
         self._host.say(
             f"The card table has {listed} of the actions" if table.cards else "Forgotten"
         )
-        return self.table_changed.emit()
+        self.table_changed.emit()
 
     def _fill(self, *, add_cards: bool) -> None:
         def fill(table: CardTable) -> None:

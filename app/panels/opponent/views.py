@@ -1,4 +1,4 @@
-"""The panel's four pictures of an outlook: the odds, the deck, the resource and the board."""
+"""The panel's four pictures of a briefing: the odds, the deck, the resource and the board."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kibitz.app.panels.api import Host, colour_of, faded, image_of, theme
 from kibitz.app.panels.opponent.heat import paint_heat
-from kibitz.models.workflows.opponent import DeckCard, Outlook
+from kibitz.models.workflows.opponent import Briefing, DeckCard
 
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 GAP = 4
@@ -18,24 +18,24 @@ GAP = 4
 class View(QWidget):
     def __init__(self, host: Host, tooltip: str) -> None:
         super().__init__(toolTip=tooltip)
-        self.outlook: Outlook | None = None
+        self.briefing: Briefing | None = None
         self._host = host
 
     @property
     def line(self) -> int:
         return self.fontMetrics().height()
 
-    def show_outlook(self, outlook: Outlook) -> None:
-        self.outlook = outlook
+    def show_briefing(self, briefing: Briefing) -> None:
+        self.briefing = briefing
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.outlook:
+        if self.briefing:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self._paint(painter, self.outlook)
+                self._paint(painter, self.briefing)
 
-    def _paint(self, painter: QPainter, outlook: Outlook) -> None:
+    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
         raise NotImplementedError
 
     def _colour(self, action_id: str) -> QColor:
@@ -49,8 +49,8 @@ class Odds(View):
         super().__init__(host, "The chance of each card, if the opponent plays now")
         self.setFixedHeight(self.ROWS * (self.line + 6 + GAP) - GAP)
 
-    def _paint(self, painter: QPainter, outlook: Outlook) -> None:
-        replies = outlook.forecast.replies
+    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
+        replies = briefing.forecast.replies
         rows = [(each.chance, each.action_id, self._colour(each.action_id)) for each in replies]
         rows.append((1 - sum(row[0] for row in rows), "a card not seen yet", QColor(theme.QUIET)))
         rows.sort(key=lambda row: -row[0])
@@ -69,21 +69,21 @@ class Deck(View):
     def __init__(self, host: Host) -> None:
         super().__init__(host, "The cards that the opponent has shown, in the order they come back")
 
-    def show_outlook(self, outlook: Outlook) -> None:
-        rows = max(math.ceil(len(self._slots(outlook)) / self.COLUMNS), 1)
+    def show_briefing(self, briefing: Briefing) -> None:
+        rows = max(math.ceil(len(self._slots(briefing)) / self.COLUMNS), 1)
         self.setFixedHeight(rows * (2 * self.line + 10 + GAP) - GAP)
-        super().show_outlook(outlook)
+        super().show_briefing(briefing)
 
-    def _slots(self, outlook: Outlook) -> Sequence[DeckCard | None]:
-        return [*[None] * outlook.unseen, *outlook.deck][-self.COLUMNS * self.MAX_ROWS :]
+    def _slots(self, briefing: Briefing) -> Sequence[DeckCard | None]:
+        return [*[None] * briefing.unseen, *briefing.deck][-self.COLUMNS * self.MAX_ROWS :]
 
-    def _paint(self, painter: QPainter, outlook: Outlook) -> None:
+    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
         width, height = (self.width() + GAP) / self.COLUMNS, 2 * self.line + 10 + GAP
-        for n, card in enumerate(self._slots(outlook)):
+        for n, card in enumerate(self._slots(briefing)):
             row, column = divmod(n, self.COLUMNS)
             box = QRectF(column * width, row * height, width - GAP, height - GAP)
             if card:
-                self._paint_card(painter, box, card, has_cycle=outlook.cycle > 0)
+                self._paint_card(painter, box, card, has_cycle=briefing.cycle > 0)
             else:
                 painter.setPen(QPen(QColor(theme.LINE), 1, Qt.PenStyle.DashLine))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -110,8 +110,8 @@ class Gauge(View):
         super().__init__(host, "Estimated from the cards' costs and the usual rate of spending")
         self.setFixedHeight(10)
 
-    def _paint(self, painter: QPainter, outlook: Outlook) -> None:
-        if purse := outlook.purse:
+    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
+        if purse := briefing.purse:
             box, cap = QRectF(self.rect()), purse.income.cap
             _plate(painter, box, theme.BASE)
             _plate(painter, _part(box, purse.level / cap), faded(theme.MIDDLING, 0.35))
@@ -127,7 +127,7 @@ class Board(View):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         host.frame_changed.connect(self.update)
 
-    def _paint(self, painter: QPainter, outlook: Outlook) -> None:
+    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
         frame, regions = self._host.frame, self._host.regions
         if frame is None or regions is None or self.height() < 4 * self.line:
             return
@@ -138,7 +138,7 @@ class Board(View):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(box, image_of(frame[board.y : board.bottom, board.x : board.right]))
         painter.fillRect(box, faded(theme.BASE, 0.5))
-        paint_heat(painter, box, outlook.forecast, self._host.project.settings)
+        paint_heat(painter, box, briefing.forecast, self._host.project.settings)
 
 
 def _part(box: QRectF, share: float) -> QRectF:

@@ -6,9 +6,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from kibitz.app.panels.api import Host
 from kibitz.models.opponent.validation import Validation
-from kibitz.models.workflows.opponent import Opponent, Outlook, outlook_of
+from kibitz.models.workflows.opponent import Briefing, Opponent, briefing_of
+from kibitz.models.workflows.opponent_live import LiveMatch
+from kibitz.models.workflows.opponent_logs import Moment, moment_in
 from kibitz.models.workflows.opponent_report import study_and_assess
-from kibitz.models.workflows.opponent_sources import LiveMatch, Moment, moment_in
 
 JOB = "Learning the opponent"
 SETTLE_MS = 800
@@ -23,7 +24,7 @@ class Watch(QObject):
         self.model: Opponent | None = None
         self.validation: Validation | None = None
         self.moment: Moment | None = None
-        self.outlook: Outlook | None = None
+        self.briefing: Briefing | None = None
         self.busy = False
         self._host, self._live = host, LiveMatch()
         self._subject: object = None
@@ -64,7 +65,7 @@ class Watch(QObject):
         if isinstance(result, Validation):
             self.validation = result
         else:
-            self.model = result
+            self.model, self.validation = result, None
         self._follow_playhead()
 
     def _note_end(self) -> None:
@@ -79,5 +80,7 @@ class Watch(QObject):
         else:
             self.moment = moment_in(host.project, recording, host.t) if recording else None
         model, moment, cycle = self.model, self.moment, host.project.settings.cycle
-        self.outlook = outlook_of(model, moment, cycle) if model and moment else None
+        self.briefing = (
+            briefing_of(model, moment, cycle) if model and moment and moment.is_labelled else None
+        )
         self.changed.emit()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -96,12 +97,21 @@ class PhasesPanel(QWidget):
         source, options = controls.source.currentIndex(), controls.options
         if source == FILE and controls.file:
             decisions = controls.decisions.text()
+            self._drop_unless_of(controls.file, None)
             self._start(partial(study_file, controls.file, options, decisions=decisions))
         elif source == OPEN and not recording:
             self._host.failed.emit("Open a recording first, or choose All recordings.")
         else:
             name = recording.name if recording and source == OPEN else None
+            self._drop_unless_of(project.folder, name)
             self._start(partial(study_project, project, name, options))
+
+    def _drop_unless_of(self, path: Path, recording: str | None) -> None:
+        """Or it would pass for the new source's, should that fail or be stopped."""
+        if self.study and (self.study.path, self.study.recording) != (path, recording):
+            self.legend.name.clearFocus()
+            self.study = None
+            self._show()
 
     def _start(self, work: partial[Study]) -> None:
         self._job = self._host.start_job(JOB, work, self._take, in_process=True)
@@ -128,17 +138,18 @@ class PhasesPanel(QWidget):
     def _remember(self) -> None:
         if self.study and (notes := self._notes.after(self.study)) != self._notes:
             self._notes = notes
-            try:
-                self._host.store_data(notes.data())
-            except (KibitzError, OSError) as error:
-                self._host.failed.emit(describe(error))
+            self._host.store_data(notes.data())
 
     def _show(self) -> None:
         study, recording = self.study, self._host.recording
         self.controls.export.setEnabled(study is not None)
         self._pages.setCurrentWidget(self._results if study else self._empty)
         if study is None:
+            self._source = self._live = self._now = None
+            self.status.clear()
             self.warning.hide()
+            self._host.show_lane(None)
+            self._host.show_layer(None)
             return
         self._source = study.source_with(recording.fingerprint) if recording else None
         board = study.board if self._host.is_live else None
@@ -198,10 +209,18 @@ class PhasesPanel(QWidget):
                 self._host.say(f"{self.study.names[phase]} does not occur in this recording")
 
     def _export(self, suffix: str) -> None:
-        if self.study and (target := self._host.choose_target(f"phases{suffix}")):
-            try:
-                (save_poster if suffix == ".png" else phase_report.export)(self.study, target)
-            except (KibitzError, OSError) as error:
-                self._host.failed.emit(describe(error))
-            else:
-                self._host.say(f"Saved {target}")
+        host, study = self._host, self.study
+        if not (study and (target := host.choose_target(f"phases{suffix}"))):
+            return
+        saved = f"Saved {target}"
+        if suffix != ".png":
+            title = f"Saving {target.name}"
+            host.start_job(
+                title, lambda _: phase_report.export(study, target), lambda _: host.say(saved)
+            )
+            return
+        try:
+            save_poster(study, target)  # it is made of widgets, so it needs this thread
+            host.say(saved)
+        except (KibitzError, OSError) as error:
+            host.failed.emit(describe(error))

@@ -12,13 +12,13 @@ from kibitz.core.project.geometry import Point
 from kibitz.models.formation.options import Options
 from kibitz.models.formation.shape import Shape
 from kibitz.models.workflows.formation import Analysis, analyse, shapes_during
-from kibitz.models.workflows.formation_sources import Play
+from kibitz.models.workflows.formation_sources import Whereabouts
 
 WORK, WINDOW_WORK = "Finding formations", "Following the formation"
 WINDOW_EVERY_MS = 150
 
 
-class Study(QObject):
+class Survey(QObject):
     changed = Signal()
 
     def __init__(self, host: Host, options: Options, parent: QObject) -> None:
@@ -29,7 +29,8 @@ class Study(QObject):
         """What `shapes` are of; None for the whole match."""
         self.shapes: list[Shape | None] = []
         self._host, self._options = host, options
-        self._play: Play | None = None
+        self._read: Callable[[Progress], Whereabouts] | None = None
+        self._whereabouts: Whereabouts | None = None
         self._t: float | None = None
         self._job: Job | None = None
         self._window_job: Job | None = None
@@ -40,24 +41,36 @@ class Study(QObject):
     def busy(self) -> bool:
         return self._job is not None and self._job.running
 
+    @property
+    def has_stopped(self) -> bool:
+        """There is a source, but the work on it was cancelled or has failed."""
+        return self._read is not None and self.analysis is None and not self.busy
+
     def clear(self) -> None:
         self._host.cancel(WORK)
         self._host.cancel(WINDOW_WORK)
-        self.analysis = self._play = self._job = None
+        self.analysis = self._read = self._whereabouts = self._job = None
         self.picks = {}
         self.changed.emit()
 
-    def load(self, read: Callable[[Progress], Play]) -> None:
-        self._play = None
+    def load(self, read: Callable[[Progress], Whereabouts]) -> None:
+        self._read, self._whereabouts = read, None
         self._watch(self._host.start_job(WORK, read, self._loaded, in_process=True))
 
     def choose(self, options: Options) -> None:
         self._options, self.picks = options, {}
-        self._analyse()
+        self.resume()
+
+    def resume(self) -> None:
+        """From the points, or from the source if its reading never finished."""
+        if self._whereabouts is None and self._read and not self.busy:
+            self.load(self._read)
+        else:
+            self._analyse()
 
     def toggle_centre(self, side: int, point: int) -> None:
         if self.analysis and (shape := self.shapes[side]):
-            name = self.analysis.play.squads[side].side
+            name = self.analysis.whereabouts.squads[side].side
             self.picks = {**self.picks, name: shape.picks_toggling(point)}
             self._analyse()
 
@@ -67,15 +80,15 @@ class Study(QObject):
         if not self._pace.isActive():
             self._pace.start()
 
-    def _loaded(self, play: Play) -> None:
-        self._play = play
-        for warning in play.warnings:
+    def _loaded(self, whereabouts: Whereabouts) -> None:
+        self._whereabouts = whereabouts
+        for warning in whereabouts.warnings:
             self._host.say(warning)
         self._analyse()
 
     def _analyse(self) -> None:
-        if self._play:
-            work = partial(analyse, self._play, self._options, self.picks)
+        if self._whereabouts:
+            work = partial(analyse, self._whereabouts, self._options, self.picks)
             self._watch(self._host.start_job(WORK, work, self._analysed, in_process=True))
 
     def _watch(self, job: Job) -> None:
