@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from kibitz.app.bench.checker import Checker
 from kibitz.app.bench.document import Document
@@ -164,6 +164,16 @@ class Workbench(QObject):
 
         if not runs.run_numbers(project):
             self.jobs.start("Recording matches", record, lambda _: self.trainer.start())
+            self.reviewer.run_changed.connect(
+                self._open_held_out, Qt.ConnectionType.SingleShotConnection
+            )
+
+    def _open_held_out(self) -> None:
+        """There a run shows what it can really do. Not if the user is already looking round."""
+        parts = self.reviewer.run.info.recordings if self.reviewer.run else ()
+        unseen = (self.project.recording_with(p.fingerprint) for p in parts if not p.trained)
+        if not self.playhead.t and (recording := next(unseen, None)):
+            self.playhead.open(recording)
 
     def _read_shown(self) -> None:
         recording = self.playhead.recording
