@@ -51,11 +51,11 @@ def _search(
     simulations: int,
     generation: Generation | None,
 ) -> Record:
-    from kibitz.models.workflows.lookahead import Study
+    from kibitz.models.workflows.lookahead import MatchSearch
 
-    study = Study.of(project, recording, t, generation)
+    search = MatchSearch.of(project, recording, t, generation)
     with progress_bar() as progress:
-        [outlook] = deque(study.look_ahead(t, simulations, progress), maxlen=1)
+        [outlook] = deque(search.look_ahead(t, simulations, progress), maxlen=1)
     warn(outlook.caution)
     candidates = [
         _move(

@@ -147,9 +147,8 @@ class ReviewPanel(Panel):
             return
         prediction, style = advice.prediction, self._bench.style.ranking
         verb = f"Play {advice.shown.action_id}" if advice.shown else "Wait"
-        self.acting.setText(
-            f"{verb[:20]}  ·  acting {prediction.acting:.0%}, threshold {self._reviewer.threshold:.0%}"
-        )
+        odds = f"acting {prediction.acting:.0%}, threshold {self._reviewer.threshold:.0%}"
+        self.acting.setText(f"{verb[:20]}  ·  {odds}")
         for each in advice.ranked(Ranking(LISTED, style.mode, style.exclude_noop)):
             cell = (
                 "{}, {}".format(*prediction.grid.coordinates(each.grid_id)) if each.board_xy else ""

@@ -66,7 +66,7 @@ class MatchReview:
 
 
 @dataclass(frozen=True)
-class Study:
+class MatchSearch:
     """One match and the search for it. It is small, so as to be sent to another process."""
 
     project: Project
@@ -76,7 +76,7 @@ class Study:
     @classmethod
     def of(
         cls, project: Project, recording: Recording, t: float, generation: Generation | None = None
-    ) -> "Study":
+    ) -> "MatchSearch":
         """By default, with the strongest generation that has been trained."""
         return cls(
             Project(project.folder, replace(project.settings, recordings=())),

@@ -125,11 +125,12 @@ def likely_replies(
 ) -> list[Reply]:
     """What the opponent would answer if the player made the move `own` at `t`.
 
-    Nothing, where the opponent is not labelled.
+    Where the opponent is not labelled, no cards can be counted, so it goes by that move alone.
     """
-    moment = moment_in(project, recording, t) or Moment(t, t, (), project.regions_of(recording))
-    if not moment.is_labelled:
-        return []
+    moment = moment_in(project, recording, t)
+    if not (moment and moment.is_labelled):
+        start_s = moment.start_s if moment else t  # which also picks a model that has not seen it
+        moment = Moment(start_s, t, (), project.regions_of(recording))
     supposed = replace(moment, t=t + REPLY_S, events=[*moment.events, replace(own, t=t)])
     return list(briefing_of(model, supposed, project.settings.cycle).forecast.replies[:top])
 

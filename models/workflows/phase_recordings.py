@@ -20,7 +20,7 @@ from kibitz.models.phases import board
 from kibitz.models.phases.board import Board
 from kibitz.models.phases.features import Features, Part, per_minute
 from kibitz.models.workflows.footage import Footage
-from kibitz.models.workflows.matches import find_matches
+from kibitz.models.workflows.matches import MatchFinder
 from kibitz.models.workflows.recordings import missing_warnings
 from kibitz.models.workflows.relink import locate
 
@@ -120,14 +120,14 @@ def _glance(footage: Footage, report: Callable[[float], None]) -> Glance:
     with footage.open() as video:
         times_s = tick_times(video.duration_s, board.EVERY_S)
         numbers, thumbs, gauges = video.index.frames_at(times_s), {}, {}
-        for number, frame in video.frames(numbers):
+        finder = MatchFinder(video)
+        for number, frame in video.frames([*numbers, *finder.numbers]):
             report(number / len(video))
             view = view_of(frame, footage.regions)
+            finder.see(number, view.board)
             thumbs[number] = board.thumb_of(view)
             gauges[number] = NO_GAUGE if view.gauge is None else view.gauge
-        spans = footage.matches or find_matches(
-            video, footage.regions, footage.events, lambda _, __: report(1)
-        )
+    spans = footage.matches or finder.matches(footage.events)
     matches = [rows for span in spans if (rows := np.flatnonzero(within(times_s, [span]))).size]
     matches, zones = matches or [np.arange(len(times_s))], []
     for rows in matches:

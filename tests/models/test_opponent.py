@@ -156,7 +156,9 @@ def test_a_gap_in_the_labels_teaches_nothing_and_ends_the_forecast(tmp_path):
     project = project_of(tmp_path, [MatchLog("", kept)], MATCHES[1:3])
     (log,) = logs_of(project, project.recording("r0"))
     assert [max(p.t for p in log.plays if p.side == side) for side in (0, 1)] == [78, 24]
-    assert [bool(replies(project, t)) for t in (30, 50, 70)] == [True, False, False]
+    unlabelled = project_of(tmp_path, [MatchLog("", kept[:1])], MATCHES[1:3])
+    uncounted = [replies(project, t) == replies(unlabelled, t) for t in (30, 50, 70)]
+    assert uncounted == [False, True, True]
 
 
 def test_an_untaught_model_learns_the_rules_again_only_after_a_play(tmp_path, monkeypatch):

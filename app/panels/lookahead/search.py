@@ -13,7 +13,7 @@ from kibitz.core.clock import clock
 from kibitz.core.errors import KibitzError
 from kibitz.core.rules import Play
 from kibitz.models.lookahead.generations import Generation
-from kibitz.models.workflows.lookahead import MatchReview, Outlook, Study, or_why_not
+from kibitz.models.workflows.lookahead import MatchReview, MatchSearch, Outlook, or_why_not
 from kibitz.models.workflows.search_networks import trained_generations
 
 SEARCH, REVIEW = "Looking ahead", "Weighing the match"
@@ -35,7 +35,7 @@ class SearchView(QWidget):
         self._host = host
         self.outlook: Outlook | None = None
         self.review = MatchReview()
-        self._study: Study | None = None
+        self._subject: MatchSearch | None = None
         self._chosen_move: int | None = None
         self.generation = widgets.choice([], "Which search to use")
         self.status = widgets.label(role="quiet", wrap=True)
@@ -99,7 +99,7 @@ class SearchView(QWidget):
             if not host.recording:
                 raise KibitzError("Open a recording in which both sides' moves are labelled.")
             generation = Generation(self.generation.currentData())
-            study = Study.of(host.project, host.recording, host.t, generation)
+            search = MatchSearch.of(host.project, host.recording, host.t, generation)
         except KibitzError as error:
             self._take_up(None)
             self._show(str(error))
@@ -108,17 +108,17 @@ class SearchView(QWidget):
             self._show("Pause to look ahead.")
             self._rested.start()
         else:
-            work = partial(study.look_ahead, host.t, SIMULATIONS[generation])
+            work = partial(search.look_ahead, host.t, SIMULATIONS[generation])
             host.start_stream(SEARCH, partial(or_why_not, work), self._show, in_process=True)
-        if study != self._study:
-            self._take_up(study)
+        if search != self._subject:
+            self._take_up(search)
 
-    def _take_up(self, study: Study | None) -> None:
-        self._study = study
+    def _take_up(self, search: MatchSearch | None) -> None:
+        self._subject = search
         self._host.cancel(REVIEW)
         self._show_review(MatchReview())
-        if study:
-            work = partial(or_why_not, study.review)
+        if search:
+            work = partial(or_why_not, search.review)
             self._host.start_stream(REVIEW, work, self._show_review, in_process=True)
 
     def _show(self, found: Outlook | str) -> None:
