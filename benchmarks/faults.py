@@ -17,7 +17,6 @@ PRELOADED = ("kibitz.models.live.take", "kibitz.models.workflows.train", "torch.
 
 
 def measure(bench):
-
     if os.name == "posix":
         multiprocessing.set_forkserver_preload(list(PRELOADED))
     folder, rng = bench.work / "faults", random.Random(0)

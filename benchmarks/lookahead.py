@@ -7,7 +7,7 @@ import numpy as np
 from footage import DUEL_REGIONS, duels
 from harness import Result, at_least, at_most, duration, kibitz, timed
 from support.duels import against_scripted, scripted_project
-from window import open_window, until
+from window import open_window, panel_of, until
 
 from kibitz.core.duel.turns import RULES
 from kibitz.core.pool import Pool
@@ -82,11 +82,11 @@ def speed(bench, trained):
 
     def answer(t):
         workspace.bench.playhead.seek(t)
-        view = workspace.show_plugin("lookahead").view
+        view = panel_of(workspace, "lookahead").view
         until(lambda: view.outlook and view.outlook.t == t)
 
     yield Result("Opening the panel, to its first candidates", duration(timed(partial(answer, 10))))
-    menu = workspace.show_plugin("lookahead").view.generation
+    menu = panel_of(workspace, "lookahead").view.generation
     for generation in (Generation.TAUGHT, Generation.PLAIN):
         menu.setCurrentIndex(menu.findData(generation))
         worst_s = max(timed(partial(answer, t)) for t in range(12, 60, 4))

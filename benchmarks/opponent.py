@@ -142,11 +142,11 @@ def command_times(bench, log, table):
 
 def update_in_window(bench):
     """From the playhead's signal to the painted panel, through a match of Duel."""
-    from window import open_window, until
+    from window import open_window, panel_of, until
 
     videos = [bench.cached(f"opponent/{n}.mp4", partial(record_match, seed=n)) for n in (1, 2)]
     window = open_window(bench.project("opponent", videos, "--roi", BOARD))
-    panel, playhead = window.workspace.show_plugin("opponent"), window.workspace.bench.playhead
+    panel, playhead = panel_of(window.workspace, "opponent"), window.workspace.bench.playhead
     until(lambda: panel.watch.briefing and not panel.watch.busy)
 
     def follow():

@@ -8,7 +8,7 @@ from itertools import count
 from harness import Result, duration, kibitz, timed, watched
 from PySide6.QtWidgets import QApplication
 from scale_inputs import long_recording, many_recordings
-from window import open_window, pause, until
+from window import open_window, panel_of, pause, until
 
 from kibitz.core.project import edits
 
@@ -108,5 +108,5 @@ def in_window(folder):
 
 def open_panel(workspace, panel_id):
     """Until it has something to draw."""
-    workspace.show_plugin(panel_id)
+    panel_of(workspace, panel_id)
     until(lambda: workspace.bench.extras.layers)

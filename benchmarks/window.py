@@ -102,6 +102,14 @@ def open_window(folder):
     return window
 
 
+def panel_of(workspace, panel_id):
+    """Opened from the Panels menu, unless it is open."""
+    dock = workspace.plugins[panel_id]
+    if dock.panel is None:
+        dock.toggleViewAction().trigger()
+    return dock.panel
+
+
 def stalls_while_training(bench):
     """The gaps between the ticks of a 5 ms timer."""
     ticks = []

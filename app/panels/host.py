@@ -18,7 +18,7 @@ from kibitz.app.layers.scene import PaintLayer
 from kibitz.app.window.file_dialogs import choose_target
 from kibitz.core.arrays import Pixels
 from kibitz.core.errors import KibitzError
-from kibitz.core.progress import Progress
+from kibitz.core.progress import CancelledError, Progress
 from kibitz.core.project.edits import Edit
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.panel_notes import read_notes, write_notes
@@ -53,6 +53,8 @@ class Host(QObject):
         self._was_live, self._spotted = self.is_live, self.proposals
         self.on_screen = True
         """False behind another tab. The layer is then drawn only over the live game."""
+        self._closed = False
+        """A timer or a job's end may still call the panel after that, until it is deleted."""
         self._failed_title: str | None = None
         self._jobs: list[tuple[str, Job]] = []
         self._workers: dict[str, WorkerProcess] = defaultdict(WorkerProcess)
@@ -112,7 +114,7 @@ class Host(QObject):
 
     def spot_live(self) -> None:
         """Have the spotter look for moves whenever Kibitz is live, while this panel is open."""
-        self._live.want_spotting(self._id, wanted=True)
+        self._live.want_spotting(self._id, wanted=not self._closed)
 
     def seek(self, t: float) -> None:
         self._playhead.seek(t)
@@ -167,6 +169,8 @@ class Host(QObject):
         worker = self._workers[title] if in_process else None
 
         def run(job: Job) -> None:
+            if self._closed:
+                raise CancelledError
             if worker:
                 worker.run(work, job.progress, job.relay(on_value), title)
             else:
@@ -190,7 +194,8 @@ class Host(QObject):
     def show_layer(self, paint: PaintLayer | None) -> None:
         """Over the video and the live game. Call it again to redraw, or with None to remove it."""
         guarded = partial(self._paint, paint, partial(self.show_layer, None)) if paint else None
-        self._bench.extras.set_layer(self._id, guarded)
+        if not self._closed:
+            self._bench.extras.set_layer(self._id, guarded)
 
     def show_lane(
         self,
@@ -202,7 +207,8 @@ class Host(QObject):
         """On the timeline. Call it again to redraw, or with None to remove it."""
         remove = partial(self.show_lane, None)
         lane = Lane(title, tooltip, partial(self._paint, paint, remove), height) if paint else None
-        self._bench.extras.set_lane(self._id, lane)
+        if not self._closed:
+            self._bench.extras.set_lane(self._id, lane)
 
     def set_on_screen(self, on_screen: bool) -> None:
         """Called by the dock."""
@@ -223,6 +229,7 @@ class Host(QObject):
         self._bench.extras.set_covered(self._id, covered=False)
         self.show_layer(None)
         self.show_lane(None)
+        self._closed = True
 
     def _fail(self, title: str, message: str) -> None:
         self._failed_title = title

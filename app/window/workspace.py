@@ -124,12 +124,6 @@ class Workspace(QMainWindow):
         self.tasks.dock.raise_()
         return self.panels[title]
 
-    def show_plugin(self, panel_id: str) -> QWidget | None:
-        dock = self.plugins[panel_id]
-        dock.show()
-        dock.raise_()
-        return dock.panel
-
     def close_project(self) -> None:
         self.remember()
         for dock in self.plugins.values():

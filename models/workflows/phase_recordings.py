@@ -26,6 +26,7 @@ from kibitz.models.workflows.relink import locate
 
 CACHE_VERSION = 1
 BACKGROUND_SAMPLES = 60
+CHUNK_ROWS = 500
 MAX_ACTIONS = 12
 RATE_SPAN_S = 2.0
 NO_GAUGE = np.zeros((*GAUGE_SIZE[::-1], 3), np.uint8)
@@ -131,11 +132,12 @@ def _glance(footage: Footage, report: Callable[[float], None]) -> Glance:
     matches = [rows for span in spans if (rows := np.flatnonzero(within(times_s, [span]))).size]
     matches, zones = matches or [np.arange(len(times_s))], []
     for rows in matches:
-        now = np.array([thumbs[number] for number in numbers[rows]])
-        background = background_of(now[:: len(now) // BACKGROUND_SAMPLES + 1])
-        # The first row has no past, and looks ahead instead.
-        past = np.concatenate([now[:2][-1:], now[:-1]])
-        zones.append(board.zone_features(now, past, background))
+        now = [thumbs[number] for number in numbers[rows]]
+        background = background_of(np.array(now[:: len(now) // BACKGROUND_SAMPLES + 1]))
+        past = [*now[:2][-1:], *now[:-1]]  # the first row has no past, and looks ahead instead
+        for start in range(0, len(now), CHUNK_ROWS):
+            some = slice(start, start + CHUNK_ROWS)
+            zones.append(board.zone_features(np.array(now[some]), np.array(past[some]), background))
     rows = np.concatenate(matches)
     return Glance(
         times_s[rows],

@@ -202,3 +202,13 @@ def test_an_export_cannot_replace_the_projects_own_file(user, store, dock, monke
     assert dock.host.choose_target("result.json") is None
     assert "another name" in user.window.notice.text.text()
     assert dock.host.choose_target("result.csv").name == "kibitz.csv"
+
+
+def test_a_closed_panel_can_add_nothing(user, dock, plain):
+    host, results = dock.host, []
+    dock.close()
+    host.show_layer(plain.divide)
+    host.show_lane(plain.divide)
+    job = host.start_job("Work", plain.pid, results.append, in_process=True)
+    user.until(lambda: not job.running)
+    assert not (results or user.bench.extras.layers or user.bench.extras.lanes)
