@@ -47,10 +47,10 @@ def main():
     options = parser.parse_args()
     bench = Bench(options.work.resolve(), options.shared and options.shared.resolve())
     os.environ["KIBITZ_HOME"] = str(bench.work / "home")
-    shutil.rmtree(bench.work / "home", ignore_errors=True)
     log = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     table = Table("Suite", "Measure", "Kibitz", "Peer", "Ratio", "Target", "Met", box=box.MARKDOWN)
     for suite in options.suites or SUITES:
+        shutil.rmtree(bench.work / "home", ignore_errors=True)  # or its panels would stay open
         try:
             for each in importlib.import_module(suite).measure(bench):
                 met = {True: "yes", False: "NO", None: ""}[
