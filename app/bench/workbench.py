@@ -59,6 +59,7 @@ class Workbench(QObject):
         self.trainer = Trainer(self.document, self.reviewer, self.jobs)
         self.live = Live(self.document, self.reviewer, self.jobs)
         self.extras = Extras()
+        self.demo_job: Job | None = None
         self.style = Style()
         self.shown: Sequence[Shown] = ()
         self.playhead.recording_changed.connect(self._read_shown)
@@ -163,7 +164,9 @@ class Workbench(QObject):
             demo.record_matches(project, matches, job.progress, job.relay(add))
 
         if not runs.run_numbers(project):
-            self.jobs.start("Recording matches", record, lambda _: self.trainer.start())
+            self.demo_job = self.jobs.start(
+                "Recording matches", record, lambda _: self.trainer.start()
+            )
             self.reviewer.run_changed.connect(
                 self._open_held_out, Qt.ConnectionType.SingleShotConnection
             )

@@ -23,6 +23,8 @@ class Step(NamedTuple):
 
 def next_step(bench: Workbench) -> Step:
     labeller, regions = bench.labeller, bench.playhead.regions
+    if bench.demo_job and bench.demo_job.running:
+        return Step("Recording labelled matches of Duel. Training follows by itself.")
     if bench.playhead.frame_size is None:
         if bench.jobs.running:
             return Step(f"{bench.jobs.running[0].stage}…")
