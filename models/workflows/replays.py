@@ -56,7 +56,8 @@ def match_at(project: Project, recording: Recording, t: float) -> Match:
         raise KibitzError(f"{recording.name}: label both sides' moves, so that it can be replayed")
     if t > match.end_s:
         raise KibitzError(
-            f"{recording.name}: both sides are labelled only as far as {match.end_s:.0f} s"
+            f"{recording.name}: both sides are labelled only as far as {match.end_s:.0f} s;"
+            " label on, check the proposals there, or mark it as covered"
         )
     return match
 
