@@ -13,6 +13,7 @@ from kibitz.core.media.screen import Camera, Target
 from kibitz.models.live.take import TAKES, FinishedTake, finished_takes
 from kibitz.models.live.watcher import Plan, Sight, Watcher
 from kibitz.models.policy.devices import use_threads
+from kibitz.models.workflows.advice import Advice
 
 if TYPE_CHECKING:
     from kibitz.models.workflows.spotter_lessons import Spotter
@@ -47,6 +48,11 @@ class Live(QObject):
     @property
     def watching(self) -> bool:
         return self._job is not None
+
+    @property
+    def advice(self) -> Advice | None:
+        """None while the picture is unlike any that the run trained on."""
+        return self.sight.advice if self.sight.familiar else None
 
     def adjust(self, **changes: Any) -> None:
         """Takes effect at the next frame. So does a new run, or a change to the project."""

@@ -81,9 +81,7 @@ class Workbench(QObject):
             return None
         run = self.reviewer.run
         lead_s = run.info.lead_s if run else None
-        advice = self.reviewer.advice
-        if self.playhead.on_screen:
-            advice = self.live.sight.advice if self.live.sight.familiar else None
+        advice = self.live.advice if self.playhead.on_screen else self.reviewer.advice
         events, checker = self.playhead.events, self.checker
         proposals = (
             [checker.draft] if checker.draft else [p.event for p in checker.pending if p.is_likely]

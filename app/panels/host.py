@@ -103,9 +103,7 @@ class Host(QObject):
     @property
     def advice(self) -> Advice | None:
         """The policy's suggestions for `frame`."""
-        if self.is_live:
-            return self._live.sight.advice if self._live.sight.familiar else None
-        return self._bench.reviewer.advice
+        return self._live.advice if self.is_live else self._bench.reviewer.advice
 
     @property
     def proposals(self) -> Sequence[Proposal]:

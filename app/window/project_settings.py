@@ -98,4 +98,6 @@ def edit(parent: QWidget, bench: Workbench) -> None:
 
 
 def _spin(value: int, maximum: int) -> QSpinBox:
-    return QSpinBox(minimum=1, maximum=maximum, value=value)
+    box = number_box(1, maximum)
+    box.setValue(value)
+    return box

@@ -33,7 +33,7 @@ GAMES = {Generation.TAUGHT: 128, Generation.ZERO: 32}
 """Played in lockstep by one process, with one version of the network."""
 RATES = {Generation.TAUGHT: 6e-4, Generation.ZERO: 1e-3}
 ZERO_MEMORY = 12
-"""Searched games are dear, so so many batches of them are learnt from again."""
+"""Batches of searched games that are kept and learnt from again, since they are dear."""
 TRIAL_DEALS = 50
 
 

@@ -11,6 +11,7 @@ from kibitz.app.panels.lookahead.marks import Mark, paint_chances, paint_marks
 from kibitz.app.panels.lookahead.training import TrainingRow
 from kibitz.core.clock import clock
 from kibitz.core.errors import KibitzError
+from kibitz.core.project.settings import Recording
 from kibitz.core.rules import Play
 from kibitz.models.lookahead.generations import Generation
 from kibitz.models.workflows.lookahead import MatchReview, MatchSearch, Outlook, or_why_not
@@ -36,6 +37,7 @@ class SearchView(QWidget):
         self.outlook: Outlook | None = None
         self.review = MatchReview()
         self._subject: MatchSearch | None = None
+        self._made_from: object = None
         self._chosen_move: int | None = None
         self.generation = widgets.choice([], "Which search to use")
         self.status = widgets.label(role="quiet", wrap=True)
@@ -99,7 +101,7 @@ class SearchView(QWidget):
             if not host.recording:
                 raise KibitzError("Open a recording in which both sides' moves are labelled.")
             generation = Generation(self.generation.currentData())
-            search = MatchSearch.of(host.project, host.recording, host.t, generation)
+            search = self._search_at(host.recording, generation)
         except KibitzError as error:
             self._take_up(None)
             self._show(str(error))
@@ -110,8 +112,20 @@ class SearchView(QWidget):
         else:
             work = partial(search.look_ahead, host.t, SIMULATIONS[generation])
             host.start_stream(SEARCH, partial(or_why_not, work), self._show, in_process=True)
-        if search != self._subject:
+        if search is not self._subject and search != self._subject:
             self._take_up(search)
+
+    def _search_at(self, recording: Recording, generation: Generation) -> MatchSearch:
+        """Gathering a long match's plays is slow, and a playing video asks every few frames."""
+        project, t, search = self._host.project, self._host.t, self._subject
+        made_from, self._made_from = self._made_from, (project, recording, generation)
+        if (
+            search
+            and made_from == self._made_from
+            and search.match.start_s < t < search.match.end_s
+        ):
+            return search
+        return MatchSearch.of(project, recording, t, generation)
 
     def _take_up(self, search: MatchSearch | None) -> None:
         self._subject = search
