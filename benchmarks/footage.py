@@ -11,6 +11,7 @@ from kibitz.core.media.video import Video
 
 DUEL_REGIONS = "--roi", painter.BOARD, "--hand", painter.HAND, "--gauge", painter.GAUGE
 DRILL_BOARD = "18,60,324,486"
+HUMAN_REGIONS = "--roi", "36,16,288,512", "--hand", "36,540,288,72", "--gauge", "36,618,288,14"
 SIDEWAYS_BOARD = "60,18,486,324"
 
 

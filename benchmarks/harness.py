@@ -2,13 +2,16 @@
 
 import contextlib
 import importlib.util
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import psutil
 
@@ -31,6 +34,8 @@ class Result:
 
 
 def at_least(what, value, target, peer=""):
+    if target is None:
+        return Result(what, f"{value:.3f}", peer)
     return Result(what, f"{value:.3f}", peer, target=f"≥ {target}", met=value >= target)
 
 
@@ -67,9 +72,9 @@ def command(*arguments):
     return [sys.executable, "-m", "kibitz.app", *map(str, arguments)]
 
 
-def kibitz(*arguments):
+def kibitz(*arguments, env=None):
     return subprocess.run(
-        command(*arguments), check=True, capture_output=True, encoding="utf-8"
+        command(*arguments), check=True, capture_output=True, encoding="utf-8", env=env
     ).stdout
 
 
@@ -93,6 +98,18 @@ class Bench:
     work: Path
     """Generated videos are kept here between runs."""
     shared: Path | None
+    release: str
+
+    def released(self):
+        """The environment in which `kibitz` is the last release, taken from git's history."""
+
+        def make(folder):
+            archive = ["git", "archive", "--format=zip", "--prefix=kibitz/", self.release]
+            packed = subprocess.run(archive, cwd=ROOT, check=True, capture_output=True).stdout
+            ZipFile(BytesIO(packed)).extractall(folder)
+            (folder / "kibitz" / "__init__.py").touch()
+
+        return os.environ | {"PYTHONPATH": str(self.cached(f"release-{self.release}", make))}
 
     def data(self, *parts):
         if self.shared is None:

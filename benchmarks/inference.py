@@ -1,52 +1,53 @@
 """From a frame to suggestions, and scanning a whole recording."""
 
 import shutil
-from dataclasses import replace
+import subprocess
+import sys
+from pathlib import Path
 
 import av
-import torch
-from article import ArticleNetwork
-from footage import duel_project, phone_clip
+from footage import DUEL_REGIONS, duel_project, duels, phone_clip
 from harness import faster, kibitz, median_time, timed
+from real_games import GARDEN, ROYALE, garden_videos, royale_videos
 
-from kibitz.core.media.state import State, view_of
-from kibitz.core.media.video import Video
 from kibitz.core.project.store import open_project
 from kibitz.models.policy.devices import use_threads
+from kibitz.models.review.scan import scan_recording
+from kibitz.models.runs.checkpoints import load_run
 from kibitz.models.workflows.recordings import add_videos, inspect_video
-from kibitz.models.workflows.scan import scan_recording
-from kibitz.models.workflows.trained import load_run
+
+TURNS = 3
+
+
+def frame_times(bench, videos, options, played):
+    """Ours and the last release's: each the best of some turns, taken alternately."""
+    commands = []
+    for name, env in (("ours", None), ("released", bench.released())):
+        folder = bench.project(f"frame-{name}", videos, *options)
+        kibitz("train", folder, "--epochs", 2, env=env)
+        commands.append(
+            ([sys.executable, Path(__file__).with_name("frame_time.py"), folder, played], env)
+        )
+    turns = [
+        [float(subprocess.check_output(c, env=env)) for c, env in commands] for _ in range(TURNS)
+    ]
+    return map(min, zip(*turns, strict=True))
 
 
 def measure(bench):
     folder, clip = duel_project(bench), phone_clip(bench)
+    games = {"Duel at 720×1280": (duels(bench, [1, 2, 3]), DUEL_REGIONS, clip)}
+    if bench.shared:
+        garden, royale = garden_videos(bench, "train"), royale_videos(bench, "train")
+        games["garden"] = garden[:3], GARDEN.options(), garden[3]
+        games["royale"] = royale[:3], ROYALE.options(), royale[3]
+    for game, inputs in games.items():
+        ours_s, theirs_s = frame_times(bench, *inputs)
+        yield faster(f"Frame to suggestions, {game}", ours_s, bench.release, theirs_s, 1)
+
+    use_threads(1)
     project = add_videos(open_project(folder), [inspect_video(clip)])
     run, recording = load_run(project), project.recording(clip.stem)
-    network, state = ArticleNetwork(9).eval(), torch.rand(1, 9, 256, 256)
-    theirs_s = {}
-    for threads in (2, 1):
-        use_threads(threads)
-        with torch.no_grad():
-            theirs_s[threads] = median_time(lambda: network(state), 60)
-
-    board_only = replace(project.regions_of(recording), hand=None, gauge=None)
-    with Video(clip) as video:
-        frames = video.frame_at(19.6), video.frame_at(20)
-    for what, regions in (
-        ("board only", board_only),
-        ("with hand and gauge", project.regions_of(recording)),
-    ):
-        past = view_of(frames[0], regions)
-
-        def suggest(regions=regions, past=past):
-            return run.policy.predict(State(20, view_of(frames[1], regions), past)).ranked(True)
-
-        what, ours_s = (
-            f"720×1280 frame to suggestions on 1 thread, {what}",
-            median_time(suggest, 500),
-        )
-        for threads, seconds in theirs_s.items():
-            yield faster(what, ours_s, f"article's forward pass on {threads}", seconds, 10)
 
     def decode():
         with av.open(str(clip)) as container:

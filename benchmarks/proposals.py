@@ -4,10 +4,9 @@ import json
 from dataclasses import replace
 
 import numpy as np
-from footage import DRILL_BOARD, DUEL_REGIONS, drills, duels, human_matches
+from footage import DRILL_BOARD, DUEL_REGIONS, HUMAN_REGIONS, drills, duels, human_matches
 from harness import Result, at_least, at_most, kibitz, timed
-from humans import BOARD, HAND
-from judge import accuracy
+from judge import accuracy, every_tick
 
 from kibitz.core.formats.jsonl import read_events
 from kibitz.core.media.video import Video
@@ -18,7 +17,7 @@ from kibitz.models.workflows.snap import release_time
 def measure(bench):
     humans = human_matches(bench, "train")
     games = {
-        "humans": (humans[:2], human_matches(bench, "test"), (*BOARD, *HAND)),
+        "humans": (humans[:2], human_matches(bench, "test"), HUMAN_REGIONS),
         "drill": (drills(bench, [1, 2]), drills(bench, range(101, 106)), ("--roi", DRILL_BOARD)),
         "Duel": (duels(bench, [1, 2]), duels(bench, range(31, 36)), DUEL_REGIONS),
     }
@@ -89,7 +88,10 @@ def unchecked(bench):
     for video in videos[2:]:
         kibitz("add", folder, video, "--events", folder / f"{video.stem}.jsonl")
     kibitz("train", folder)
-    ours, true = (accuracy(each, tests)["both"] for each in (folder, full))
+    ours, true = (
+        accuracy(open_project(each).settings, {v: every_tick(each, v) for v in tests})["both"]
+        for each in (folder, full)
+    )
     what = "Policy from 2 labelled drill matches and 6 proposed"
     return Result(
         what, f"{ours:.3f}", f"from 8 labelled: {true:.3f}", "", "within 0.05", ours >= true - 0.05

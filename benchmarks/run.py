@@ -16,9 +16,10 @@ SUITES = (
     "seeking",
     "window",
     "inference",
-    "training",
+    "garden",
+    "royale",
     "drill",
-    "humans",
+    "training",
     "drags",
     "memory",
     "live",
@@ -41,11 +42,14 @@ def main():
         "suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; all by default"
     )
     parser.add_argument("--shared", type=Path, help="the folder of outside data and its tools")
+    parser.add_argument("--release", default="c5e8550", help="the commit that is the timed peer")
     parser.add_argument(
         "--work", type=Path, default=Path(tempfile.gettempdir(), "kibitz-benchmarks")
     )
     options = parser.parse_args()
-    bench = Bench(options.work.resolve(), options.shared and options.shared.resolve())
+    bench = Bench(
+        options.work.resolve(), options.shared and options.shared.resolve(), options.release
+    )
     os.environ["KIBITZ_HOME"] = str(bench.work / "home")
     log = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     table = Table("Suite", "Measure", "Kibitz", "Peer", "Ratio", "Target", "Met", box=box.MARKDOWN)

@@ -18,8 +18,9 @@ from kibitz.core.project import store
 from kibitz.core.project.geometry import Grid, Rect, Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Settings
-from kibitz.models.workflows import predict, recordings, runs
-from kibitz.models.workflows.advice import Advice, Ranking
+from kibitz.models.policy.advice import Advice, Ranking
+from kibitz.models.runs import store as runs
+from kibitz.models.workflows import predict, recordings
 
 if TYPE_CHECKING:
     from kibitz.models.workflows.train import Outcome
@@ -71,7 +72,7 @@ def suggest(
     project: Project, video: AnyPath, times_s: Iterable[float] | None = None, run: int | None = None
 ) -> list[Advice]:
     """At these times, in the order given; by default, five times a second."""
-    from kibitz.models.workflows.trained import load_run
+    from kibitz.models.runs.checkpoints import load_run
 
     loaded = load_run(project, run)
     _warn(runs.differences(project, loaded.info))
@@ -80,9 +81,10 @@ def suggest(
         wanted = tick_times(source.duration_s) if times_s is None else np.fromiter(times_s, float)
         for t in wanted.tolist():
             source.require_time(t)
-        order = np.argsort(wanted, kind="stable")
-        advices = list(predict.advise(project, loaded, source, regions, wanted[order]))
-    return [advices[rank] for rank in np.argsort(order).tolist()]
+        advices = list(predict.advise(project, loaded, source, regions, wanted))
+        silenced = sum(each.is_silenced for each in advices)
+        _warn(*predict.footage_warnings(loaded, source, regions, silenced, len(advices)))
+    return advices
 
 
 @contextmanager

@@ -14,8 +14,8 @@ from kibitz.core.project import checking, edits
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Event
 from kibitz.core.project.proposals import Proposal
+from kibitz.models.dataset.matches import find_matches
 from kibitz.models.policy.devices import use_threads
-from kibitz.models.workflows.matches import find_matches
 from kibitz.models.workflows.recordings import open_recording
 
 LOOP_S = (0.5, 1.0)

@@ -12,8 +12,8 @@ from kibitz.app.jobs.job import Job, Jobs
 from kibitz.core.media.screen import Camera, Target
 from kibitz.models.live.take import TAKES, FinishedTake, finished_takes
 from kibitz.models.live.watcher import Plan, Sight, Watcher
+from kibitz.models.policy.advice import Advice
 from kibitz.models.policy.devices import use_threads
-from kibitz.models.workflows.advice import Advice
 
 if TYPE_CHECKING:
     from kibitz.models.workflows.spotter_lessons import Spotter

@@ -1,6 +1,6 @@
 """The chosen run, its scan of the open recording, and its advice for the frame on screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,21 +13,23 @@ from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.jobs.latest import Latest
 from kibitz.core.arrays import Bools
 from kibitz.core.media.state import State
+from kibitz.core.project.coverage import Span
+from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
+from kibitz.models.policy.advice import Advice, DisplayRule
 from kibitz.models.policy.devices import use_threads
 from kibitz.models.policy.scorecard import Scorecard
-from kibitz.models.policy.timing import act_track
-from kibitz.models.workflows import runs
-from kibitz.models.workflows.advice import Advice
-from kibitz.models.workflows.adviser import Adviser
+from kibitz.models.review.adviser import Adviser
+from kibitz.models.review.comparison import Finding, Review, review
+from kibitz.models.review.move_times import sample_times_in
+from kibitz.models.review.scan import Scan, scan_recording
+from kibitz.models.runs import store as runs
 from kibitz.models.workflows.recordings import open_recording
-from kibitz.models.workflows.review import Finding, Review, review
-from kibitz.models.workflows.scan import Scan, scan_recording
 
 if TYPE_CHECKING:
-    from kibitz.models.workflows.trained import Run
+    from kibitz.models.runs.checkpoints import Run
 
 ADVISER_CACHE_BYTES = 100 << 20
 FRESH_S = 0.5
@@ -61,6 +63,9 @@ class Reviewer(QObject):
         self._advised: tuple[Advice, State] | None = None
         self._loading: Job | None = None
         self._scanning: Job | None = None
+        self._looking: Job | None = None
+        self._looked_at: set[Event] = set()
+        self._on_board: list[Span] = []
         self._subject: _Subject | None = None
         self._open_files = ExitStack()
         self._adviser: Callable[[], Adviser] | None = None
@@ -78,9 +83,9 @@ class Reviewer(QObject):
         document.changed.connect(self._compare_soon.start)
 
     @property
-    def threshold(self) -> float:
-        per_min = self._document.project.settings.suggestions_per_min
-        return self.run.info.threshold_for(per_min) if self.run else 1.0
+    def rule(self) -> DisplayRule:
+        settings = self._document.project.settings
+        return self.run.info.display_rule(settings) if self.run else DisplayRule(1.0, 0.0)
 
     @property
     def advice(self) -> Advice | None:
@@ -131,8 +136,9 @@ class Reviewer(QObject):
 
     def _follow_settings(self) -> None:
         if run := self.run:
-            actions = run.info.actions
-            if runs.current_names(self._document.project, actions) != actions:
+            project, actions = self._document.project, run.info.actions
+            now = runs.current_names(project, actions), runs.costs_of(project, run.info)
+            if now != (actions, run.costs):
                 self.load(run.number)
         self.act = None
         self._follow_frame()
@@ -150,12 +156,13 @@ class Reviewer(QObject):
 
     def _advise(self) -> None:
         if (frame := self._playhead.frame) and (adviser := self._adviser):
-            scan, threshold = self.scan, self.threshold
-            self._worker.submit(lambda: adviser().at(frame.t, scan, threshold), self._show)
+            scan, rule = self.scan, self.rule
+            self._worker.submit(lambda: adviser().at(frame.t, scan, rule), self._show)
 
     def _restart(self) -> None:
-        if self._scanning:
-            self._scanning.cancel()
+        for job in filter(None, (self._scanning, self._looking)):
+            job.cancel()
+        self._looking, self._looked_at, self._on_board = None, set(), []
         self._worker.forget(self._open_files.close)
         self._advised = self._adviser = None
         self._take_scan(None)
@@ -205,9 +212,31 @@ class Reviewer(QObject):
         if scan and run and regions and (recording := self._playhead.recording):
             covered = self._document.project.covered(recording)
             if self.act is None:
-                self.act = act_track(scan.times_s, scan.acting, self.threshold)
-            self.review = review(scan, self.act, run.info, regions.board, events, covered)
+                self.act = self.rule.idle.act_track(scan.offers_for(anywhere=self.rule.anywhere))
+            if run.info.cues:
+                self._find_board_cues(run, recording, regions)
+            self.review = review(
+                scan, self.act, run, regions.board, events, covered, self._on_board
+            )
         self.scan_changed.emit()
+
+    def _find_board_cues(self, run: "Run", recording: Recording, regions: Regions) -> None:
+        """Look at the board before each move that has not been looked at, then compare again."""
+        project, events = self._document.project, self._playhead.events
+        moves = [e for e in events if e.is_own_move and e not in self._looked_at]
+        if not moves or (self._looking and self._looking.running):
+            return
+
+        def look(job: Job) -> Sequence[Span]:
+            with open_recording(project, recording, cache_bytes=0) as video:
+                return sample_times_in(run, video, regions, moves, job.progress).touches.on_board
+
+        def take(spans: Sequence[Span]) -> None:
+            self._on_board += spans
+            self._compare_soon.start()
+
+        self._looked_at.update(moves)
+        self._looking = self._jobs.start("Finding held cards", look, take)
 
     def _show(self, advised: tuple[Advice, State]) -> None:
         self._advised = advised
@@ -215,7 +244,7 @@ class Reviewer(QObject):
 
 
 def _load(project: Project, number: int | None) -> tuple["Run", Scorecard | None]:
-    from kibitz.models.workflows.trained import load_run
+    from kibitz.models.runs.checkpoints import load_run
 
     run = load_run(project, number)
     return run, runs.read_scorecard(run.path.parent)

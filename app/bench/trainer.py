@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from kibitz.app.bench.document import Document
 from kibitz.app.bench.reviewer import Reviewer
 from kibitz.app.jobs.job import Job, Jobs
+from kibitz.models.dataset.readiness import require_enough_labels
 from kibitz.models.policy.epoch import Epoch
-from kibitz.models.workflows.readiness import require_enough_labels
 
 if TYPE_CHECKING:
     from kibitz.models.workflows.train import Outcome

@@ -25,7 +25,8 @@ from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.store import ProjectStore
-from kibitz.models.workflows import demo, runs
+from kibitz.models.runs import store as runs
+from kibitz.models.workflows import demo
 from kibitz.models.workflows.recordings import (
     Arrival,
     add_videos,

@@ -11,6 +11,7 @@ from kibitz.models.policy.devices import Device, use_threads
 def evaluate(
     folder: options.ProjectFolder,
     videos: Annotated[list[Path] | None, typer.Argument(metavar="[VIDEO...]")] = None,
+    details: options.Details = False,
     as_json: options.AsJson = False,
     number: options.RunNumber = None,
     device: options.DeviceChoice = Device.CPU,
@@ -18,15 +19,15 @@ def evaluate(
     """Print the scorecard on held-out play, or on other videos with STEM.jsonl beside them."""
     from kibitz.app.cli.scorecard import print_scorecard
     from kibitz.core.project.store import open_project
-    from kibitz.models.workflows.runs import differences
+    from kibitz.models.runs.store import differences
 
     project = open_project(folder)
+    from kibitz.models.runs.checkpoints import load_run
     from kibitz.models.workflows import evaluate as workflow
-    from kibitz.models.workflows.trained import load_run
 
     use_threads(1)
     run = load_run(project, number, device)
     with progress_bar() as progress:
         card = workflow.evaluate(project, run, videos or (), progress)
-    warn(differences(project, run.info))
-    print_scorecard(card, as_json=as_json)
+    warn(differences(project, run.info), *card.warnings)
+    print_scorecard(card, as_json=as_json, details=details)

@@ -18,6 +18,7 @@ def live(
     jsonl: Annotated[bool, typer.Option("--jsonl", help="Print a line for each state.")] = False,
     record: Annotated[bool, typer.Option("--record", help="Save it as a recording.")] = False,
     label: Annotated[bool, typer.Option("--label", help="Record, and label your plays.")] = False,
+    anywhere: options.Anywhere = False,
     rate: Annotated[float, typer.Option(min=5, max=60, help="States a second.")] = 10,
 ) -> None:
     """Show suggestions over the game. With no region or window, it uses the last, or asks."""
@@ -25,5 +26,6 @@ def live(
     from kibitz.core.project.store import ProjectStore
 
     run_live(
-        ProjectStore(folder), Options(region, window, seconds, jsonl, record or label, label, rate)
+        ProjectStore(folder),
+        Options(region, window, seconds, jsonl, record or label, label, rate, anywhere),
     )

@@ -79,13 +79,14 @@ def _search(
 
 
 def _exchanges(project: "Project", recording: "Recording", t: float) -> Record:
-    from kibitz.models.workflows import predict, runs
+    from kibitz.models.runs import store as runs
+    from kibitz.models.workflows import predict
     from kibitz.models.workflows.exchanges import exchanges
     from kibitz.models.workflows.opponent import learn_opponent
     from kibitz.models.workflows.recordings import open_any
 
     runs.checkpoint_path(project)  # at once, before torch takes its seconds to load
-    from kibitz.models.workflows.trained import load_run
+    from kibitz.models.runs.checkpoints import load_run
 
     run = load_run(project)
     warn(runs.differences(project, run.info))

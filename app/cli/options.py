@@ -53,3 +53,7 @@ OneRecording = Annotated[
     str | None, typer.Argument(metavar="[RECORDING]", help="Of the project; by default, all.")
 ]
 PlotFile = Annotated[Path | None, typer.Option("--plot", help="Save the plots, as a .png.")]
+Anywhere = Annotated[
+    bool, typer.Option("--anywhere", help="Suggest even where the picture does not look like play.")
+]
+Details = Annotated[bool, typer.Option("--details", help="Print the whole scorecard.")]

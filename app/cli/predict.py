@@ -13,7 +13,7 @@ from kibitz.models.policy.devices import Device, use_threads
 from kibitz.models.policy.prediction import ScoreMode
 
 if TYPE_CHECKING:
-    from kibitz.models.workflows.advice import Advice, Ranking
+    from kibitz.models.policy.advice import Advice, Ranking
 
 
 def predict(
@@ -24,7 +24,7 @@ def predict(
         float | None, typer.Option(metavar="SECONDS", help="From 0 to the end.")
     ] = None,
     dataset_path: Annotated[
-        Path | None, typer.Option(metavar="EVENTS", help="A line for each event, at its lead.")
+        Path | None, typer.Option(metavar="EVENTS", help="A line for each event, at its state.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many suggestions.")] = 3,
     exclude_noop: Annotated[
@@ -34,6 +34,7 @@ def predict(
     overlay: Annotated[
         Path | None, typer.Option(metavar="FILE.png|.mp4", help="Also draw the suggestions in.")
     ] = None,
+    anywhere: options.Anywhere = False,
     fps: options.Fps = None,
     number: options.RunNumber = None,
     device: options.DeviceChoice = Device.CPU,
@@ -41,30 +42,36 @@ def predict(
     """Print a JSON line of suggestions for each moment of a video."""
     from kibitz.core.formats.labels import read_labels
     from kibitz.core.media.video import Video
+    from kibitz.core.project.edits import change_settings
     from kibitz.core.project.store import open_project
+    from kibitz.models.policy.advice import Ranking
+    from kibitz.models.runs import store as runs
     from kibitz.models.workflows import predict as workflow
-    from kibitz.models.workflows import runs
-    from kibitz.models.workflows.advice import Ranking
     from kibitz.models.workflows.recordings import open_any
 
     if not dataset_path and (at is None) == (every is None):
         raise KibitzError("give one of --at, --every and --dataset-path")
     project, ranking = open_project(folder), Ranking(top, score_mode, exclude_noop)
+    if anywhere:
+        project = change_settings(project, suggest_anywhere=True)
     video, regions, _ = open_any(project, path, fps)
     with video:
         events = read_labels(dataset_path, partial(Video, path, video.rate)) if dataset_path else ()
         runs.checkpoint_path(project, number)
-        from kibitz.models.workflows.trained import load_run
+        from kibitz.models.runs.checkpoints import load_run
 
         use_threads(1)  # the other cores do better at decoding
         run = load_run(project, number, device)
         if dataset_path:
-            times_s = workflow.times_of_events(video, events, run.info.lead_s)
+            times_s = workflow.times_of_events(run, video, regions, events)
         elif at is not None:
             times_s = workflow.times_at(video, at)
         else:
             times_s = workflow.times_every(video, every or 0)
-        advices = _printing(workflow.advise(project, run, video, regions, times_s), ranking)
+        silenced: list[float] = []
+        advices = _printing(
+            workflow.advise(project, run, video, regions, times_s), ranking, silenced
+        )
         if overlay:
             from kibitz.app.layers import export
             from kibitz.app.layers.scene import Scene, Style
@@ -78,10 +85,14 @@ def predict(
             export.export(video, overlay, blank, advices)
         for _ in advices:
             pass
-        warn(video.warning, runs.differences(project, run.info))
+        unlike = workflow.footage_warnings(run, video, regions, len(silenced), len(times_s))
+        warn(video.warning, runs.differences(project, run.info), *unlike)
 
 
-def _printing(advices: Iterable["Advice"], ranking: "Ranking") -> Iterator["Advice"]:
+def _printing(
+    advices: Iterable["Advice"], ranking: "Ranking", silenced: list[float]
+) -> Iterator["Advice"]:
     for advice in advices:
         print(json.dumps(advice.record(ranking)))
+        silenced += [advice.prediction.t] * advice.is_silenced
         yield advice

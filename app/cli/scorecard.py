@@ -11,14 +11,27 @@ from kibitz.models.policy import verdict
 from kibitz.models.policy.scorecard import Scorecard
 
 MAX_CONFUSION_ACTIONS = 20
+MAX_PROBLEMS = 5
 
 
-def print_scorecard(card: Scorecard, *, as_json: bool) -> None:
+def print_scorecard(card: Scorecard, *, as_json: bool, details: bool) -> None:
     if as_json:
         sys.stdout.write(dump_typed(card).decode())
         return
     width = None if sys.stdout.isatty() else 250
     console = Console(markup=False, emoji=False, highlight=False, width=width)
+    print(card.verdict, end="\n\n")
+    for each in verdict.headlines(card):
+        print(f"{each.title:6}{each.value:4.0%} {each.meaning}, against {each.peer}")
+    for problem in card.label_problems if details else card.label_problems[:MAX_PROBLEMS]:
+        print(f"Check {problem}")
+    if details or card.learning_curve:
+        _print_tables(console, card)
+    else:
+        print("\n--details gives every figure.")
+
+
+def _print_tables(console: Console, card: Scorecard) -> None:
     figures = _table("Held-out play (95% intervals)", *verdict.COLUMNS)
     for title, cells in verdict.table(card):
         figures.add_row(title, *(f"{value} ({span})" if span else value for value, span in cells))
@@ -37,9 +50,6 @@ def print_scorecard(card: Scorecard, *, as_json: bool) -> None:
                 str(point.labels), *(f"{v:.2f}" for v in (point.action, point.cell, point.both))
             )
         console.print(curve)
-    for problem in card.label_problems:
-        print(f"Check {problem}")
-    print(card.verdict)
 
 
 def _table(*headers: str) -> Table:

@@ -19,12 +19,13 @@ def train(
     learning_curve: Annotated[
         bool, typer.Option("--learning-curve", help="Also train on a quarter and a half.")
     ] = False,
+    details: options.Details = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Train a policy on the project's labels, and print its scorecard."""
     from kibitz.app.cli.scorecard import print_scorecard
     from kibitz.core.project.store import open_project
-    from kibitz.models.workflows.readiness import require_enough_labels
+    from kibitz.models.dataset.readiness import require_enough_labels
 
     project = open_project(folder)
     require_enough_labels(project)  # at once, before torch takes its seconds to load
@@ -47,7 +48,7 @@ def train(
         )
     say(f"Saved run {outcome.number}")
     if outcome.scorecard:
-        print_scorecard(outcome.scorecard, as_json=as_json)
+        print_scorecard(outcome.scorecard, as_json=as_json, details=details)
     else:
         say("Nothing was held out, so there is no scorecard")
 

@@ -13,7 +13,7 @@ from kibitz.core.project.events import NOOP, Event
 from kibitz.core.project.geometry import Grid, Point, Rect, Regions, Size
 from kibitz.core.project.proposals import UNKNOWN_ACTION
 from kibitz.core.project.settings import Settings
-from kibitz.models.workflows.advice import Advice, Ranking
+from kibitz.models.policy.advice import Advice, Ranking
 from kibitz.models.workflows.shown import Shown
 
 LINGER_S = 1.5
@@ -30,6 +30,7 @@ class Layer(Flag):
     SHOWN = auto()
     PROPOSALS = auto()
     PANELS = auto()
+    SELECTED = auto()
 
 
 @dataclass(frozen=True)

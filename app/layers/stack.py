@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QImage, QPainter
 
-from kibitz.app.layers import advice, board
+from kibitz.app.layers import advice, board, hand, heatmap
 from kibitz.app.layers.marks import image_of, pixels_of
 from kibitz.app.layers.scene import Layer, Scene, Viewport
 from kibitz.core.arrays import Pixels
@@ -14,14 +14,15 @@ def _paint_extras(painter: QPainter, view: Viewport, scene: Scene) -> None:
 
 
 PAINTERS = {
-    Layer.HEATMAP: advice.paint_heatmap,
+    Layer.HEATMAP: heatmap.paint_heatmap,
     Layer.GRID: board.paint_grid,
     Layer.PANELS: _paint_extras,
     Layer.LABELS: board.paint_labels,
     Layer.SUGGESTIONS: advice.paint_suggestions,
+    Layer.SELECTED: advice.paint_selected,
     Layer.SHOWN: board.paint_shown,
     Layer.PROPOSALS: board.paint_proposals,
-    Layer.HAND: advice.paint_hand,
+    Layer.HAND: hand.paint_hand,
 }
 EXPORT_SIDE = 640
 """Marks in an export are the size that they would be on a canvas this tall."""

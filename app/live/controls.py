@@ -25,6 +25,7 @@ LAYERS = {
     "Heat": Layer.HEATMAP,
     "Hand": Layer.HAND,
     "Grid": Layer.GRID,
+    "Where my card should go": Layer.SELECTED,
     "Panels' layers": Layer.PANELS,
 }
 
@@ -69,7 +70,7 @@ class Controls(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         self.setWindowTitle("Kibitz live")
         self._live = live = bench.live
-        self.layers = Layer.SUGGESTIONS | Layer.HEATMAP | Layer.PANELS
+        self.layers = Layer.SUGGESTIONS | Layer.HEATMAP | Layer.SELECTED | Layer.PANELS
         self.pause = button("Pause", lambda: live.adjust(paused=not live.plan.paused))
         self.stop = button("Stop", self.close)
         self.readout, self.recording = label(wrap=True), label(role="alert")
@@ -84,9 +85,9 @@ class Controls(QWidget):
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(20, 100)
         self.opacity.setValue(90)
-        *boxes, panels = (self._switch(title, layer) for title, layer in LAYERS.items())
+        *boxes, selected, panels = (self._switch(title, layer) for title, layer in LAYERS.items())
         opacity = boxed(row(label("Opacity"), self.opacity))
-        self._for_a_run = boxed(column(row(*boxes), opacity, PaceSlider(bench)))
+        self._for_a_run = boxed(column(row(*boxes), selected, opacity, PaceSlider(bench)))
         self.mirror, why = (
             Mirror(),
             label(f"This mirror stands in for the overlay: {mirror_because}.", "quiet", wrap=True),

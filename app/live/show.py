@@ -90,7 +90,9 @@ class LiveShow(QObject):
         """None when there is nothing to draw, which is most of the time."""
         advice, layers, plan = sight.advice, self.controls.layers, self._live.plan
         if not (advice and advice.act):
-            layers &= Layer.GRID | Layer.HAND | Layer.PANELS
+            layers &= ~(Layer.SUGGESTIONS | Layer.HEATMAP)
+        if not (advice and advice.selected):
+            layers &= ~Layer.SELECTED
         if not (extras := self._bench.extras.layers):
             layers &= ~Layer.PANELS
         if not (sight.regions and sight.familiar and layers):

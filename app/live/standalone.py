@@ -18,8 +18,8 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.project.geometry import Rect
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.live.watcher import Sight, regions_for
-from kibitz.models.workflows import runs
-from kibitz.models.workflows.advice import Ranking
+from kibitz.models.policy.advice import Ranking
+from kibitz.models.runs import store as runs
 
 NEW_RUN_EVERY_MS = 2000
 
@@ -33,6 +33,7 @@ class Options:
     record: bool
     label: bool
     states_per_s: float
+    anywhere: bool
 
 
 def run_live(store: ProjectStore, options: Options) -> None:
@@ -70,7 +71,7 @@ def run_live(store: ProjectStore, options: Options) -> None:
         swapper = QTimer(interval=NEW_RUN_EVERY_MS)
         swapper.timeout.connect(_run_swapper(bench))
         swapper.start()
-        bench.live.adjust(states_per_s=options.states_per_s)
+        bench.live.adjust(states_per_s=options.states_per_s, anywhere=options.anywhere)
         show.start(record=options.record, label=options.label)
         run_until_closed(application)
         _finish_jobs(bench, failures)
@@ -122,5 +123,5 @@ def _finish_jobs(bench: Workbench, failures: list[str]) -> None:
 
 def _print_line(sight: Sight, latency_ms: float) -> None:
     if sight.advice:
-        extras = {"familiar": sight.familiar, "latency_ms": round(latency_ms, 2)}
+        extras = {"latency_ms": round(latency_ms, 2)}
         print(json.dumps(sight.advice.record(Ranking()) | extras), flush=True)

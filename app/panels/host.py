@@ -25,7 +25,7 @@ from kibitz.core.project.panel_notes import read_notes, write_notes
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.settings import Recording
-from kibitz.models.workflows.advice import Advice
+from kibitz.models.policy.advice import Advice
 
 T = TypeVar("T")
 

@@ -26,10 +26,10 @@ from kibitz.app.window.widgets import (
     scrolling,
     tick_box,
 )
+from kibitz.models.policy.advice import Ranking
 from kibitz.models.policy.prediction import ScoreMode
-from kibitz.models.workflows import runs
-from kibitz.models.workflows.advice import Ranking
-from kibitz.models.workflows.review import Finding
+from kibitz.models.review.comparison import Finding
+from kibitz.models.runs import store as runs
 
 LISTED = 5
 
@@ -147,8 +147,10 @@ class ReviewPanel(Panel):
             return
         prediction, style = advice.prediction, self._bench.style.ranking
         verb = f"Play {advice.shown.action_id}" if advice.shown else "Wait"
-        odds = f"acting {prediction.acting:.0%}, threshold {self._reviewer.threshold:.0%}"
-        self.acting.setText(f"{verb[:20]}  ·  {odds}")
+        odds = f"move due {advice.offer.chance:.0%}, threshold {self._reviewer.rule.threshold:.0%}"
+        self.acting.setText(
+            "Not play: no suggestion" if advice.is_silenced else f"{verb[:20]}  ·  {odds}"
+        )
         for each in advice.ranked(Ranking(LISTED, style.mode, style.exclude_noop)):
             cell = (
                 "{}, {}".format(*prediction.grid.coordinates(each.grid_id)) if each.board_xy else ""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QTableWidget, QTableWidgetIte
 from kibitz.app.layers.marks import faded
 from kibitz.app.panels.curves import Curves
 from kibitz.app.window import theme
-from kibitz.app.window.widgets import column, label
+from kibitz.app.window.widgets import boxed, column, label, tick_box
 from kibitz.models.policy import verdict
 from kibitz.models.policy.scorecard import Scorecard
 
@@ -35,15 +35,20 @@ class ScorecardView(QWidget):
         self._problems = label(role="quiet", wrap=True)
         self._problems_heading = label("Labels to check", "heading")
         confusion_heading = label("Played (rows) against suggested (columns)", "heading")
+        self.headlines = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.unfold = tick_box("Show every figure")
+        self.details = boxed(column(self.figures, confusion_heading, self._confusion))
+        self.details.hide()
+        self.unfold.toggled.connect(self.details.setVisible)
         self.setLayout(
             column(
                 self.verdict,
-                self.figures,
+                self.headlines,
                 self._curve,
-                confusion_heading,
-                self._confusion,
                 self._problems_heading,
                 self._problems,
+                self.unfold,
+                self.details,
             )
         )
 
@@ -52,6 +57,7 @@ class ScorecardView(QWidget):
         if card is None:
             return
         self.verdict.setText(card.verdict)
+        self.headlines.setText(_headlines_html(card))
         self.figures.setText(_figures_html(card))
         points = card.learning_curve
         names = ("action", "cell", "both")
@@ -79,6 +85,18 @@ class ScorecardView(QWidget):
                 colour = QColor(theme.GOOD if played == suggested else theme.BAD)
                 item.setBackground(faded(colour, 0.7 * count / max(sum(line), 1)))
                 table.setItem(played, suggested, item)
+
+
+def _headlines_html(card: Scorecard) -> str:
+    rows = (
+        f"<tr><td>{each.title}</td>"
+        f'<td align="right" style="font-size:22px; font-weight:600;'
+        f' color:{theme.GOOD if each.beats_peer else theme.TEXT}">{each.value:.0%}</td>'
+        f"<td>{each.meaning}<br>"
+        f'<span style="color:{theme.QUIET}">against {each.peer}</span></td></tr>'
+        for each in verdict.headlines(card)
+    )
+    return f'<table cellpadding="4" style="vertical-align:middle">{"".join(rows)}</table>'
 
 
 def _figures_html(card: Scorecard) -> str:

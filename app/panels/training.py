@@ -8,8 +8,8 @@ from kibitz.app.panels.panel import Panel
 from kibitz.app.panels.scorecard import ScorecardView
 from kibitz.app.window.notices import status_of
 from kibitz.app.window.widgets import button, choice, column, label, row, scrolling, tick_box
+from kibitz.models.dataset.readiness import MIN_MOVES
 from kibitz.models.policy.devices import Device
-from kibitz.models.workflows.readiness import MIN_MOVES
 
 
 class TrainingPanel(Panel):
@@ -30,7 +30,7 @@ class TrainingPanel(Panel):
         self.setLayout(
             scrolling(
                 column(
-                    controls, self.status, self._bar, self.curves, self.scorecard, None, margin=8
+                    controls, self.status, self._bar, self.scorecard, self.curves, None, margin=8
                 )
             )
         )
@@ -40,6 +40,7 @@ class TrainingPanel(Panel):
         bench.trainer.started.connect(self._show_results)
         bench.reviewer.run_changed.connect(self._show_status)
         bench.reviewer.run_changed.connect(self._show_results)
+        self.scorecard.unfold.toggled.connect(self._show_results)
         self._show_status()
         self._show_results()
 
@@ -77,6 +78,8 @@ class TrainingPanel(Panel):
         if not self.on_screen:
             return
         epochs = reviewer.run.info.epochs if reviewer.run and not trainer.job else trainer.epochs
+        if reviewer.scorecard and not trainer.job and not self.scorecard.unfold.isChecked():
+            epochs = ()
         curves = {"training": [epoch.loss for epoch in epochs]}
         held_out = [epoch.held_out_loss for epoch in epochs if epoch.held_out_loss is not None]
         if len(held_out) == len(epochs):

@@ -14,7 +14,7 @@ from kibitz.app.window import file_dialogs, project_settings
 from kibitz.app.window.theme import icon
 from kibitz.core.project import edits
 from kibitz.core.project.events import Side
-from kibitz.models.workflows.review import Finding
+from kibitz.models.review.comparison import Finding
 
 if TYPE_CHECKING:
     from kibitz.app.window.workspace import Workspace
@@ -133,6 +133,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             layer(Layer.SHOWN, "Suggestions that were shown live", "Ctrl+6", ""),
             layer(Layer.PROPOSALS, "Proposals", "Ctrl+7", ""),
             layer(Layer.PANELS, "Panels' layers", "Ctrl+8", ""),
+            layer(Layer.SELECTED, "Where the selected card should go", "Ctrl+9", ""),
             Command("zoom_in", "Zoom in", ("Ctrl++", "Ctrl+="), "", partial(canvas.zoom_by, 1.5)),
             Command("zoom_out", "Zoom out", ("Ctrl+-",), "", partial(canvas.zoom_by, 1 / 1.5)),
             Command("fit", "Fit the frame", ("Ctrl+0",), "fit-to-screen-outline", canvas.fit),

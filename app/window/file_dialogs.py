@@ -19,7 +19,7 @@ from kibitz.core.formats.labels import LABEL_SUFFIXES, Format, format_labels
 from kibitz.core.media.frame_folder import MAX_RATE
 from kibitz.core.media.state import tick_times
 from kibitz.core.media.writer import write_picture
-from kibitz.models.workflows.advice import Advice
+from kibitz.models.policy.advice import Advice
 from kibitz.models.workflows.predict import advise
 from kibitz.models.workflows.recordings import open_recording
 

@@ -16,7 +16,7 @@ from kibitz.app.window import theme
 from kibitz.core.project import edits
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Side
-from kibitz.models.workflows.review import Agreement
+from kibitz.models.review.comparison import Agreement
 
 AGREEMENT_COLOURS = {
     Agreement.BOTH: theme.GOOD,
@@ -53,7 +53,7 @@ def lanes_of(bench: Workbench) -> list[Lane]:
             )
         )
     if bench.reviewer.run:
-        acting = "The probability of acting; bright where a suggestion is on show."
+        acting = "The chance that a playable move is due; bright where a suggestion is on show."
         agreement = "Green: action and cell right. Yellow: one. Orange: neither. Grey: false alarm."
         lanes.append(Lane("Acting", acting, partial(_paint_acting, bench), 26))
         lanes.append(Lane("Agreement", agreement, partial(_paint_agreement, bench)))
@@ -131,8 +131,8 @@ def _paint_acting(bench: Workbench, painter: QPainter, strip: Strip) -> None:
     xs = np.arange(box.left(), box.right())
     times_s = np.interp(xs, (box.left(), box.right()), (strip.start_s, strip.end_s))
     ticks = (np.searchsorted(scan.times_s, times_s, side="right") - 1).clip(0)
-    acting = np.nan_to_num(scan.acting[: scan.tick_at(strip.end_s) + 1])
-    top = max(float(np.nan_to_num(scan.acting).max()), bench.reviewer.threshold)
+    acting = np.nan_to_num(scan.offers.chances[: scan.tick_at(strip.end_s) + 1])
+    top = max(float(np.nan_to_num(scan.offers.chances).max()), bench.reviewer.rule.threshold)
     heights = np.maximum.reduceat(acting, ticks) / top * box.height()
     on = np.maximum.reduceat(act[: len(acting)], ticks)
     for chosen, colour in ((~on, theme.LINE), (on, theme.ACCENT)):

@@ -10,7 +10,7 @@ from kibitz.app.bench.labeller import Tool
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.window.widgets import button, label, row
 from kibitz.core.project.events import Side
-from kibitz.models.workflows.readiness import MIN_MOVES
+from kibitz.models.dataset.readiness import MIN_MOVES
 
 
 class Step(NamedTuple):

@@ -33,7 +33,7 @@ from kibitz.app.window.timeline import Timeline
 from kibitz.app.window.transport import Transport
 from kibitz.app.window.widgets import boxed, column
 from kibitz.core.project.palette import ACTION_KEYS, DIGIT_KEYS
-from kibitz.models.workflows.runs import run_numbers
+from kibitz.models.runs.store import run_numbers
 
 AZERTY_DIGITS = "&É\"'(-È_ÇÀ"
 """What the keys 1 to 0 send there without Shift."""

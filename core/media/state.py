@@ -57,6 +57,11 @@ def view_of(frame: Pixels, regions: Regions) -> View:
     return View(_crop(frame, regions.board, (BOARD_PX, BOARD_PX)), slots, gauge)
 
 
+def stacked(crops: list[Pixels | None]) -> Pixels | None:
+    """Return one region's crops as an array; None if the region is not marked."""
+    return None if crops[0] is None else np.array(crops)
+
+
 def past_times(times_s: Floats) -> Floats:
     """When each state's past frame is from. With no frame that early, it is the current one."""
     return np.where(times_s >= PAST_S - 1e-6, times_s - PAST_S, times_s)

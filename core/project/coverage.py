@@ -11,6 +11,8 @@ from kibitz.core.project.events import Event, Side
 Span = tuple[float, float]
 
 MAX_GAP_S = 30.0
+USUAL_GAPS = 3.0
+"""In a slow game a gap is long only at this many times the usual one."""
 
 
 def covered_spans(
@@ -18,7 +20,9 @@ def covered_spans(
 ) -> list[Span]:
     """In each match, from a side's first event to its last, less the long gaps."""
     times_s = np.array([event.t for event in events if event.side is side])
-    joined = np.diff(times_s) <= MAX_GAP_S
+    gaps_s = np.diff(times_s)
+    usual_s = np.sort(gaps_s)[(len(gaps_s) - 1) // 2] if len(gaps_s) > 1 else 0
+    joined = gaps_s <= max(MAX_GAP_S, USUAL_GAPS * usual_s)
     if matches:
         match = np.searchsorted(np.ravel(matches), times_s, side="right")
         joined &= (match[1:] == match[:-1]) & (match[1:] % 2 == 1)

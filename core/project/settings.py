@@ -69,7 +69,9 @@ class Settings:
     live_regions: Regions | None = None
     """For the screen, if they were nudged there since the project's were last changed."""
     suggestions_per_min: float | None = None
-    """None for the player's own rate."""
+    """None for the run's own choice."""
+    suggest_anywhere: bool = False
+    """Whether to suggest even on a picture that does not look like play."""
     cycle: int | None = None
     """How many other cards are played before one comes back. None to learn it from the labels."""
     rules: str | None = None

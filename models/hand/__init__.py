@@ -1,1 +1,1 @@
-"""Reading the hand and the gauge, learnt from ordinary labels."""
+"""The hand and the gauge: reading them in a frame, following them in time, and learning both."""

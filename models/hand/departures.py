@@ -1,4 +1,4 @@
-"""Learning the cards from labels alone: the look that leaves the hand at a move is that move's.
+"""Learning a cycling hand from labels: the look that leaves the hand at a move is that move's.
 
 A card leaves seconds before its release in one game and a moment after it in another, and moves
 come close together, so the usual lag and each look's action are estimated together.
@@ -11,12 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Pixels
-from kibitz.core.media.state import SLOT_PX
 from kibitz.models.hand.cards import EMPTY, UNKNOWN, CardReader
-from kibitz.models.hand.looks import GREY_COLOUR, Looks
+from kibitz.models.hand.looks import GREY_COLOUR, SAME_CARD, Looks, faint_below, most_typical
 
-SAME_CARD = 0.6
-"""Likeness from one tick to the next."""
 LAG_EDGES_S = np.arange(-5.0, 3.6, 0.5)
 """Departure minus release."""
 UNEXPLAINED = 0.004
@@ -26,7 +23,6 @@ MIN_SHARE, MIN_PURITY = 0.35, 0.55
 EMPTY_STAY_S = 3.5
 SURE_SUPPORT = 1.5
 MAX_LOOKS_PER_ACTION = 6
-MAX_COMPARED = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +44,11 @@ def find_departures(
     found = []
     for track in map(Looks, slots.swapaxes(0, 1)):
         changes = np.flatnonzero(track.likeness_to_next() < SAME_CARD) + 1
+        faint = track.contrast < faint_below(np.percentile(track.contrast, [70]))
         for start, end in pairwise([0, *changes.tolist()]):
             lags_s = times_s[end] - move_times_s
             near = (lags_s > LAG_EDGES_S[0]) & (lags_s < LAG_EDGES_S[-1])
-            if end - start >= 2 and near.any() and not track.is_flat[end - 1]:
+            if end - start >= 2 and near.any() and not faint[end - 1]:
                 last = np.arange(max(start, end - 4), end)
                 picture = track.pictures[
                     last[np.argsort(track.colourfulness[last])[len(last) // 2]]
@@ -63,7 +60,7 @@ def find_departures(
 
 def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReader:
     if not departures:
-        return CardReader(np.zeros((0, SLOT_PX, SLOT_PX, 3), np.uint8), np.zeros(0, int))
+        return CardReader()
     pictures = np.array([each.picture for each in departures])
     look_of = Looks(pictures).grouped()
     counts = np.bincount(look_of)
@@ -74,7 +71,7 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
     typical = []
     for look, count in enumerate(counts):
         members = np.flatnonzero(look_of == look)
-        typical.append(_most_typical(pictures[members]))
+        typical.append(most_typical(_vivid(pictures[members])))
         # An empty slot follows every card, whatever the action, and is soon filled.
         brief = np.median([departures[number].stay_s for number in members.tolist()]) < EMPTY_STAY_S
         if brief and count >= max(0.28 * len(departures), 3):
@@ -84,11 +81,10 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
     )
 
 
-def _most_typical(pictures: Pixels) -> Pixels:
-    """Of those that are not greyed."""
+def _vivid(pictures: Pixels) -> Pixels:
+    """Return those that are not greyed."""
     colour = Looks(pictures).colourfulness
-    vivid = Looks(pictures[colour >= 0.7 * np.percentile(colour, 90)][:MAX_COMPARED])
-    return np.asarray(vivid.pictures[vivid.likeness(vivid).sum(axis=0).argmax()])
+    return np.asarray(pictures[colour >= 0.7 * np.percentile(colour, 90)])
 
 
 def _votes(departures: Sequence[Departure], look_of: Ints, action_count: int) -> Floats:
@@ -120,9 +116,7 @@ def _without_doubtful(pictures: Pixels, actions: Ints, support: Floats) -> CardR
         faint = bool(rivals) and support[look] < min(0.3 * support[rivals[0]], 3)
         if actions[look] == UNKNOWN or faint or len(rivals) >= MAX_LOOKS_PER_ACTION:
             continue
-        (read,), (playable,) = CardReader(pictures[kept], actions[kept]).read(pictures[[look]])
-        if read == UNKNOWN or (
-            playable if read == actions[look] else support[look] >= SURE_SUPPORT
-        ):
+        read = CardReader(pictures[kept], actions[kept]).action_of(pictures[look])
+        if read == UNKNOWN or (read != actions[look] and support[look] >= SURE_SUPPORT):
             kept.append(look)
     return CardReader(pictures[kept], actions[kept])

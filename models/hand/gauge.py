@@ -4,10 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.arrays import Bools, Floats, Pixels
 
 MIN_DROP = 1.0
 """In levels of 255, averaged over the gauge."""
+CHANGED, SPENT = 50, 0.04
+"""A move changes more than this share of the gauge, by more than so many levels of 255."""
+MIN_BAR_FIT = 0.5
+"""The share of a gauge's changes that filling from one end must explain."""
+ROUND_A_MOVE_S = np.array([[-0.3], [1.0]])
+"""From a release: when the gauge is still as it was, and when it has been spent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,17 +22,34 @@ class GaugeReader:
     """Red, green, blue and an offset, that give 0 for an empty pixel and 1 for a full one."""
 
     def read(self, gauges: Pixels) -> Floats:
-        """`[N, 2, 32, 3]` to N levels from 0 to 1."""
-        fullness = gauges @ self.weights[:3] + self.weights[3]
-        return np.asarray(np.clip(2 * fullness - 0.5, 0, 1).mean(axis=(1, 2)))
+        """Return a level from 0 to 1 for each of `[N, 2, 32, 3]`."""
+        return np.asarray(self.fullness(gauges).mean(axis=(1, 2)))
+
+    def spent(self, before: Pixels, after: Pixels) -> Bools:
+        """Return where some of the full part has changed: it has emptied, or flashes first."""
+        changed = np.abs(after.astype(np.int16) - before).max(axis=3) > CHANGED
+        return np.asarray((changed & (self.fullness(before) > 0.75)).mean(axis=(1, 2)) > SPENT)
+
+    def fullness(self, gauges: Pixels) -> Floats:
+        return np.asarray(np.clip(2 * (gauges @ self.weights[:3] + self.weights[3]) - 0.5, 0, 1))
 
 
 def learn_gauge(before: Pixels, after: Pixels) -> GaugeReader | None:
-    """From the gauge round each move. None if moves do not change it."""
+    """Learn from the gauge round each move. Return None unless it is a bar that moves spend."""
     if not len(before):
         return None
+    both = np.concatenate([before, after])
     drop = before.mean(axis=(0, 1, 2)) - after.mean(axis=(0, 1, 2))
-    empty, full = np.percentile(np.concatenate([before, after]) @ drop, [5, 95])
+    empty, full = np.percentile(both @ drop, [5, 95])
     if np.linalg.norm(drop) < MIN_DROP or full <= empty:
         return None
-    return GaugeReader(np.append(drop, -empty) / (full - empty))
+    reader = GaugeReader(np.append(drop, -empty) / (full - empty))
+    return reader if _is_bar(reader.fullness(both).mean(axis=1)) else None
+
+
+def _is_bar(profiles: Floats) -> bool:
+    """Return whether `[N, 32]` fill from one end. The digits of a number change all along it."""
+    filled = np.clip(profiles.sum(axis=1, keepdims=True) - np.arange(profiles.shape[1]), 0, 1)
+    # Marks that never change, such as a frame or a caption, count neither way.
+    misfit = min((profiles - bar).var(axis=0).sum() for bar in (filled, filled[:, ::-1]))
+    return bool(misfit < (1 - MIN_BAR_FIT) * profiles.var(axis=0).sum())

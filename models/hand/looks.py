@@ -4,31 +4,44 @@ Two pictures are alike if their fine detail correlates and their colours agree. 
 greying out, and the clock-like wipe that some games draw over a card until it is affordable.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
-from kibitz.core.arrays import Bools, Floats, Ints, Pixels
+from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.media.state import SLOT_PX
 
-MARGIN_PX = 4
-"""Left out on each side: a slot's frame is the same for every card."""
+MARGIN_PX = 6
+"""Left out on each side: a card's frame and badges, and the ground round it."""
 SIDE_PX = SLOT_PX - 2 * MARGIN_PX
-SHIFTS = [(dx, dy) for dy in range(-2, 3) for dx in range(-2, 3) if abs(dx) + abs(dy) <= 2]
-"""A card may sit this far off, as a selected one does, or under a loosely drawn box."""
+POSES = [
+    *((dx, dy, 1.0) for dx in (-1, 0, 1) for dy in (-1, 0, 1)),
+    *((dx, dy, 1.0) for dx, dy in ((-2, 0), (2, 0), (0, -2), (0, 2), (0, 3))),
+    *((dx, dy, 1.08) for dx in (-0.6, 0, 0.6) for dy in (1.7, 2.5, 3.3)),
+    (0, 0, 1.08),
+]
+"""How a card may sit: pixels to the right, pixels up, and scale. A loosely drawn box moves it a
+little, and selecting it lifts and enlarges it."""
 GREY_WEIGHTS = np.array([(1 / 3, 1 / 3, 1 / 3), (0.299, 0.587, 0.114)], np.float32)
 """The two usual ways of greying a card out."""
-SAME_LOOK = 0.8
+SAME_LOOK, SAME_CARD = 0.8, 0.6
+"""The likeness of two pictures of one look, and of one card however it is greyed or dimmed."""
 FLAT_CONTRAST = 10.0
-"""An empty slot may have a faint pattern; a card has far more."""
-GREY_COLOUR = 6.0
-COLOUR_WEIGHT = 0.8
+FAINT_SHARE = 0.35
+"""An empty slot may bear a pattern, but it has less than this share of a card's contrast."""
+BLOCKS = 8
+GREY_COLOUR, FULL_COLOUR = 3.5, 20.0
+COLOUR_WEIGHT = 0.4
 
 _STEPS = np.arange(SLOT_PX)
 _BLUR = np.exp(-((_STEPS[:, None] - _STEPS) ** 2) / 8).astype(np.float32)
 _BLUR /= _BLUR.sum(axis=1, keepdims=True)
-_QUARTERS = np.eye(4, dtype=np.float32).repeat(SIDE_PX // 4, axis=1) / (SIDE_PX // 4)
+_RISES = np.array([dy for _, dy, _ in POSES], np.float32)
+_BLOCKS = np.eye(BLOCKS, dtype=np.float32).repeat(SLOT_PX // BLOCKS, axis=1) / (SLOT_PX // BLOCKS)
+_THIRDS = np.eye(3, dtype=np.float32).repeat(SIDE_PX // 3, axis=1) / (SIDE_PX // 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,29 +57,54 @@ class Looks:
         return np.asarray(_middle(self._planes).mean(axis=(1, 2, 3)))
 
     @cached_property
-    def is_flat(self) -> Bools:
-        return np.asarray(_middle(self._planes).std(axis=(2, 3)).max(axis=1) < FLAT_CONTRAST)
+    def contrast(self) -> Floats:
+        middles = _middle(self._planes).reshape(len(self), 3, SIDE_PX**2)
+        middles = middles - middles.mean(axis=2, keepdims=True)
+        return np.asarray(np.sqrt(np.vecdot(middles, middles).max(axis=1) / SIDE_PX**2))
+
+    @cached_property
+    def lines(self) -> Floats:
+        """`[N, 2, 24]`: the brightness of each row, and of each column, across the middle."""
+        inner = slice(MARGIN_PX, -MARGIN_PX)
+        grey = self._greys[:, 0]
+        return np.stack([grey[:, :, inner].mean(axis=2), grey[:, inner].mean(axis=1)], axis=1)
+
+    @cached_property
+    def blocks(self) -> Floats:
+        """`[N, 192]`: the whole slot, its frame included, in 8 × 8 blocks of colour."""
+        return np.asarray(_BLOCKS @ self._planes @ _BLOCKS.T).reshape(len(self), 3 * BLOCKS**2)
 
     @cached_property
     def colourfulness(self) -> Floats:
-        return np.asarray(np.sqrt(np.square(self._colours).mean(axis=1)))
+        """Of the median block, since a grey card may keep a coloured badge."""
+        return np.asarray(np.sqrt(np.sort(np.square(self._colours).mean(axis=1))[:, 4]))
 
     def likeness(self, others: "Looks") -> Floats:
-        """`[self, others]`, up to 1. The work of preparing `others` is kept for the next call."""
-        templates = others._templates
-        products = templates.reshape(-1, SIDE_PX**2) @ self._shapes[:, 0].T
-        shape = products.reshape(*templates.shape[:2], len(self)).max(axis=1).T
-        sizes = self.colourfulness[:, None], others.colourfulness
-        shared = self._colours @ others._colours.T / self._colours.shape[1]
-        return np.asarray(shape - _colour_penalty(*sizes, shared))
+        """Return `[self, others]`, up to 1. The work of preparing `others` is kept."""
+        return self.match(others)[0]
+
+    def match(self, others: "Looks") -> tuple[Floats, Floats]:
+        """Return the likeness, and how many pixels higher than the other each picture sits."""
+        posed, shape = others._posed, (len(self), len(others), len(POSES))
+        by_grey = self._shapes[:, 0] @ posed._shapes.transpose(1, 2, 0)
+        poses = by_grey.max(axis=0).reshape(shape)
+        best = poses.argmax(axis=2)[..., None]
+        shared = np.take_along_axis((self._hues @ posed._hues.T).reshape(shape), best, axis=2)
+        penalty = _colour_penalty(self.colourfulness[:, None], others.colourfulness, shared[..., 0])
+        return np.take_along_axis(poses, best, axis=2)[..., 0] - penalty, _RISES[best[..., 0]]
 
     def likeness_to_next(self) -> Floats:
         """`[N - 1]`"""
         shape = np.einsum("naf,nbf->nab", self._shapes[1:], self._shapes[:-1]).max(axis=(1, 2))
-        shared = (self._colours[1:] * self._colours[:-1]).mean(axis=1)
+        shared = np.vecdot(self._hues[1:], self._hues[:-1])
         return np.asarray(
             shape - _colour_penalty(self.colourfulness[1:], self.colourfulness[:-1], shared)
         )
+
+    def levelled(self, axis: int) -> "Looks":
+        """Return them with every row, or column, equally bright, which undoes a straight wipe."""
+        gains = 100 / (self.lines[:, axis] + 5)
+        return Looks(self.pictures * np.expand_dims(gains, (2 - axis, 3)))
 
     def greyed(self) -> "Looks":
         greys = (
@@ -90,38 +128,67 @@ class Looks:
         return np.ascontiguousarray(self.pictures.transpose(0, 3, 1, 2), np.float32)
 
     @cached_property
-    def _detail(self) -> Floats:
-        """`[N, 2, 24, 24]`: grey by each formula, less its blur."""
+    def _greys(self) -> Floats:
+        """`[N, 2, 24, 24]`: by each formula."""
         greys = GREY_WEIGHTS @ self._planes.reshape(len(self), 3, SLOT_PX**2)
-        greys = greys.reshape(len(self), len(GREY_WEIGHTS), SLOT_PX, SLOT_PX)
-        return np.asarray(greys - _BLUR @ greys @ _BLUR.T)
+        return greys.reshape(len(self), len(GREY_WEIGHTS), SLOT_PX, SLOT_PX)
 
     @cached_property
     def _shapes(self) -> Floats:
-        return _unit(_middle(self._detail))
+        """`[N, 2, 144]`: the middle of each grey less its blur, of unit length."""
+        inner = _BLUR[MARGIN_PX:-MARGIN_PX]
+        return _unit(_middle(self._greys) - inner @ self._greys @ inner.T)
 
     @cached_property
-    def _templates(self) -> Floats:
-        return np.concatenate([_unit(_middle(self._detail, *shift)) for shift in SHIFTS], axis=1)
+    def _posed(self) -> "Looks":
+        """Each picture in each of the `POSES`."""
+        size, centre = (SLOT_PX, SLOT_PX), (SLOT_PX - 1) / 2
+        moves = [
+            np.array([[by, 0, centre * (1 - by) + dx], [0, by, centre * (1 - by) - dy]])
+            for dx, dy, by in POSES
+        ]
+        posed = [
+            cv2.warpAffine(picture, move, size, borderMode=cv2.BORDER_REPLICATE)
+            for picture in self.pictures.astype(np.float32)
+            for move in moves
+        ]
+        return Looks(np.array(posed).reshape(-1, *size, 3))
 
     @cached_property
     def _colours(self) -> Floats:
-        """`[N, 48]`: how far from grey each of 4 × 4 blocks is."""
-        blocks = _QUARTERS @ _middle(self._planes) @ _QUARTERS.T
-        return np.asarray(blocks - blocks.mean(axis=1, keepdims=True)).reshape(len(self), 48)
+        """`[N, 3, 9]`: how far from grey each of 3 × 3 blocks is."""
+        blocks = _THIRDS @ _middle(self._planes) @ _THIRDS.T
+        return np.asarray(blocks - blocks.mean(axis=1, keepdims=True)).reshape(len(self), 3, 9)
+
+    @cached_property
+    def _hues(self) -> Floats:
+        """`[N, 27]`: the colours, of unit length however dim they are."""
+        return _unit(self._colours.reshape(len(self), 1, 27))[:, 0]
 
 
-def _middle(planes: Floats, dx: int = 0, dy: int = 0) -> Floats:
-    left, top = MARGIN_PX + dx, MARGIN_PX + dy
-    return planes[..., top : top + SIDE_PX, left : left + SIDE_PX]
+def faint_below(card_contrasts: Floats) -> float:
+    """Return the contrast under which a slot is empty, in a game whose cards have these."""
+    usual = float(np.median(card_contrasts)) if len(card_contrasts) else 0.0
+    return max(FLAT_CONTRAST, FAINT_SHARE * usual)
+
+
+def most_typical(pictures: Pixels, compared: int = 50) -> Pixels:
+    """Return the picture that is nearest to the others, pixel by pixel."""
+    some = pictures[:: len(pictures) // compared + 1]
+    distances = np.abs(some - np.median(some, axis=0)).mean(axis=(1, 2, 3))
+    return np.asarray(some[distances.argmin()])
+
+
+def _middle(planes: Floats) -> Floats:
+    return planes[..., MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
 
 
 def _unit(planes: Floats) -> Floats:
-    vectors = planes.reshape(*planes.shape[:2], SIDE_PX**2)
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=2, keepdims=True) + 1e-3))
+    vectors = planes.reshape(*planes.shape[:2], math.prod(planes.shape[2:]))
+    return np.asarray(vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-3))
 
 
 def _colour_penalty(one: Floats, other: Floats, shared: Floats) -> Floats:
-    """By the distance between two colourings, from their sizes and product. None if one is grey."""
-    distance = np.sqrt(np.maximum(one**2 + other**2 - 2 * shared, 0)) / (one + other + GREY_COLOUR)
-    return np.asarray(COLOUR_WEIGHT * distance * (np.minimum(one, other) > GREY_COLOUR))
+    """From two colourfulnesses and the cosine between the hues. A grey has no hue to differ."""
+    vividness = ((np.minimum(one, other) - GREY_COLOUR) / FULL_COLOUR).clip(0, 1)
+    return np.asarray(COLOUR_WEIGHT * (1 - shared) * vividness)

@@ -40,8 +40,8 @@ class CardBook:
         self, look: Pixels, picture: Pixels, known: tuple[CardReader, tuple[str, ...]] | None
     ) -> str:
         """By a run's `known` cards, or else by this book. A new look gets a name for now."""
-        if known and (action := known[0].read(look[None])[0][0]) >= 0:
-            return self._project.current_id(known[1][int(action)])
+        if known and (action := known[0].action_of(look)) >= 0:
+            return self._project.current_id(known[1][action])
         if self._looks:
             likeness = Looks(look[None]).likeness(Looks(np.array(self._looks)))[0]
             if likeness.max() >= SAME_LOOK:

@@ -12,7 +12,7 @@ from kibitz.core.project.events import BY_MOUSE, Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.models.live.card_book import CardBook
-from kibitz.models.live.plays import Glimpse, Play, PlayTracker
+from kibitz.models.live.plays import HandFrame, Play, PlayTracker
 from kibitz.models.live.take import Take
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Scribe:
         view = view_of(shot.pixels, regions)
         if view.slots is not None and (hand := regions.hand):
             row = shot.pixels[hand.y : hand.bottom, hand.x : hand.right].copy()
-            self._tracker.see(Glimpse(t, view.slots, view.gauge, row))
+            self._tracker.see(HandFrame(t, view.slots, view.gauge, row))
         self._write_down()
 
     def finish(self) -> None:
@@ -72,7 +72,7 @@ class Scribe:
         picture = np.array_split(row, self._regions.slots, axis=int(row.shape[1] >= row.shape[0]))[
             play.slot
         ]
-        known = (policy.hand.cards, policy.action_ids) if policy and policy.hand.cards else None
+        known = (policy.hand.cards, policy.action_ids) if policy else None
         x, y = (round(value, 2) for value in play.point_px)
         return Event(
             round(play.t, 3),

@@ -25,9 +25,9 @@ from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
-from kibitz.models.workflows.advice import Advice
+from kibitz.models.policy.advice import Advice
 from kibitz.models.workflows.recordings import Arrival, add_videos, inspect_video
-from kibitz.models.workflows.shown import shown_line, shown_path
+from kibitz.models.workflows.shown import LASTS_S, shown_line, shown_path
 
 TAKES = ".takes"
 
@@ -57,6 +57,7 @@ class Take:
             opened.callback(self._recorder.close)
             self._opened = opened.pop_all()
         self._shown: object = None
+        self._noted_at_s = 0.0
 
     @property
     def labels(self) -> int:
@@ -73,8 +74,10 @@ class Take:
         self._save(replace(self._slate, uncovered=(*self._slate.uncovered, span)))
 
     def note_advice(self, at_s: float, advice: Advice | None) -> None:
-        if (shown := advice and advice.shown) != self._shown:
-            self._shown = shown
+        """A line is written when the move on show changes, and now and then while it stays."""
+        shown, since_s = advice and advice.showing.move, at_s - self._noted_at_s
+        if shown != self._shown or (shown and since_s >= LASTS_S / 2):
+            self._shown, self._noted_at_s = shown, at_s
             with self._shown_path.open("a", encoding="utf-8") as file:
                 file.write(shown_line(at_s - self.began_at_s, advice))
 

@@ -15,13 +15,13 @@ from kibitz.core.project.proposals import Proposal
 from kibitz.models.live.adviser import LiveAdviser
 from kibitz.models.live.scribe import Scribe
 from kibitz.models.live.take import Take
+from kibitz.models.policy.advice import UNFAMILIAR, Advice
 from kibitz.models.policy.devices import use_threads
-from kibitz.models.workflows.advice import Advice
 
 if TYPE_CHECKING:
     from kibitz.models.live.spotter import LiveSpotter
+    from kibitz.models.runs.checkpoints import Run
     from kibitz.models.workflows.spotter_lessons import Spotter
-    from kibitz.models.workflows.trained import Run
 
 STATES_PER_S = 10.0
 RECORDED_PER_S = 30.0
@@ -38,6 +38,8 @@ class Plan:
     paused: bool = False
     record: bool = False
     label: bool = False
+    anywhere: bool = False
+    """Whether to overrule the scene filter, whatever the project says."""
     states_per_s: float = STATES_PER_S
     in_the_way: tuple[Rect, ...] = ()
     """Our own windows, which a grab of the screen would see."""
@@ -48,7 +50,6 @@ class Sight:
     shot: Shot | None = None
     regions: Regions | None = None
     advice: Advice | None = None
-    familiar: bool = True
     problem: str = ""
     """Why there is no advice."""
     recorded_s: float | None = None
@@ -57,6 +58,11 @@ class Sight:
     """Since watching began."""
     proposals: tuple[Proposal, ...] = ()
     """The moves spotted so far, on that same clock."""
+
+    @property
+    def familiar(self) -> bool:
+        """Whether the picture counts as play."""
+        return not (self.advice and self.advice.is_silenced)
 
 
 class Watcher:
@@ -106,11 +112,11 @@ class Watcher:
         if any(rect.overlaps(shot.rect) for rect in plan.in_the_way):
             return Sight(problem="move this window off the game")
         regions, problem = regions_for(plan.project, shot)
-        advice, familiar = None, True
+        advice = None
         if advise and regions and plan.run:
             t = self._seconds_at(shot.at_s)
-            advice, familiar = self._adviser_for(plan, plan.run).advise(t, shot.pixels, regions)
-            problem = "" if familiar else "this looks unlike anything that the model trained on"
+            advice = self._adviser_for(plan, plan.run).advise(t, shot.pixels, regions)
+            problem = f"no suggestions: {UNFAMILIAR}" if advice.is_silenced else ""
         if plan.record:
             try:
                 self._record(plan, shot, regions)
@@ -121,7 +127,7 @@ class Watcher:
         take = self._take
         recorded_s = shot.at_s - take.began_at_s if take else None
         labels = take.labels if take and self._scribe else None
-        return Sight(shot, regions, advice, familiar, problem, recorded_s, labels)
+        return Sight(shot, regions, advice, problem, recorded_s, labels)
 
     def _seconds_at(self, at_s: float) -> float:
         return round(at_s - self._began_at_s, 3)
@@ -138,10 +144,11 @@ class Watcher:
             self._proposals = (*self._proposals, *found)[-MAX_PROPOSALS:]
 
     def _adviser_for(self, plan: Plan, run: "Run") -> LiveAdviser:
-        threshold = run.info.threshold_for(plan.project.settings.suggestions_per_min)
-        if self._adviser is None or self._advising != (run, threshold):
+        rule = run.info.display_rule(plan.project.settings)
+        rule = replace(rule, anywhere=rule.anywhere or plan.anywhere)
+        if self._adviser is None or self._advising != (run, rule):
             use_threads(1)
-            self._adviser, self._advising = LiveAdviser(run.policy, threshold), (run, threshold)
+            self._adviser, self._advising = LiveAdviser(run.policy, rule), (run, rule)
         return self._adviser
 
     def _record(self, plan: Plan, shot: Shot, regions: Regions | None) -> None:

@@ -1,27 +1,41 @@
-"""A trained policy: states in, predictions out."""
+"""A trained policy: observations in, predictions out."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.arrays import Bools, Floats, Pixels
 from kibitz.core.media.state import State
 from kibitz.core.project.geometry import Grid
-from kibitz.models.hand.reader import HandReader, HandReadings
-from kibitz.models.policy.familiarity import Familiarity
-from kibitz.models.policy.habit import Habit, bins_at
-from kibitz.models.policy.network import Network
+from kibitz.models.hand.reader import HandReader
+from kibitz.models.hand.tracker import Hands
+from kibitz.models.policy import hand_features
+from kibitz.models.policy.blend import BlendWeights, HeadOutputs, Targets
+from kibitz.models.policy.cell_scorer import NEVER_PLAYED
+from kibitz.models.policy.network import Boards, Network
+from kibitz.models.policy.observer import BATCH, Observation, Observer
+from kibitz.models.policy.places import Aims, logistic_mixture
+from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.prediction import Prediction
+from kibitz.models.policy.prior import LinearPrior, bins_at
 from kibitz.models.policy.samples import Samples
-from kibitz.models.policy.trust import Opinions, Trust, Truth
+from kibitz.models.policy.scene_filter import SceneFilter
 from kibitz.models.policy.zones import zone_activity
 
-BATCH = 8
+
+class _Readings(NamedTuple):
+    """What the network and the prior make of B states, before they are blended."""
+
+    outputs: HeadOutputs
+    aims: tuple[Floats, Floats, Floats]
+    taken: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,80 +43,113 @@ class Policy:
     """Nothing in it changes once it is made, so threads may share one."""
 
     action_ids: tuple[str, ...]
+    trained: Bools
+    """Which actions had a training label. No other is ever suggested."""
     grid: Grid
     landscape: bool
     network: Network
-    habit: Habit
+    prior: LinearPrior
     hand: HandReader
-    familiarity: Familiarity
-    trust: Trust = field(default_factory=Trust)
+    scenes: SceneFilter
+    playability: Playability
+    weights: BlendWeights = field(default_factory=BlendWeights)
 
-    def predict(self, state: State) -> Prediction:
-        return self._predict_batch([state])[0]
+    def observer(self) -> Observer:
+        return Observer(self.hand, self.scenes)
 
-    def predict_all(self, states: Iterable[State]) -> Iterator[Prediction]:
-        remaining = iter(states)
+    def predict(self, seen: Observation | State) -> Prediction:
+        """A bare state is observed by itself, with no memory of the hand."""
+        observation = self.observer().observe(seen) if isinstance(seen, State) else seen
+        return self._predict_batch([observation])[0]
+
+    def predict_all(self, observations: Iterable[Observation]) -> Iterator[Prediction]:
+        remaining = iter(observations)
         while batch := list(islice(remaining, BATCH)):
             yield from self._predict_batch(batch)
 
-    def opinions_on(self, samples: Samples) -> tuple[Opinions, Truth]:
-        """With `places` as the densities at each sample's true action and place."""
-        parts = []
-        board_xy = torch.tensor(samples.board_xy).nan_to_num()
-        actions, bins = torch.tensor(samples.actions), bins_at(board_xy, self.habit.shape)
+    def outputs_on(self, samples: Samples) -> tuple[HeadOutputs, Targets]:
+        """Return the outputs with the cells given each sample's true action, and the truth."""
+        actions, parts = torch.tensor(samples.actions), []
         for start in range(0, len(samples), BATCH):
             rows = slice(start, start + BATCH)
             frames = np.stack([load() for load in samples.loaders[rows]])
-            acting, logits, *heatmaps = self._opinions(frames, samples.hands[rows])
-            picked = torch.arange(len(frames)), actions[rows], bins[rows]
-            masses = torch.stack([maps.flatten(2)[picked] for maps in heatmaps], dim=1)
-            parts.append((acting, logits, masses * heatmaps[0][0, 0].numel()))
-        acting, logits, places = (torch.cat(part) for part in zip(*parts, strict=True))
-        places[~torch.tensor(samples.is_placed)] = 1
-        truth = Truth(torch.tensor(samples.is_move), actions, torch.tensor(samples.ticks).float())
-        return Opinions(acting, logits, places), truth
+            acting, logits, cells = self._read(frames, samples.hands[rows]).outputs
+            parts.append((acting, logits, cells[torch.arange(len(frames)), actions[rows]]))
+        board_xy = torch.tensor(samples.board_xy).nan_to_num()
+        true_cells = bins_at(board_xy, (self.grid.rows, self.grid.columns))
+        true_cells[~torch.tensor(samples.is_placed)] = -1
+        targets = Targets(actions, true_cells, torch.tensor(samples.ticks).float())
+        return HeadOutputs(*(torch.cat(part) for part in zip(*parts, strict=True))), targets
 
     @cached_property
     def _frozen(self) -> Network:
         return self.network.frozen()
 
-    @torch.no_grad()
-    def _opinions(self, frames: Pixels, hands: Floats) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Logits of acting and of actions as in `Opinions`; the network's heatmaps; the habit's."""
-        habit = self.habit.logits(torch.from_numpy(hands))
-        sources = self._frozen(frames, habit.to(self._frozen.centres.device))
-        zones = np.stack([zone_activity(pair, self.landscape) for pair in frames])
-        learnt = torch.cat([sources.acting[:, None], sources.log_joint.logsumexp(dim=1)], dim=1)
-        logits = torch.stack([learnt.cpu() - habit, habit], dim=2)
-        return (
-            logits[:, 0],
-            logits[:, 1:],
-            self._frozen.place_head.heatmaps(sources, self.habit.shape).cpu(),
-            self.habit.heatmaps(torch.from_numpy(zones)),
-        )
+    @cached_property
+    def _has_card(self) -> Bools:
+        return self.hand.cards.has_card(len(self.action_ids))
 
-    def _predict_batch(self, states: Sequence[State]) -> list[Prediction]:
-        frames = np.array([(state.now.board, state.past.board) for state in states])
-        slots = _stack([state.now.slots for state in states])
-        hands = self.hand.read(len(states), slots, _stack([state.now.gauge for state in states]))
+    @cached_property
+    def _scored_cells(self) -> Tensor | slice:
+        """For each cell, the cell scorer's. They differ only on a very fine grid."""
+        scored = self.network.scorer.grid
+        cells = [scored.cell_at(self.grid.centre(cell)) for cell in range(self.grid.cells)]
+        return slice(None) if scored == self.grid else torch.tensor(cells)
+
+    @torch.no_grad()
+    def _read(self, frames: Pixels, hands: Floats) -> _Readings:
+        network, features = self._frozen, torch.from_numpy(hands)
+        prior, device = self.prior.logits(features), network.pointer.centres.device
+        sources, scores = network(Boards.of(frames), features.to(device), prior.to(device))
+        weights, centres, spreads = (
+            part.cpu().numpy() for part in network.pointer.place_head.likeliest(sources)
+        )
+        aimed = logistic_mixture(weights, centres, spreads, (self.grid.rows, self.grid.columns))
+        zones = np.stack([zone_activity(pair, self.landscape) for pair in frames])
+        moves = scores.moves.cpu()
+        by_action = moves.logsumexp(dim=2)
+        acting = sources.acting.cpu(), by_action.logsumexp(dim=1), prior[:, 0]
+        actions = sources.log_joint.logsumexp(dim=1).cpu(), by_action, prior[:, 1:]
+        cells = (
+            torch.from_numpy(aimed).flatten(2),
+            moves[..., self._scored_cells].softmax(dim=2),
+            self.prior.cells(torch.from_numpy(zones)),
+        )
+        outputs = HeadOutputs(_beside_prior(acting), _beside_prior(actions), torch.stack(cells, 3))
+        is_free = scores.contents.softmax(dim=2)[..., NEVER_PLAYED].cpu()[:, self._scored_cells]
+        return _Readings(outputs, (weights, centres, spreads), is_free.numpy() < 0.5)
+
+    def _predict_batch(self, seen: Sequence[Observation]) -> list[Prediction]:
+        frames = np.array([(each.state.now.board, each.state.past.board) for each in seen])
+        hands = seen[0].hand if len(seen) == 1 else Hands.joined([each.hand for each in seen])
         with torch.inference_mode():
-            acting, actions, learnt, usual = self._opinions(frames, self.hand.features(hands))
-            acting, actions = self.trust.blend(Opinions(acting, actions, learnt))
-            heatmaps = torch.lerp(usual, learnt, self.trust.network_share).numpy()
-            chances, choices = acting.sigmoid().tolist(), actions.softmax(dim=1).numpy()
+            read = self._read(frames, hand_features.features(hands, self._has_card))
+            acting, actions, cells = self.weights.blend(read.outputs)
+            chances, places = acting.sigmoid().tolist(), cells.softmax(dim=2).numpy()
+            choices = (actions.softmax(dim=1).numpy() + 1e-20) * self.trained
+        choices /= choices.sum(axis=1, keepdims=True)
+        weights, centres, spreads = read.aims
+        usual, offsets = self.prior.usual_places.numpy(), self.prior.offsets.numpy()
+        ready_in_s, levels = self.playability.ready_in_s(hands), hands.levels.tolist()
         return [
             Prediction(
-                state.t,
+                each.t,
                 self.action_ids,
                 self.grid,
                 chances[n],
                 choices[n],
-                heatmaps[n],
-                HandReadings(hands.actions[n], hands.playable[n], hands.levels[n]),
+                places[n],
+                Aims(weights[n], centres[n], spreads, usual, self.weights.pointer_share, offsets),
+                hands[n],
+                ready_in_s[n],
+                self.playability.open_cells(read.taken[n]),
+                each.familiar,
+                levels[n] if self.playability.gauge_per_s and math.isfinite(levels[n]) else None,
             )
-            for n, state in enumerate(states)
+            for n, each in enumerate(seen)
         ]
 
 
-def _stack(pictures: list[Pixels | None]) -> Pixels | None:
-    return None if pictures[0] is None else np.array(pictures)
+def _beside_prior(logits: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+    pointer, scorer, prior = logits
+    return torch.stack([pointer - prior, scorer - prior, prior], dim=-1)

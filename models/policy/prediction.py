@@ -1,29 +1,19 @@
 """What the policy says of one state, and the ranked suggestions that follow from it."""
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kibitz.core.arrays import Floats
+from kibitz.core.arrays import Bools, Floats
 from kibitz.core.project.events import NOOP
 from kibitz.core.project.geometry import Grid, Point
-
-if TYPE_CHECKING:
-    from kibitz.models.hand.reader import HandReadings
+from kibitz.models.hand.tracker import Hands
+from kibitz.models.policy.places import TINY, Aims
 
 NO_CELL = -1
-HEATMAP_SIDE = 48
-TINY = 1e-12
-
-
-def heatmap_shape(grid: Grid) -> tuple[int, int]:
-    """Rows and columns: a whole number of bins to a cell, so that cells sum exactly."""
-    rows, columns = (n * max(math.ceil(HEATMAP_SIDE / n), 2) for n in (grid.rows, grid.columns))
-    return rows, columns
+MAPPED_ACTIONS = 12
+"""The heatmap of all actions is made from the likeliest."""
 
 
 class ScoreMode(StrEnum):
@@ -58,23 +48,24 @@ class Prediction:
     acting: float
     """The probability that a move comes one lead from now."""
     actions: Floats
-    """`[actions]`, given a move."""
-    heatmaps: Floats
-    """`[actions, rows, columns]`, each given its action."""
-    hand: "HandReadings"
+    """`[actions]`, given a move. It is 0 for an action that had no training label."""
+    cells: Floats
+    """`[actions, cells]`, each given its action."""
+    aims: Aims
+    hand: Hands
+    ready_in_s: Floats
+    """`[actions]`: how soon each can be played; infinite if there is no telling."""
+    open_cells: Bools
+    """`[actions, cells]`: where each can go."""
+    familiar: bool = True
+    """Whether the picture is play, and not a menu or another program."""
+    gauge_level: float | None = None
+    """From 0 to 1, where the gauge is known to be a bar."""
 
     @property
     def action_probs(self) -> dict[str, float]:
         moves = zip(self.action_ids, (self.acting * self.actions).tolist(), strict=True)
         return {NOOP: 1 - self.acting, **dict(moves)}
-
-    @cached_property
-    def cells(self) -> Floats:
-        """`[actions, cells]`, each given its action."""
-        count, height, width = self.heatmaps.shape
-        rows, columns = self.grid.rows, self.grid.columns
-        masses = _summing(rows, height) @ self.heatmaps @ _summing(columns, width).T
-        return masses.reshape(count, rows * columns)
 
     @property
     def grid_probs(self) -> Floats:
@@ -82,15 +73,17 @@ class Prediction:
 
     def heatmap(self, action_id: str | None = None) -> Floats:
         if action_id in self.action_ids:
-            return np.asarray(self.heatmaps[self.action_ids.index(action_id)])
-        return np.tensordot(self.actions, self.heatmaps, axes=1)
+            return self._heatmap(self.action_ids.index(action_id))
+        likeliest = np.argsort(-self.actions)[:MAPPED_ACTIONS]
+        shares = self.actions[likeliest] / self.actions[likeliest].sum()
+        return np.tensordot(shares, [self._heatmap(n) for n in likeliest.tolist()], axes=1)
 
     def moves(self, top: int = 3, mode: ScoreMode = ScoreMode.MUL) -> list[Suggestion]:
-        scores = mode.combine(self.acting * self.actions[:, None].astype(float), self.cells)
-        top = min(top, scores.size)
-        best = np.argpartition(-scores, top - 1, axis=None)[:top]
-        pairs = (divmod(int(n), self.grid.cells) for n in best[np.argsort(-scores.flat[best])])
-        return [self.suggestion(action, cell, mode) for action, cell in pairs]
+        trained = np.flatnonzero(self.actions > 0)
+        chances = self.acting * self.actions[trained, None].astype(float)
+        pairs = highest(mode.combine(chances, self.cells[trained]), top)
+        within = {row: self.aims.within_cells(trained[row], self.grid) for row in dict(pairs)}
+        return [self._suggestion(trained[row], cell, mode, within[row]) for row, cell in pairs]
 
     def ranked(
         self, act: bool, top: int = 3, mode: ScoreMode = ScoreMode.MUL, exclude_noop: bool = False
@@ -106,28 +99,38 @@ class Prediction:
         score = float(mode.combine(np.array(waiting), np.array(1.0)))
         return [Suggestion(NOOP, NO_CELL, None, waiting, 1.0, score), *moves][:top]
 
-    def suggestion(self, action: int, cell: int, mode: ScoreMode = ScoreMode.MUL) -> Suggestion:
+    def suggestion(self, action: int, cell: int) -> Suggestion:
+        within = self.aims.within_cells(action, self.grid)
+        return self._suggestion(action, cell, ScoreMode.MUL, within)
+
+    def _suggestion(self, action: int, cell: int, mode: ScoreMode, within: Floats) -> Suggestion:
         action_prob = self.acting * float(self.actions[action])
         cell_prob = float(self.cells[action, cell])
         score = float(mode.combine(np.array(action_prob), np.array(cell_prob)))
-        point = self._peak(self.heatmaps[action], cell)
+        gx, gy = self.grid.coordinates(cell)
+        dx, dy = _peak(within[gy, :, gx])
+        point = (gx + dx) / self.grid.columns, (gy + dy) / self.grid.rows
         return Suggestion(self.action_ids[action], cell, point, action_prob, cell_prob, score)
 
-    def _peak(self, heatmap: Floats, cell: int) -> Point:
-        """The centre of mass round the cell's hottest bin, which is finer than a bin."""
-        height, width = heatmap.shape
-        down, across = height // self.grid.rows, width // self.grid.columns
-        gx, gy = self.grid.coordinates(cell)
-        bins = heatmap[gy * down : (gy + 1) * down, gx * across : (gx + 1) * across]
-        row, column = (max(n - 1, 0) for n in divmod(int(bins.argmax()), across))
-        near = bins[row : row + 3, column : column + 3].tolist()
-        masses = [(m + TINY, x, y) for y, line in enumerate(near) for x, m in enumerate(line)]
-        total = sum(m for m, _, _ in masses)
-        dx, dy = sum(m * x for m, x, _ in masses) / total, sum(m * y for m, _, y in masses) / total
-        return (gx * across + column + dx + 0.5) / width, (gy * down + row + dy + 0.5) / height
+    def _heatmap(self, action: int) -> Floats:
+        within = self.aims.within_cells(action, self.grid)
+        masses = self.cells[action].reshape(self.grid.rows, 1, self.grid.columns, 1)
+        return np.asarray(within * masses).reshape(self.aims.usual.shape[1:])
 
 
-@cache
-def _summing(cells: int, bins: int) -> Floats:
-    """`[cells, bins]`: each row adds up one cell's bins."""
-    return np.eye(cells, dtype=np.float32).repeat(bins // cells, axis=1)
+def highest(scores: Floats, top: int) -> list[tuple[int, int]]:
+    """Return the rows and columns of the highest scores, the highest first."""
+    top = min(top, scores.size)
+    best = np.argpartition(-scores, top - 1, axis=None)[:top]
+    return [divmod(n, scores.shape[1]) for n in best[np.argsort(-scores.flat[best])].tolist()]
+
+
+def _peak(bins: Floats) -> Point:
+    """Return the centre of mass round a cell's hottest bin, from 0 to 1 across the cell."""
+    down, across = bins.shape
+    row, column = (max(n - 1, 0) for n in divmod(int(bins.argmax()), across))
+    near = bins[row : row + 3, column : column + 3].tolist()
+    masses = [(m + TINY, x, y) for y, line in enumerate(near) for x, m in enumerate(line)]
+    total = sum(m for m, _, _ in masses)
+    dx, dy = sum(m * x for m, x, _ in masses) / total, sum(m * y for m, _, y in masses) / total
+    return (column + dx + 0.5) / across, (row + dy + 0.5) / down

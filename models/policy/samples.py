@@ -10,12 +10,14 @@ import cv2
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints, Pixels
-from kibitz.core.media.state import BOARD_PX
-from kibitz.models.policy.familiarity import MAX_EXAMPLES, outline
+from kibitz.core.media.state import BOARD_PX, shrink
+from kibitz.models.policy.scene_filter import MAX_EXAMPLES, THUMB_SIZE
 from kibitz.models.policy.zones import zone_activity
 
 WAIT = -1
 """The action number of a NOOP sample."""
+UNSURE = -100
+"""The contents of a cell that was played in, but too long ago to say what is there."""
 MAX_SHIFT_PX = 10
 TINT = 10.0
 """The spread of a random colour offset, in levels of 255."""
@@ -48,11 +50,15 @@ class Samples:
     board_xy: Floats
     """NaN for a NOOP or a move with no place. Those never train the grid head."""
     hands: Floats
-    """`HandReader.features`"""
+    """`hand_features.features`"""
+    contents: Ints
+    """`[N, rows, columns]`: what was lately played in each of the cell scorer's cells."""
     ticks: Floats
     """How many ticks of play each sample stands for."""
     moves: Ints
     """The move that a sample is a state of; a move has a few, a moment apart. `WAIT` for NOOPs."""
+    idle_hands: Floats
+    """The hand at many more waiting ticks. Needing no board, they cost the prior nothing."""
     landscape: bool
 
     def __len__(self) -> int:
@@ -76,10 +82,10 @@ class Samples:
         loaders = compress(self.loaders, self.is_placed)
         return np.array([zone_activity(load(), self.landscape) for load in loaders])
 
-    def outlines(self) -> Floats:
-        """Of some boards, evenly spread through the samples."""
+    def thumbs(self) -> Pixels:
+        """Return some boards, small, evenly spread through the samples."""
         loaders = self.loaders[:: len(self) // MAX_EXAMPLES + 1]
-        return np.array([outline(load()[0]) for load in loaders])
+        return np.array([shrink(load()[0], THUMB_SIZE) for load in loaders])
 
     def subset(self, chosen: Bools) -> "Samples":
         return Samples(
@@ -87,10 +93,22 @@ class Samples:
             self.actions[chosen],
             self.board_xy[chosen],
             self.hands[chosen],
+            self.contents[chosen],
             self.ticks[chosen],
             self.moves[chosen],
+            self.idle_hands,
             self.landscape,
         )
+
+    def thinned(self, moves: int, waits: int) -> "Samples":
+        """Return at most about so many of each kind, standing for as much play as all did."""
+        is_move = self.is_move
+        waits = min(waits, int(is_move.sum()))
+        shares = np.where(is_move, moves / is_move.sum(), waits / max((~is_move).sum(), 1)).clip(
+            max=1
+        )
+        weighted = replace(self, ticks=self.ticks / shares)
+        return weighted.subset(np.random.default_rng(0).random(len(self)) < shares)
 
     def mirrored(self, mirror: Mirror) -> "Samples":
         def flipped(load: Callable[[], Pixels]) -> Callable[[], Pixels]:
@@ -106,7 +124,10 @@ class Batch:
     """Of the samples: the moves, then the NOOPs."""
     frames: Pixels
     board_xy: Floats
+    contents: Ints
     shift_xy: Floats
+    tints: Floats
+    """`[B, 3]`, still to be added to the frames."""
 
 
 def draw_batch(
@@ -116,18 +137,18 @@ def draw_batch(
     draws = zip(pools, (moves, waits), strict=True)
     numbers = np.concatenate([rng.choice(pool, count) for pool, count in draws if pool.size])
     frames = np.empty((len(numbers), 2, BOARD_PX, BOARD_PX, 3), np.uint8)
-    board_xy = samples.board_xy[numbers]
+    board_xy, contents = samples.board_xy[numbers], samples.contents[numbers]
     shifts = rng.integers(-MAX_SHIFT_PX, MAX_SHIFT_PX + 1, (len(numbers), 2))
     for row, number in enumerate(numbers):
         pair = samples.loaders[number]()
         for mirror in mirrors:
             if rng.random() < 0.5:
                 pair, board_xy[row] = mirror.frames(pair), mirror.points(board_xy[row])
-        tint = rng.normal(0, TINT, 3) + rng.normal(0, TINT)
+                contents[row] = np.flip(contents[row], 1 - mirror.axis)
         for source, target in zip(pair, frames[row], strict=True):
             _shift(source, shifts[row], target)
-            cv2.add(target, np.append(tint.round(), 0), target)
-    return Batch(numbers, frames, board_xy, shifts / BOARD_PX)
+    tints = rng.normal(0, TINT, (len(numbers), 3)) + rng.normal(0, TINT, (len(numbers), 1))
+    return Batch(numbers, frames, board_xy, contents, shifts / BOARD_PX, tints)
 
 
 def _shift(source: Pixels, by_xy: Ints, target: Pixels) -> None:

@@ -10,12 +10,13 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats
 from kibitz.core.media.state import TICK_S
 from kibitz.core.project.geometry import Grid, Point, Rect
+from kibitz.models.policy.display import runs_of
 from kibitz.models.policy.prediction import Prediction
-from kibitz.models.policy.timing import runs_of
 
 Z_95 = 1.96
 IN_TIME_S = 0.4
 """A move is announced if `act` is on within this of its state's time."""
+SHIFT_SHARES = (0.17, 0.29, 0.41, 0.53, 0.67, 0.71, 0.83)
 MEASURES = ("action", "cell", "within_one_cell", "both")
 
 
@@ -34,6 +35,8 @@ class Row:
     """Of always suggesting the commonest moves of the training labels."""
     noop: Figure | None
     """Of never suggesting anything."""
+    p_value: float | None = None
+    """That the model would lead `commonest` by so much on these moves, if it were no better."""
 
 
 @dataclass(frozen=True)
@@ -105,9 +108,12 @@ class Track:
     states_s: Floats
     """For each move, its state's time."""
     releases_s: Floats
+    held: Bools | bool = False
+    """The ticks that show the player's choice. What is on show in them announces nothing."""
 
-    def announced(self) -> Bools:
-        on_s = self.times_s[self.act]
+    def announced(self, shift: int = 0) -> Bools:
+        """`shift` moves `act` on by so many ticks, round the ends, to see what luck would do."""
+        on_s = self.times_s[np.roll(self.act, shift) & np.logical_not(self.held)]
         first = np.searchsorted(on_s, self.states_s - IN_TIME_S - 1e-6)
         return np.asarray(np.searchsorted(on_s, self.states_s + IN_TIME_S + 1e-6) > first)
 
@@ -137,6 +143,8 @@ class Scorecard:
     """Played, then suggested."""
     verdict: str = ""
     label_problems: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Of footage unlike the training's."""
     learning_curve: tuple[CurvePoint, ...] = ()
     format: int = 1
 
@@ -151,7 +159,10 @@ def score(
             baseline = [trial.hit(measure, commonest, top, grid) for trial in trials]
             if count := len(model) - model.count(None):
                 hits = model.count(True), baseline.count(True), 0
-                rows[f"{measure}_top{top}"] = Row(*(proportion(each, count) for each in hits))
+                own, usual, never = (proportion(each, count) for each in hits)
+                rows[f"{measure}_top{top}"] = Row(
+                    own, usual, never, paired_p_value(model, baseline)
+                )
     if placed := [trial for trial in trials if trial.board_xy]:
         errors = _median([trial.error_px(trial.guess) for trial in placed])
         rows["error_px"] = Row(errors, _median([t.error_px(commonest) for t in placed]), None)
@@ -160,8 +171,7 @@ def score(
     moves = sum(len(track.states_s) for track in tracks)
     minutes = ticks * TICK_S / 60
     if ticks and moves:
-        announced = sum(int(track.announced().sum()) for track in tracks), moves, 0
-        rows["announced"] = Row(*(proportion(each, moves) for each in announced))
+        rows |= _announcements(tracks)
         alarms = sum(len(track.false_alarms()) for track in tracks)
         rows["false_alarms_per_min"] = Row(_rate(alarms, minutes), None, Figure(0, 0, 0))
         # Ticks are not independent, but the stretches between moves nearly are.
@@ -172,6 +182,32 @@ def score(
     for trial in trials:
         confusion.setdefault(trial.action_id, Counter())[trial.guess.actions[0]] += 1
     return Scorecard(len(trials), minutes, rows, {k: dict(confusion[k]) for k in sorted(confusion)})
+
+
+def _announcements(tracks: Sequence[Track]) -> dict[str, Row]:
+    """The peer of good timing is the same suggestions at the wrong times."""
+    model = np.concatenate([track.announced() for track in tracks])
+    shifted = [[t.announced(round(share * len(t.act))) for t in tracks] for share in SHIFT_SHARES]
+    by_luck = np.array([np.concatenate(each) for each in shifted])
+    # The typical shift is the peer, since any one may happen to fall in step with the moves.
+    typical = by_luck[np.argsort(by_luck.sum(axis=1))[len(by_luck) // 2]]
+    own, luck, always, never = (
+        proportion(float(hits), len(model)) for hits in (model.sum(), typical.sum(), len(model), 0)
+    )
+    return {
+        "announced": Row(own, always, never),
+        "announced_over_luck": Row(
+            own, luck, None, paired_p_value(model.tolist(), typical.tolist())
+        ),
+    }
+
+
+def paired_p_value(one: Sequence[bool | None], other: Sequence[bool | None]) -> float:
+    """Return McNemar's exact one-sided p-value for `one` being right more often than `other`."""
+    pairs = list(zip(map(bool, one), map(bool, other), strict=True))
+    wins, losses = pairs.count((True, False)), pairs.count((False, True))
+    ways = sum(math.comb(wins + losses, fewer) for fewer in range(losses + 1))
+    return float(ways / 2 ** (wins + losses))
 
 
 def proportion(hits: float, count: int) -> Figure:

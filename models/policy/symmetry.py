@@ -8,8 +8,8 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.project.geometry import Grid
-from kibitz.models.policy.habit import Habit
 from kibitz.models.policy.policy import Policy
+from kibitz.models.policy.prior import LinearPrior
 from kibitz.models.policy.samples import Mirror, Samples
 
 MIN_MOVES = 10
@@ -17,19 +17,22 @@ TOLERATED_LOSS = 0.4
 """In nats a move: about what a favourite side costs. A lopsided rule costs several."""
 
 
-def fit_habit(action_count: int, grid: Grid, training: Samples, held_out: Samples | None) -> Habit:
-    """A habit is quick to fit, so each mirror is simply tried on held-out play."""
+def fit_prior(
+    action_count: int, grid: Grid, training: Samples, held_out: Samples | None
+) -> LinearPrior:
+    """A prior is quick to fit, so each mirror is simply tried on held-out play."""
     judged = held_out and held_out.move_count >= MIN_MOVES and held_out.is_placed.any()
-    habits = []
+    priors = []
     for mirror in (None, *Mirror) if judged else (None,):
-        habits.append(Habit(action_count, grid))
-        habits[-1].fit(training, mirror)
-        habits[-1].requires_grad_(False)
-    return (
-        min(habits, key=lambda habit: habit.place_loss(held_out))
+        priors.append(LinearPrior(action_count, grid))
+        priors[-1].fit_places(training, mirror)
+    best = (
+        min(priors, key=lambda each: each.place_loss(held_out))
         if held_out and judged
-        else habits[0]
+        else priors[0]
     )
+    best.fit_actions(training)
+    return best.requires_grad_(False)
 
 
 def find_mirrors(policy: Policy, held_out: Samples) -> tuple[Mirror, ...]:
@@ -46,6 +49,6 @@ def find_mirrors(policy: Policy, held_out: Samples) -> tuple[Mirror, ...]:
 
 
 def _loss_by_move(policy: Policy, moves: Samples) -> Floats:
-    losses = policy.trust.losses(*policy.opinions_on(moves))
+    losses = policy.weights.losses(*policy.outputs_on(moves))
     _, move, counts = np.unique(moves.moves, return_inverse=True, return_counts=True)
     return np.bincount(move, (losses.action + losses.place).numpy()) / counts

@@ -6,34 +6,38 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from kibitz.core.media.state import BOARD_PX
 from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
-from kibitz.models.policy.devices import prefers_bfloat16
+from kibitz.models.policy.blend import BlendWeights
+from kibitz.models.policy.cell_scorer import CellScores
+from kibitz.models.policy.devices import prefers_bfloat16, use_threads
 from kibitz.models.policy.epoch import Epoch
-from kibitz.models.policy.familiarity import Familiarity
-from kibitz.models.policy.habit import bins_at
-from kibitz.models.policy.network import Network, seeded
+from kibitz.models.policy.network import Boards, Network
+from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.policy import Policy
-from kibitz.models.policy.samples import Batch, Mirror, Samples, draw_batch
-from kibitz.models.policy.symmetry import find_mirrors, fit_habit
-from kibitz.models.policy.trust import DEFAULTS, Trust, means
+from kibitz.models.policy.prior import bins_at
+from kibitz.models.policy.samples import UNSURE, Batch, Mirror, Samples, draw_batch
+from kibitz.models.policy.scene_filter import SceneFilter
+from kibitz.models.policy.stem import PATCH, seeded
+from kibitz.models.policy.symmetry import find_mirrors, fit_prior
 
 MIRROR_EPOCH = 4
 """After this one, the policy knows enough to be tried on reflections."""
 BATCH_MOVES, BATCH_WAITS = 11, 5
 LEARNING_RATE = 3e-3
-PLACE_HEAD_BOOST = 6
-WEIGHT_DECAY = 0.05
+PLACE_HEAD_BOOST, SCORER_BOOST = 6, 1.5
+WEIGHT_DECAY, SCORER_WEIGHT_DECAY = 0.05, 0.2
 STRAY_SHARE = 0.02
 """Of moves go to a usual place whatever the board, so that one odd label pulls on nothing."""
-MAX_JUDGED_SAMPLES = 1500
+MAX_JUDGED = {True: (750, 300), False: (150, 150)}
+"""How many states of moves, and NOOPs, judge an epoch: of held-out play, and of training's."""
 
 
 def rate_share(done: float) -> float:
@@ -42,38 +46,38 @@ def rate_share(done: float) -> float:
 
 
 def steps_an_epoch(move_count: int) -> int:
-    return min(50 + move_count // 4, 800)
+    return min(40 + move_count // 6, 800)
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons:
+class TrainingData:
     """All that a policy is trained from."""
 
     action_ids: tuple[str, ...]
     grid: Grid
     hand: HandReader
+    playability: Playability
     training: Samples
     held_out: Samples | None
 
 
 class Trainer:
     def __init__(
-        self, lessons: Lessons, device: torch.device, seed: int, mirrors: tuple[Mirror, ...] = ()
+        self, data: TrainingData, device: torch.device, seed: int, mirrors: tuple[Mirror, ...] = ()
     ) -> None:
-        self._lessons, self._device, self._seed = lessons, device, seed
-        self.steps = steps_an_epoch(lessons.training.move_count)
+        self._data, self._device, self._seed = data, device, seed
+        self.steps = steps_an_epoch(data.training.move_count)
         with seeded(seed):
-            self.network = Network(len(lessons.action_ids)).to(device)
+            self.network = Network(len(data.action_ids), data.grid).to(device)
         self.optimiser = _optimiser(self.network)
-        self.mirrors = mirrors
-        judged = lessons.held_out or lessons.training
-        share = MAX_JUDGED_SAMPLES / len(judged)
-        self._judged = judged.subset(np.random.default_rng(0).random(len(judged)) < share)
-        held_out = self._judged if lessons.held_out else None
-        self._familiarity = Familiarity.learn(lessons.training.outlines(), self._judged.outlines())
-        self._habit = fit_habit(len(lessons.action_ids), lessons.grid, lessons.training, held_out)
-        self._habit_logits = self._habit.logits(torch.from_numpy(lessons.training.hands)).to(device)
-        places = self._habit.usual_places.flatten(1)
+        self.mirrors, self._noise = mirrors, torch.Generator(device)
+        self._judged = (data.held_out or data.training).thinned(*MAX_JUDGED[bool(data.held_out)])
+        held_out = self._judged if data.held_out else None
+        self._scenes = SceneFilter.learn(data.training.thumbs(), self._judged.thumbs())
+        self._prior = fit_prior(len(data.action_ids), data.grid, data.training, held_out)
+        hands = torch.from_numpy(data.training.hands)
+        self._hands, self._prior_logits = hands.to(device), self._prior.logits(hands).to(device)
+        places = self._prior.usual_places.flatten(1)
         self._log_usual = (places * places.shape[1]).log().to(device)
 
     def run_epoch(
@@ -81,87 +85,120 @@ class Trainer:
     ) -> tuple[Policy, Epoch]:
         """The learning rate rises and falls once over `of_round`, which `progress` follows."""
         rng = np.random.default_rng([self._seed, number])
+        self._noise.manual_seed(int(rng.integers(1 << 62)))
         total = 0.0
         with closing(self._batches(rng)) as batches:
-            for step, batch in enumerate(batches):
+            for step, (batch, boards) in enumerate(batches):
                 done = (of_round.index(number) + step / self.steps) / len(of_round)
                 progress(done)
                 for group in self.optimiser.param_groups:
                     group["lr"] = LEARNING_RATE * group["boost"] * rate_share(done)
-                total += self._step(batch)
+                total += self._step(batch, boards)
         policy, held_out_loss, held_out_action = self.judge(self.network)
-        if number == MIRROR_EPOCH and self._lessons.held_out:
+        if number == MIRROR_EPOCH and self._data.held_out:
             self.mirrors = find_mirrors(policy, self._judged)
         return policy, Epoch(number, total / self.steps, held_out_loss, held_out_action)
 
     def judge(self, network: Network) -> tuple[Policy, float | None, float | None]:
         """A calibrated policy, and its loss and action accuracy if there is held-out play."""
-        lessons = self._lessons
+        data = self._data
         policy = Policy(
-            lessons.action_ids,
-            lessons.grid,
-            lessons.training.landscape,
+            data.action_ids,
+            np.isin(np.arange(len(data.action_ids)), data.training.actions),
+            data.grid,
+            data.training.landscape,
             copy.deepcopy(network).to(self._device),
-            self._habit,
-            lessons.hand,
-            self._familiarity,
+            self._prior,
+            data.hand,
+            self._scenes,
+            data.playability,
         )
-        opinions, truth = policy.opinions_on(self._judged)
-        trust = Trust.fit(opinions, truth, self._judged.move_count)
-        if not lessons.held_out:
+        outputs, targets = policy.outputs_on(self._judged)
+        weights = BlendWeights.fit(outputs, targets, self._judged.move_count)
+        if not data.held_out:
             # Training samples flatter the network: they may set the rate of acting, and no more.
-            return replace(policy, trust=Trust(trust.weights[:3] + DEFAULTS[3:])), None, None
-        loss = float(sum(means(trust.losses(opinions, truth), truth)))
-        right = trust.blend(opinions)[1].argmax(dim=1) == truth.actions
-        return replace(policy, trust=trust), loss, float(right[truth.is_move].float().mean())
+            return replace(policy, weights=weights.for_acting_only()), None, None
+        loss = float(weights.losses(outputs, targets).mean(targets))
+        right = weights.blend(outputs)[1].argmax(dim=1) == targets.actions
+        accuracy = float(right[targets.actions >= 0].float().mean())
+        return replace(policy, weights=weights), loss, accuracy
 
-    def _batches(self, rng: np.random.Generator) -> Generator[Batch, None, None]:
+    def _batches(self, rng: np.random.Generator) -> Generator[tuple[Batch, Boards], None, None]:
         """Each is read and augmented on another core while the one before is learnt."""
-        draw = partial(
-            draw_batch, self._lessons.training, BATCH_MOVES, BATCH_WAITS, self.mirrors, rng
-        )
-        with ThreadPoolExecutor(1, "batches") as worker:
-            coming = worker.submit(draw)
-            for _ in range(self.steps):
-                batch, coming = coming.result(), worker.submit(draw)
-                yield batch
+        side = BOARD_PX // PATCH
+        dtype = torch.bfloat16 if prefers_bfloat16(self._device) else torch.float32
+        shape = BATCH_MOVES + BATCH_WAITS, side, side, 6 * PATCH**2
+        buffers = [torch.empty(shape, dtype=dtype) for _ in range(2)]
 
-    def _step(self, batch: Batch) -> float:
-        samples, device = self._lessons.training, self._device
+        def draw(step: int) -> tuple[Batch, Boards]:
+            batch = draw_batch(self._data.training, BATCH_MOVES, BATCH_WAITS, self.mirrors, rng)
+            boards = Boards.of(batch.frames, buffers[step % 2])
+            boards.patches.add_(
+                torch.tensor(batch.tints, dtype=dtype).tile(2 * PATCH**2)[:, None, None]
+            )
+            return batch, boards
+
+        with ThreadPoolExecutor(1, "batches", use_threads, (1,)) as worker:
+            coming = worker.submit(draw, 0)
+            for step in range(1, self.steps + 1):
+                drawn, coming = coming.result(), worker.submit(draw, step)
+                yield drawn
+
+    def _step(self, batch: Batch, boards: Boards) -> float:
+        samples, device = self._data.training, self._device
         shift_xy, board_xy = (
             torch.tensor(array, dtype=torch.float32, device=device)
             for array in (batch.shift_xy, batch.board_xy[:BATCH_MOVES])
         )
         actions = torch.tensor(samples.actions[batch.numbers], device=device)
         with torch.autocast(device.type, torch.bfloat16, enabled=prefers_bfloat16(device)):
-            sources = self.network(batch.frames, self._habit_logits[batch.numbers], shift_xy)
+            hands, prior = self._hands[batch.numbers], self._prior_logits[batch.numbers]
+            sources, scores = self.network(boards, hands, prior, shift_xy, self._noise)
 
         played = actions[:BATCH_MOVES]
         by_source = sources.log_joint[torch.arange(BATCH_MOVES), :, played]
         by_source = by_source + self._log_place(sources.board_xy[:BATCH_MOVES], played, board_xy)
         loss = functional.binary_cross_entropy_with_logits(sources.acting, (actions >= 0).float())
         loss = loss - by_source.logsumexp(dim=1).mean()
+        loss = loss + self._scorer_loss(scores, played, board_xy, batch)
         self.optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=device.type != "mps")
         self.optimiser.step()
         return float(loss.detach())
 
+    def _scorer_loss(
+        self, scores: CellScores, actions: Tensor, board_xy: Tensor, batch: Batch
+    ) -> Tensor:
+        """One softmax over waiting and every move. A move with no place may be in any cell."""
+        grid, moves = self.network.scorer.grid, torch.arange(BATCH_MOVES)
+        own = scores.moves[moves, actions]
+        in_cell = own[moves, bins_at(board_xy.nan_to_num(), (grid.rows, grid.columns))]
+        made = torch.where(board_xy[:, 0].isfinite(), in_cell, own.logsumexp(dim=1))
+        totals = functional.softplus(scores.moves.flatten(1).logsumexp(dim=1))
+        contents = torch.tensor(batch.contents, dtype=torch.long, device=self._device).flatten()
+        misread = functional.cross_entropy(
+            scores.contents.flatten(0, 1), contents, ignore_index=UNSURE, reduction="none"
+        )
+        return (totals.sum() - made.sum()) / len(totals) + misread.mean()
+
     def _log_place(self, source_xy: Tensor, actions: Tensor, board_xy: Tensor) -> Tensor:
         """`[moves, S]`; zero, and so no gradient, for a move that has no place."""
         placed, board_xy = board_xy[:, :1].isfinite(), board_xy.nan_to_num()
-        aimed = self.network.place_head.log_density(source_xy, actions, board_xy)
-        usual = self._log_usual[actions, bins_at(board_xy, self._habit.shape), None]
+        aimed = self.network.pointer.place_head.log_density(source_xy, actions, board_xy)
+        usual = self._log_usual[actions, bins_at(board_xy, self._prior.shape), None]
         mixed = torch.logaddexp(aimed + math.log1p(-STRAY_SHARE), usual + math.log(STRAY_SHARE))
         return mixed * placed
 
 
 def _optimiser(network: Network) -> torch.optim.AdamW:
     named = dict(network.named_parameters())
-    places = [named.pop(name) for name in list(named) if name.startswith("place_head.")]
+    places = [named.pop(name) for name in list(named) if ".place_head." in name]
+    scorer = [named.pop(n) for n in list(named) if n.startswith("scorer.") and named[n].ndim == 2]
     groups = [
         {"params": [p for p in named.values() if p.ndim > 1], "boost": 1},
         {"params": [p for p in named.values() if p.ndim <= 1], "boost": 1, "weight_decay": 0},
+        {"params": scorer, "boost": SCORER_BOOST, "weight_decay": SCORER_WEIGHT_DECAY},
         {"params": places, "boost": PLACE_HEAD_BOOST, "weight_decay": 0},
     ]
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True)

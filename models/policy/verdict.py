@@ -1,4 +1,6 @@
-"""The scorecard in words: its one plain sentence, and its table."""
+"""The scorecard in words: its one plain sentence, its three headline figures, and its table."""
+
+from typing import NamedTuple
 
 from kibitz.models.policy.scorecard import Figure, Scorecard
 
@@ -16,24 +18,45 @@ TITLES = {
     "false_alarms_per_min": "False alarms a minute",
     "time_on": "Share of time on show",
 }
+HEADLINES = {
+    "What": ("action_top1", "of moves were the card that it named", "for the commonest card"),
+    "Where": ("cell_top3", "were in one of its three likeliest cells", "for the commonest cells"),
+    "When": ("announced_over_luck", "had a suggestion on show in time", "at random times"),
+}
+HEADLINE_WORDS = {"What": "what to play", "Where": "where", "When": "when"}
+SIGNIFICANT = 0.01
+"""A third of the usual level, near enough, since there are three tests."""
 COLUMNS = ("Model", "Always commonest", "Always NOOP")
 ENOUGH_TO_JUDGE = 30
 RARE_LABELS = 8
 
 
+class Headline(NamedTuple):
+    """One of the three figures that a scorecard leads with."""
+
+    title: str
+    value: float
+    meaning: str
+    peer: str
+    beats_peer: bool
+
+
+def headlines(card: Scorecard) -> list[Headline]:
+    found = []
+    for title, (key, meaning, peer) in HEADLINES.items():
+        if (row := card.rows.get(key)) and row.commonest:
+            beats = row.p_value is not None and row.p_value < SIGNIFICANT
+            against = f"{row.commonest.value:.0%} {peer}"
+            found.append(Headline(title, row.model.value, meaning, against, beats))
+    return found
+
+
 def verdict(card: Scorecard, label_counts: dict[str, int], *, reads_hand: bool) -> str:
-    """It beats a baseline when its whole interval lies above the baseline's figure."""
-    rows = {"what to play": card.rows["action_top1"], "where": card.rows.get("cell_top1")}
-    beats = [
-        name
-        for name, row in rows.items()
-        if row and row.commonest and row.model.low > row.commonest.value
-    ]
-    if not beats:
-        standing = "does not clearly beat always suggesting the commonest move"
-    else:
-        only = "" if len(beats) == 2 else " only"
-        standing = f"beats both baselines{only} on {' and '.join(beats)}"
+    better = [HEADLINE_WORDS[each.title] for each in headlines(card) if each.beats_peer]
+    standing = "does not clearly beat guessing"
+    if better:
+        listed = " and ".join(filter(None, [", ".join(better[:-1]), better[-1]]))
+        standing = f"beats guessing{' only' * (len(better) < len(HEADLINES))} on {listed}"
 
     labels = sum(label_counts.values())
     rarest = min(label_counts, key=label_counts.__getitem__)
@@ -45,7 +68,7 @@ def verdict(card: Scorecard, label_counts: dict[str, int], *, reads_hand: bool) 
         advice = f"more labels of {rarest}, which has {label_counts[rarest]},"
     else:
         advice = f"labelling more matches (it learnt from {labels} moves)"
-    return f"On {card.moves} held-out moves the model {standing}; {advice} would help most."
+    return f"On {card.moves} held-out moves Kibitz {standing}; {advice} would help most."
 
 
 def table(card: Scorecard) -> list[tuple[str, list[tuple[str, str]]]]:

@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from kibitz.models.policy.devices import prefers_bfloat16
-from kibitz.models.policy.network import seeded
+from kibitz.models.policy.stem import seeded
 from kibitz.models.policy.trainer import rate_share
 from kibitz.models.spotter.examples import NO_ACTION, Example, augmented
 from kibitz.models.spotter.network import STRIDE_PX, SpotterNetwork

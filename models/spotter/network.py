@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.project.events import Side
-from kibitz.models.policy.network import Stem, normed, patches_of
+from kibitz.models.policy.stem import Stem, normed, patches_of
 
 FIELD_PX, STRIDE_PX = 48, 8
 MARGIN_PX = (FIELD_PX - STRIDE_PX) // 2

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
@@ -9,16 +10,17 @@ from kibitz.core.progress import Progress, silent
 from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.coverage import Span, covered_spans
 from kibitz.core.project.project import Project
+from kibitz.models.dataset.cached_recording import CachedRecording, fetch_all
+from kibitz.models.dataset.matches import in_matches
+from kibitz.models.dataset.sample_times import SampleTimes
+from kibitz.models.dataset.signature import changes_of
+from kibitz.models.dataset.split import WHOLE
+from kibitz.models.dataset.unlike import unlike_warning
 from kibitz.models.policy.scorecard import Scorecard
-from kibitz.models.workflows.footage import Footage, fetch_all
+from kibitz.models.runs.checkpoints import Run
 from kibitz.models.workflows.locks import training_lock
-from kibitz.models.workflows.matches import in_matches
-from kibitz.models.workflows.moments import Moments
-from kibitz.models.workflows.pickups import find_pickups
 from kibitz.models.workflows.recordings import inspect_video
 from kibitz.models.workflows.scoring import scorecard, sweeps, trials
-from kibitz.models.workflows.split import END_S
-from kibitz.models.workflows.trained import Run
 
 
 def evaluate(
@@ -27,48 +29,77 @@ def evaluate(
     info, policy = run.info, run.policy
     spans = _given(project, run, videos) if videos else _held_out(project, run)
     with training_lock(project):
-        fetch_all({each: Moments.unheld(each, info.lead_s).states_s for each in spans}, progress)
-        spans = {in_matches(footage): each for footage, each in spans.items()}
-        pickups = find_pickups(list(spans), policy.hand, info.actions, progress)
-        moments = {Moments(each, info.lead_s, pickups[each]): spans[each] for each in spans}
-        fetch_all({each.footage: each.states_s for each in moments}, progress)
-        tried = trials(policy, moments)
-        if not tried:
+        fetch_all({r: SampleTimes.untouched(r, info.lead_s).states_s for r in spans}, progress)
+        scored: dict[SampleTimes, Sequence[Span]] = {}
+        warnings = []
+        for done, (recording, own_spans) in enumerate(spans.items()):
+            progress("Finding held cards", done / len(spans))
+            if original := _trained_original(run, recording):
+                copy = f"{recording.path}: is the same footage as {original}"
+                if videos:
+                    raise KibitzError(
+                        f"{copy}, which the run trained on; a score would mean nothing"
+                    )
+                warnings.append(f"{copy}, which the run trained on, so it is left out")
+                continue
+            times = SampleTimes.of(
+                in_matches(recording), info.lead_s, info.actions, policy.hand, info.cues
+            )
+            scored[times] = own_spans
+            if not info.part_for(recording.fingerprint):
+                with recording.open() as video:
+                    warning = unlike_warning(video, recording.regions, policy.scenes, info.margins)
+                warnings += [warning] if warning else []
+        fetch_all({t.recording: t.touches.board_times(t.states_s) for t in scored}, progress)
+        if not (tried := trials(policy, scored)):
             raise KibitzError(f"{project.folder}: the held-out play has no moves of your own")
-        threshold = info.threshold_for(project.settings.suggestions_per_min)
-        tracks = [each.track(threshold) for each in sweeps(policy, moments, progress, sys.maxsize)]
-        card = scorecard(policy, info, tried, tracks, moments)
+        rule = info.display_rule(project.settings)
+        tracks = [each.track(rule) for each in sweeps(policy, rule, scored, progress, sys.maxsize)]
+        card = scorecard(policy, info, tried, tracks, scored)
         trim_cache(project.folder)
-    return card
+    return replace(card, warnings=tuple(warnings))
 
 
-def _held_out(project: Project, run: Run) -> dict[Footage, Sequence[Span]]:
+def _trained_original(run: Run, recording: CachedRecording) -> str | None:
+    """Return the name of the training recording that this one is a copy of, in another file."""
+    if run.info.part_for(recording.fingerprint):
+        return None
+    changes = changes_of(recording)
+    copied = (
+        each for each in run.info.recordings if each.trained and each.signature.is_in(changes)
+    )
+    return next((each.name for each in copied), None)
+
+
+def _held_out(project: Project, run: Run) -> dict[CachedRecording, Sequence[Span]]:
     """What the run held out, and any labelled recording that it never saw."""
-    spans: dict[Footage, Sequence[Span]] = {}
+    spans: dict[CachedRecording, Sequence[Span]] = {}
     for recording in project.settings.recordings:
         part = run.info.part_for(recording.fingerprint)
-        unseen = part.held_out if part else ((0.0, END_S),)
+        unseen = part.held_out if part else WHOLE
         if unseen and any(event.is_own_move for event in project.events[recording.name]):
-            footage = Footage.if_present(project, recording)
-            spans |= {footage: unseen} if footage else {}
+            cached = CachedRecording.if_present(project, recording)
+            spans |= {cached: unseen} if cached else {}
     if not spans:
         raise KibitzError(f"{run.path.parent}: held nothing out; name other labelled videos")
-    return {footage: each for footage, each in spans.items() if footage.moves}
+    return {cached: each for cached, each in spans.items() if cached.moves}
 
 
-def _given(project: Project, run: Run, videos: Sequence[Path]) -> dict[Footage, Sequence[Span]]:
-    spans: dict[Footage, Sequence[Span]] = {}
+def _given(
+    project: Project, run: Run, videos: Sequence[Path]
+) -> dict[CachedRecording, Sequence[Span]]:
+    spans: dict[CachedRecording, Sequence[Span]] = {}
     for path in videos:
         video = inspect_video(path)
         part = run.info.part_for(video.fingerprint)
         if part and not part.held_out:
             raise KibitzError(f"{path}: the run trained on it, so a score on it would mean nothing")
         if recording := project.recording_with(video.fingerprint):
-            footage = Footage.of(project, recording)
+            cached = CachedRecording.of(project, recording)
         else:
             regions = project.require_regions(path, video.frame_size)
             covered = covered_spans(video.events)
-            footage = Footage(
+            cached = CachedRecording(
                 project.folder,
                 path.stem,
                 video.path,
@@ -77,10 +108,10 @@ def _given(project: Project, run: Run, videos: Sequence[Path]) -> dict[Footage, 
                 video.events,
                 covered,
             )
-        if not footage.moves:
+        if not cached.moves:
             raise KibitzError(
                 f"{path}: has no labels of your own moves in {path.stem}.jsonl beside it"
             )
-        if all(each.fingerprint != footage.fingerprint for each in spans):
-            spans[footage] = part.held_out if part else ((0.0, END_S),)
+        if all(each.fingerprint != cached.fingerprint for each in spans):
+            spans[cached] = part.held_out if part else WHOLE
     return spans

@@ -6,8 +6,8 @@ from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.opponent.predictor import Reply
+from kibitz.models.policy.advice import Advice
 from kibitz.models.policy.prediction import Suggestion
-from kibitz.models.workflows.advice import Advice
 from kibitz.models.workflows.opponent import Opponent, likely_replies
 
 SUGGESTIONS = 3

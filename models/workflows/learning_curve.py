@@ -7,34 +7,38 @@ import numpy as np
 import torch
 
 from kibitz.core.progress import Progress
+from kibitz.models.dataset.prepare import PreparedDataset
 from kibitz.models.policy.epoch import EPOCHS
 from kibitz.models.policy.scorecard import CurvePoint, Scorecard, score
 from kibitz.models.policy.trainer import Trainer
-from kibitz.models.workflows.lessons import Course
-from kibitz.models.workflows.runs import RunInfo
+from kibitz.models.runs.store import RunInfo
 from kibitz.models.workflows.scoring import trials
 
 SHARES = (0.25, 0.5)
 
 
 def learning_curve(
-    course: Course, info: RunInfo, full: Scorecard, device: torch.device, progress: Progress
+    dataset: PreparedDataset,
+    info: RunInfo,
+    full: Scorecard,
+    device: torch.device,
+    progress: Progress,
 ) -> tuple[CurvePoint, ...]:
     """Trains again on the first part of the labels, and scores on the same held-out play."""
-    training, points = course.lessons.training, []
+    training, points = dataset.data.training, []
     schedule = range(1, EPOCHS + 1)
     for share in SHARES:
         moves = np.unique(training.moves[training.is_move])
         kept = np.isin(training.moves, moves[: max(round(share * len(moves)), 1)])
         waits = ~training.is_move & (np.arange(len(training)) <= np.flatnonzero(kept).max())
-        lessons = replace(course.lessons, training=training.subset(kept | waits))
-        trainer = Trainer(lessons, device, info.seed)
+        data = replace(dataset.data, training=training.subset(kept | waits))
+        trainer = Trainer(data, device, info.seed)
         report = partial(progress, f"Training on {share:.0%} of the labels")
         for number in schedule:
             policy, _ = trainer.run_epoch(number, schedule, report)
-        tried = trials(policy, course.spans(held_out=True), course.density.every_nth_move)
+        tried = trials(policy, dataset.spans(held_out=True), dataset.plan.every_nth_move)
         card = score(tried, [], info.commonest, info.grid)
-        points.append(_point(lessons.training.move_count, card))
+        points.append(_point(data.training.move_count, card))
     return (*points, _point(training.move_count, full))
 
 

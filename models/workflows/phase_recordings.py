@@ -15,12 +15,12 @@ from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Side
 from kibitz.core.project.project import Project
-from kibitz.models.hand.gauge import GaugeReader, learn_gauge
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.dataset.matches import MatchFinder
+from kibitz.models.hand.gauge import ROUND_A_MOVE_S, GaugeReader, learn_gauge
 from kibitz.models.phases import board
 from kibitz.models.phases.board import Board
 from kibitz.models.phases.features import Features, Part, per_minute
-from kibitz.models.workflows.footage import Footage
-from kibitz.models.workflows.matches import MatchFinder
 from kibitz.models.workflows.recordings import missing_warnings
 from kibitz.models.workflows.relink import locate
 
@@ -30,8 +30,6 @@ CHUNK_ROWS = 500
 MAX_ACTIONS = 12
 RATE_SPAN_S = 2.0
 NO_GAUGE = np.zeros((*GAUGE_SIZE[::-1], 3), np.uint8)
-ROUND_A_MOVE_S = np.array([[-0.3], [1.0]])
-"""When the gauge is still as it was, and when it has been spent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +53,7 @@ def recording_features(
     """Of one recording, or of all whose videos are there."""
     present = (each for each in project.settings.recordings if locate(project, each))
     recordings = [project.recording(name)] if name else list(present)
-    footages = [Footage.of(project, each) for each in recordings]
+    footages = [CachedRecording.of(project, each) for each in recordings]
     if not footages:
         raise KibitzError(f"{project.folder}: has no recording with a video; add one first")
     glances = [
@@ -89,7 +87,7 @@ def recording_features(
     return features, Board(glances[-1].background, gauge)
 
 
-def _kinds_of_move(footages: Sequence[Footage]) -> dict[tuple[Side, str], tuple[Side, str]]:
+def _kinds_of_move(footages: Sequence[CachedRecording]) -> dict[tuple[Side, str], tuple[Side, str]]:
     """The player's commonest actions have a column each; the rest, and the opponent's, share."""
     own = Counter(move.action_id for each in footages for move in each.moves)
     theirs = (e for each in footages for e in each.events if e.is_move and not e.is_own_move)
@@ -99,7 +97,9 @@ def _kinds_of_move(footages: Sequence[Footage]) -> dict[tuple[Side, str], tuple[
     } | {(move.side, move.action_id): (move.side, "opponent's moves") for move in theirs}
 
 
-def _gauge_reader(footages: Sequence[Footage], glances: Sequence[Glance]) -> GaugeReader | None:
+def _gauge_reader(
+    footages: Sequence[CachedRecording], glances: Sequence[Glance]
+) -> GaugeReader | None:
     around = [
         glance.gauges[np.searchsorted(glance.times_s[1:], footage.releases_s + ROUND_A_MOVE_S)]
         for footage, glance in zip(footages, glances, strict=True)
@@ -108,7 +108,7 @@ def _gauge_reader(footages: Sequence[Footage], glances: Sequence[Glance]) -> Gau
     return (learn_gauge(*np.concatenate(around, axis=1)) or board.BY_BRIGHTNESS) if around else None
 
 
-def _cached_glance(footage: Footage, report: Callable[[float], None]) -> Glance:
+def _cached_glance(footage: CachedRecording, report: Callable[[float], None]) -> Glance:
     key = CACHE_VERSION, footage.fingerprint, footage.regions, footage.matches, footage.rate
     path = cache_path(footage.project_folder, "phases", *key)
     if (glance := read_arrays(path, Glance)) is None:
@@ -117,7 +117,7 @@ def _cached_glance(footage: Footage, report: Callable[[float], None]) -> Glance:
     return glance
 
 
-def _glance(footage: Footage, report: Callable[[float], None]) -> Glance:
+def _glance(footage: CachedRecording, report: Callable[[float], None]) -> Glance:
     with footage.open() as video:
         times_s = tick_times(video.duration_s, board.EVERY_S)
         numbers, thumbs, gauges = video.index.frames_at(times_s), {}, {}

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz.core.arrays import Floats, Ints
-from kibitz.core.media.state import State, states_at, tick_times
+from kibitz.core.arrays import Floats
+from kibitz.core.media.state import State, stacked, states_at, tick_times
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal
+from kibitz.models.hand.tracker import Hands, HandTracker, Touch
 from kibitz.models.spotter.spotting import Spotted, moves_from, peaks_in
 from kibitz.models.workflows.spotter_lessons import Spotter
 
-LEFT_WITHIN_S = (-4.0, 1.6)
+LEFT_WITHIN_S = (-1.0, 1.6)
+"""When the tracker notes a play, from its release."""
 HAND_BONUS = 2.5
 """In nats, for an action whose card has just left the hand."""
 UNSPENT_DOUBT = 0.55
@@ -28,7 +30,7 @@ class _Tray:
     """What hand and gauge showed at each tick."""
 
     times_s: Floats
-    hands: Ints | None
+    hands: Hands | None
     gauges: Floats | None
 
 
@@ -38,17 +40,22 @@ def propose(
     """Every move that it sees, the doubtful ones too."""
     times_s, hands, gauges = tick_times(video.duration_s), [], []
 
+    tracker = HandTracker(spotter.hand)
+
     def states() -> Iterator[State]:
         for done, state in enumerate(states_at(video, regions, times_s)):
             progress("Looking for moves", done / len(times_s))
-            if state.now.slots is not None and len(spotter.cards.actions):
-                hands.append(spotter.cards.read(state.now.slots)[0])
+            if state.now.slots is not None and len(spotter.hand.cards):
+                crops = stacked([state.now.slots]), stacked([state.now.gauge])
+                hands.append(tracker.follow(times_s[done : done + 1], *crops))
             if state.now.gauge is not None:
                 gauges.append(state.now.gauge.mean(axis=(0, 1)))
             yield state
 
     moves = moves_from(list(peaks_in(spotter.network, states(), spotter.side_numbers)))
-    tray = _Tray(times_s, np.array(hands) if hands else None, np.array(gauges) if gauges else None)
+    tray = _Tray(
+        times_s, Hands.joined(hands) if hands else None, np.array(gauges) if gauges else None
+    )
     return [proposal_of(move, spotter.action_ids, regions, tray) for move in moves]
 
 
@@ -57,15 +64,14 @@ def proposal_of(
 ) -> Proposal:
     side, logits, confidence = list(Side)[move.side], move.action_logits.copy(), move.confidence
     if tray and side is Side.OWN and move.t + LEFT_WITHIN_S[1] < tray.times_s[-1]:
-        first, now, last = np.searchsorted(
-            tray.times_s, move.t + np.array([LEFT_WITHIN_S[0], -0.3, LEFT_WITHIN_S[1]])
-        )
+        now, last = np.searchsorted(tray.times_s, move.t + np.array([-0.3, LEFT_WITHIN_S[1]]))
         signs = []
         if tray.hands is not None:
-            before, after = tray.hands[first : now + 1], tray.hands[last]
-            left = np.unique(before[(before != after) & (before >= 0)])
-            logits[left] += HAND_BONUS
-            signs.append(bool((before != after).any()))
+            hand = tray.hands[last]
+            played = hand.played[hand.played_ago_s <= LEFT_WITHIN_S[1] - LEFT_WITHIN_S[0]]
+            left = np.append(played, hand.actions[hand.touches == Touch.HELD])
+            logits[np.unique(left[left >= 0])] += HAND_BONUS
+            signs.append(bool(left.size))
         if tray.gauges is not None:
             steps = np.abs(np.diff(tray.gauges, axis=0)).max(axis=1)
             signs.append(bool(steps[now:last].max(initial=0) > SPENT * np.median(steps) + 1))

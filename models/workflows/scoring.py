@@ -1,22 +1,23 @@
 """Running a policy over footage that it has not seen, and scoring it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kibitz.core.arrays import Floats
+from kibitz.core.arrays import Bools, Floats
 from kibitz.core.media.state import states_at
 from kibitz.core.progress import Progress
 from kibitz.core.project.coverage import Span, within
+from kibitz.models.dataset.label_checks import label_problems
+from kibitz.models.dataset.sample_times import SampleTimes
+from kibitz.models.policy.advice import DisplayRule
 from kibitz.models.policy.devices import use_threads
+from kibitz.models.policy.display import Offers
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.scorecard import IN_TIME_S, Guess, Scorecard, Track, Trial, score
-from kibitz.models.policy.timing import act_track
 from kibitz.models.policy.verdict import verdict
-from kibitz.models.workflows.label_checks import label_problems
-from kibitz.models.workflows.moments import Moments
-from kibitz.models.workflows.runs import RunInfo
+from kibitz.models.runs.store import RunInfo
 
 MAX_TICKS = 9000
 """Half an hour of play is plenty to time a policy on, and keeps scoring short."""
@@ -24,16 +25,16 @@ MAX_TICKS = 9000
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The probability of acting over the covered ticks of some spans, held frames left out."""
+    """What could go on show over the covered ticks of some spans."""
 
-    times_s: Floats
-    acting: Floats
+    offers: Offers
+    held: Bools
     states_s: Floats
     releases_s: Floats
 
-    def track(self, threshold: float) -> Track:
-        act = act_track(self.times_s, self.acting, threshold)
-        return Track(self.times_s, act, self.states_s, self.releases_s)
+    def track(self, rule: DisplayRule) -> Track:
+        act = rule.idle.act_track(self.offers)
+        return Track(self.offers.times_s, act, self.states_s, self.releases_s, self.held)
 
 
 def scorecard(
@@ -41,50 +42,59 @@ def scorecard(
     info: RunInfo,
     tried: Sequence[Trial],
     tracks: Sequence[Track],
-    checked: Iterable[Moments],
+    checked: Iterable[SampleTimes],
 ) -> Scorecard:
-    """The figures, the doubtful labels among those `checked`, and the verdict."""
+    """Return the figures, the doubtful labels among those `checked`, and the verdict."""
     problems = tuple(line for each in checked for line in label_problems(each))
     card = replace(score(tried, tracks, info.commonest, info.grid), label_problems=problems)
-    sentence = verdict(card, info.label_counts, reads_hand=policy.hand.cards is not None)
+    sentence = verdict(card, info.label_counts, reads_hand=len(policy.hand.cards) > 0)
     return replace(card, verdict=sentence)
 
 
-def trials(policy: Policy, spans: dict[Moments, Sequence[Span]], every_nth: int = 1) -> list[Trial]:
+def trials(
+    policy: Policy, spans: Mapping[SampleTimes, Sequence[Span]], every_nth: int = 1
+) -> list[Trial]:
     found = []
-    for moments, own_spans in spans.items():
-        footage = moments.footage
-        numbers = np.flatnonzero(within(footage.releases_s, own_spans))
+    for times, own_spans in spans.items():
+        recording = times.recording
+        numbers = np.flatnonzero(within(recording.releases_s, own_spans))
         numbers = numbers[numbers % every_nth == 0]
-        states = (footage.state(float(t)) for t in moments.states_s[numbers])
-        for number, prediction in zip(numbers, policy.predict_all(states), strict=True):
-            move, board = footage.moves[number], footage.regions.board
-            found.append(Trial(move.action_id, footage.board_xy(move), board, Guess.of(prediction)))
+        seen = map(times.observation, times.states_s[numbers].tolist())
+        for number, prediction in zip(numbers, policy.predict_all(seen), strict=True):
+            move, board = recording.moves[number], recording.regions.board
+            found.append(
+                Trial(move.action_id, recording.board_xy(move), board, Guess.of(prediction))
+            )
     return found
 
 
 def sweeps(
-    policy: Policy, spans: dict[Moments, Sequence[Span]], progress: Progress, limit: int = MAX_TICKS
+    policy: Policy,
+    rule: DisplayRule,
+    spans: Mapping[SampleTimes, Sequence[Span]],
+    progress: Progress,
+    limit: int = MAX_TICKS,
 ) -> list[Sweep]:
     use_threads(1)  # the other cores do better at decoding
     ticks = {}
-    for moments, own_spans in spans.items():
-        footage = moments.footage
+    for times, own_spans in spans.items():
+        recording = times.recording
         # The first move of a span is announced just before the span starts.
-        run_up = zip(moments.states_s - IN_TIME_S - 1e-3, footage.releases_s, strict=True)
-        times_s = footage.ticks_s[within(footage.ticks_s, [*footage.covered, *run_up])]
-        times_s = times_s[within(times_s, own_spans) & ~within(times_s, moments.held)][:limit]
+        run_up = zip(times.states_s - IN_TIME_S - 1e-3, recording.releases_s, strict=True)
+        times_s = recording.ticks_s[within(recording.ticks_s, [*recording.covered, *run_up])]
+        times_s = times_s[within(times_s, own_spans)][:limit]
         if times_s.size:
-            ticks[moments], limit = times_s, limit - len(times_s)
+            ticks[times], limit = times_s, limit - len(times_s)
 
     found, done, total = [], 0, sum(map(len, ticks.values()))
-    for moments, times_s in ticks.items():
-        footage, acting = moments.footage, []
-        with footage.open() as video:
-            for prediction in policy.predict_all(states_at(video, footage.regions, times_s)):
+    for times, times_s in ticks.items():
+        recording, offers = times.recording, []
+        with recording.open() as video:
+            seen = policy.observer().observe_all(states_at(video, recording.regions, times_s))
+            for prediction in policy.predict_all(seen):
                 progress("Scoring", (done := done + 1) / total)
-                acting.append(prediction.acting)
-        scored = within(footage.releases_s, spans[moments]) & (moments.states_s <= times_s[-1])
-        releases_s = footage.releases_s[scored]
-        found.append(Sweep(times_s, np.array(acting), moments.states_s[scored], releases_s))
+                offers.append(rule.offer(prediction))
+        scored = within(recording.releases_s, spans[times]) & (times.states_s <= times_s[-1])
+        moves = times.states_s[scored], recording.releases_s[scored]
+        found.append(Sweep(Offers.of(offers), within(times_s, times.held), *moves))
     return found

@@ -11,8 +11,10 @@ from kibitz.core.files import inside
 from kibitz.core.formats.text import read_bytes
 from kibitz.core.project.geometry import Point
 from kibitz.core.project.project import Project
-from kibitz.models.policy.timing import STALE_S
-from kibitz.models.workflows.advice import Advice
+from kibitz.models.policy.advice import Advice
+
+LASTS_S = 2.4
+"""A line holds until the next, but no longer than this: a kill may have ended the recording."""
 
 
 @dataclass(frozen=True)
@@ -48,5 +50,5 @@ def read_shown(project: Project, name: str) -> list[Shown]:
             if shown and shown[-1].end_s > now.t:
                 shown[-1] = replace(shown[-1], end_s=now.t)
             if now.action_id and now.board_xy:
-                shown.append(Shown(now.t, now.t + STALE_S, now.action_id, now.board_xy))
+                shown.append(Shown(now.t, now.t + LASTS_S, now.action_id, now.board_xy))
     return shown

@@ -12,21 +12,21 @@ import numpy as np
 import torch
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.media.state import PAST_S, State, states_at, tick_times
+from kibitz.core.media.state import PAST_S, State, stacked, states_at, tick_times
 from kibitz.core.progress import Progress
 from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Point
 from kibitz.core.project.project import Project
-from kibitz.models.hand.cards import CardReader
-from kibitz.models.hand.departures import Departure, find_departures, learn_cards
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.hand.learning import LabelledTicks, learn_hand
+from kibitz.models.hand.reader import HandReader
 from kibitz.models.spotter.examples import Example, busiest_places, crop_at
 from kibitz.models.spotter.fitting import fit_spotter
 from kibitz.models.spotter.network import SpotterNetwork
-from kibitz.models.workflows.footage import Footage
 
-VERSION = 1
+VERSION = 2
 MIN_MOVES, MAX_MOVES = 10, 400
 MAX_OTHERS = 3000
 JUST_AFTER_S = (0.02, 0.13, 0.25, 0.36)
@@ -41,7 +41,7 @@ class Spotter:
     network: SpotterNetwork
     action_ids: tuple[str, ...]
     sides: tuple[Side, ...]
-    cards: CardReader
+    hand: HandReader
 
     @property
     def side_numbers(self) -> list[int]:
@@ -50,7 +50,7 @@ class Spotter:
 
 @dataclass(frozen=True, eq=False)
 class _Source:
-    footage: Footage
+    footage: CachedRecording
     moves: list[Event]
     covered: dict[Side, Sequence[Span]]
     rejected: list[Event]
@@ -72,10 +72,10 @@ def spotter_for(project: Project, progress: Progress) -> Spotter:
     ]
     path = cache_path(project.folder, "spotter", VERSION, key)
 
-    def stored(pictures: Any, actions: Any, **weights: Any) -> Spotter:
+    def stored(**arrays: Any) -> Spotter:
         network = SpotterNetwork(len(action_ids))
-        network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
-        return Spotter(network.eval(), action_ids, sides, CardReader(pictures, actions))
+        network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
+        return Spotter(network.eval(), action_ids, sides, HandReader.from_arrays(arrays))
 
     if spotter := read_arrays(path, stored):
         return spotter
@@ -84,13 +84,13 @@ def spotter_for(project: Project, progress: Progress) -> Spotter:
     for done, source in enumerate(sources):
         for fraction in gatherer.read(source):
             progress("Reading your labels", (done + fraction) / len(sources))
-    cards = learn_cards(gatherer.departures, len(action_ids))
+    hand = learn_hand(lambda: gatherer.hands, len(action_ids))
     network = fit_spotter(
         gatherer.examples(), len(action_ids), partial(progress, "Learning what a move looks like")
     )
     weights = {name: value.numpy() for name, value in network.state_dict().items()}
-    write_arrays(path, pictures=cards.pictures, actions=cards.actions, **weights)
-    return Spotter(network, action_ids, sides, cards)
+    write_arrays(path, **hand.arrays(), **weights)
+    return Spotter(network, action_ids, sides, hand)
 
 
 def _sources(project: Project) -> Iterator[_Source]:
@@ -106,7 +106,7 @@ def _sources(project: Project) -> Iterator[_Source]:
         if (
             recording.train
             and (placed or rejected)
-            and (footage := Footage.if_present(project, recording))
+            and (footage := CachedRecording.if_present(project, recording))
         ):
             moves = [e for e in placed if footage.board_xy(e) and e.t <= recording.duration_s]
             end_s = max((move.t for move in moves), default=0)
@@ -121,7 +121,7 @@ def _sources(project: Project) -> Iterator[_Source]:
 class _Gatherer:
     def __init__(self, action_ids: tuple[str, ...]) -> None:
         self._action_ids = action_ids
-        self.departures: list[Departure] = []
+        self.hands: list[LabelledTicks] = []
         self._labelled: list[Example] = []
         self._others: list[tuple[float, int, Example]] = []
         """A heap, which keeps a random sample that favours the greater changes."""
@@ -145,7 +145,7 @@ class _Gatherer:
         spans = [(a - 1, b + 2) for each in source.covered.values() for a, b in each]
         ticks_s = tick_times(footage.index.duration_s)
         ticks_s = ticks_s[within(ticks_s, spans)]
-        times_s, slots = np.union1d(ticks_s, list(wanted)), []
+        times_s, slots, gauges = np.union1d(ticks_s, list(wanted)), [], []
         with footage.open() as video:
             states = states_at(video, footage.regions, times_s)
             for done, (state, is_tick) in enumerate(
@@ -157,12 +157,12 @@ class _Gatherer:
                 if is_tick:
                     self._add_others(source, state)
                     slots.append(state.now.slots)
+                    gauges.append(state.now.gauge)
         own = [move for move in source.moves if move.side is Side.OWN]
         if footage.regions.hand and slots:
             actions = np.array([self._action_ids.index(move.action_id) for move in own], int)
-            self.departures += find_departures(
-                ticks_s, np.array(slots), np.array([m.t for m in own]), actions
-            )
+            crops = stacked(slots), stacked(gauges)
+            self.hands.append(LabelledTicks(ticks_s, *crops, np.array([m.t for m in own]), actions))
 
     def _add_labelled(self, source: _Source, state: State, event: Event, offset_s: float) -> None:
         board_xy = source.footage.board_xy(event) or (0.5, 0.5)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -16,21 +17,23 @@ from kibitz.core.media.state import TICK_S
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.project import Project
+from kibitz.models.dataset.prepare import PreparedDataset, prepare_dataset
+from kibitz.models.dataset.unlike import widest_margins
+from kibitz.models.policy.advice import DisplayRule
 from kibitz.models.policy.checkpoint import optimiser_tensors, restore_optimiser
 from kibitz.models.policy.devices import Device, use_threads
+from kibitz.models.policy.display import ThresholdCurve, balanced_threshold
 from kibitz.models.policy.epoch import EPOCHS, Epoch
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.scorecard import Guess, Scorecard
-from kibitz.models.policy.timing import Pace
 from kibitz.models.policy.trainer import Trainer
-from kibitz.models.workflows import runs
+from kibitz.models.runs import store as runs
+from kibitz.models.runs.checkpoints import Run, priced, read_checkpoint, save_checkpoint
+from kibitz.models.runs.store import RunInfo
 from kibitz.models.workflows.learning_curve import learning_curve
-from kibitz.models.workflows.lessons import Course, prepare_course
 from kibitz.models.workflows.locks import training_lock
-from kibitz.models.workflows.runs import RunInfo
-from kibitz.models.workflows.scoring import scorecard, sweeps, trials
-from kibitz.models.workflows.trained import Run, read_checkpoint, save_checkpoint
+from kibitz.models.workflows.scoring import MAX_TICKS, scorecard, sweeps, trials
 
 NEWER_WINS_BY = 0.05
 """Held-out loss is noisy, and a later epoch is the safer bet unless it is worse by this much."""
@@ -65,19 +68,19 @@ def train(
     with training_lock(project):
         folder = _newest_folder(project) if resume else _new_folder(project)
         delete_drafts(folder)
-        last, moments = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
-        course = prepare_course(
+        last, stored = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
+        dataset = prepare_dataset(
             project, progress, validate=validate, earlier=last.info.recordings if last else ()
         )
-        info = _first_info(project, course, seed, epochs)
+        info = _first_info(project, dataset, seed, epochs)
         if last:
             info = _resumed_info(info, last.info, epochs)
-        trainer = Trainer(course.lessons, target, info.seed, info.mirrors)
+        trainer = Trainer(dataset.data, target, info.seed, info.mirrors)
         best, best_loss = None, math.inf
         if last:
             _adopt(trainer.network, last, info.actions)
-            if last.info.actions == info.actions:
-                restore_optimiser(trainer.optimiser, moments)
+            if (last.info.actions, last.info.grid) == (info.actions, info.grid):
+                restore_optimiser(trainer.optimiser, stored)
             best, best_loss = _earlier_best(project, folder, trainer, info)
 
         schedule = range(info.schedule[0], info.schedule[1] + 1)
@@ -95,7 +98,9 @@ def train(
             write_atomically(folder / runs.INFO, dump_typed(info))
             on_epoch(info.epochs)
 
-        info, card = _assess(best or policy, info, course, progress)
+        info, card = _assess(
+            priced(best or policy, runs.costs_of(project, info)), info, dataset, progress
+        )
         if best:
             save_checkpoint(folder / runs.BEST, info, best)
         save_checkpoint(folder / runs.LAST, info, policy, optimiser_tensors(trainer.optimiser))
@@ -105,7 +110,7 @@ def train(
         if card and with_curve:
             use_threads(threads)
             card = replace(
-                card, learning_curve=learning_curve(course, info, card, target, progress)
+                card, learning_curve=learning_curve(dataset, info, card, target, progress)
             )
             write_atomically(folder / runs.SCORECARD, dump_typed(card))
         return Outcome(int(folder.name), card)
@@ -119,16 +124,16 @@ def _newest_folder(project: Project) -> Path:
     return inside(project.folder, "runs", runs.checkpoint_path(project).parent.name)
 
 
-def _first_info(project: Project, course: Course, seed: int, epochs: int) -> RunInfo:
+def _first_info(project: Project, dataset: PreparedDataset, seed: int, epochs: int) -> RunInfo:
+    recordings = [times.recording for times in dataset.splits]
     moves = [
-        (move.action_id, footage.board_xy(move))
-        for footage, part in course.parts.items()
-        for move, used in zip(footage.moves, within(footage.releases_s, part.trained), strict=True)
-        if used
+        (move.action_id, recording.board_xy(move))
+        for recording, its in zip(recordings, dataset.splits.values(), strict=True)
+        for move in compress(recording.moves, within(recording.releases_s, its.trained))
     ]
-    spans: list[Span] = [span for footage in course.parts for span in footage.covered]
+    spans: list[Span] = [span for each in recordings for span in each.covered]
     covered_min = sum(end - start for start, end in spans) / 60
-    gaps = sum(len(footage.moves) for footage in course.parts) - len(spans)
+    gaps = sum(len(each.moves) for each in recordings) - len(spans)
     per_min = max(gaps / covered_min, 1.0) if covered_min else 1.0
     # Until the run has been timed: twice the probability of acting at a moment taken at random.
     threshold = float(np.clip(2 * per_min * 3 * TICK_S / 60, 0.05, 0.5))
@@ -138,14 +143,16 @@ def _first_info(project: Project, course: Course, seed: int, epochs: int) -> Run
         histories=tuple((*each.former_ids, each.id) for each in project.settings.actions),
         lead_s=project.settings.lead_s,
         threshold=threshold,
-        pace=Pace(per_min, (threshold,), (per_min,)),
-        recordings=tuple(course.parts.values()),
+        pace=ThresholdCurve(per_min, (threshold,), (per_min,)),
+        recordings=tuple(dataset.splits.values()),
         label_counts=dict(Counter(action for action, _ in moves)),
         commonest=Guess.commonest(moves, project.settings.grid),
         mirrors=(),
         seed=seed,
         schedule=(1, epochs),
         epochs=(),
+        cues=dataset.cues,
+        margins=widest_margins(recordings),
     )
 
 
@@ -177,27 +184,32 @@ def _earlier_best(
     """Judged again, since the labels may have changed."""
     if not (folder / runs.BEST).exists():
         return None, math.inf
-    network = Network(len(info.actions))
+    network = Network(len(info.actions), info.grid)
     _adopt(network, read_checkpoint(project, folder / runs.BEST)[0], info.actions)
     policy, loss, _ = trainer.judge(network)
     return (None, math.inf) if loss is None else (policy, loss)
 
 
 def _assess(
-    policy: Policy, info: RunInfo, course: Course, progress: Progress
+    policy: Policy, info: RunInfo, dataset: PreparedDataset, progress: Progress
 ) -> tuple[RunInfo, Scorecard | None]:
     """Set the pace of suggestions, and score the policy if there is held-out play."""
-    validated = course.lessons.held_out is not None
-    spans = course.spans(held_out=validated)
-    swept = sweeps(policy, spans, progress) if validated else sweeps(policy, spans, progress, 1500)
+    validated = dataset.data.held_out is not None
+    spans = dataset.spans(held_out=validated)
+    rule = DisplayRule(info.threshold, info.lead_s)
+    swept = sweeps(policy, rule, spans, progress, MAX_TICKS if validated else MAX_TICKS // 6)
     if swept:
-        minutes = sum(len(each.times_s) for each in swept) * TICK_S / 60
-        moves = sum(len(each.states_s) for each in swept)
-        acting = [(each.times_s, each.acting) for each in swept]
-        pace = Pace.measure(acting, max(moves, 1) / minutes).scaled_to(info.pace.player_per_min)
-        info = replace(info, pace=pace, threshold=pace.threshold())
+        offers = [each.offers for each in swept]
+        minutes = sum(len(each.times_s) for each in offers) * TICK_S / 60
+        per_min = max(sum(len(each.states_s) for each in swept), 1) / minutes
+        pace = ThresholdCurve.measure(offers, info.lead_s, per_min)
+        chances = np.concatenate([each.offers.chances[~each.held] for each in swept])
+        rule = replace(rule, threshold=balanced_threshold(chances))
+        info = replace(
+            info, pace=pace.scaled_to(info.pace.player_per_min), threshold=rule.threshold
+        )
     if not validated:
         return info, None
-    tried = trials(policy, spans, course.density.every_nth_move)
-    tracks = [each.track(info.threshold) for each in swept]
-    return info, scorecard(policy, info, tried, tracks, course.moments.values())
+    tried = trials(policy, spans, dataset.plan.every_nth_move)
+    tracks = [each.track(rule) for each in swept]
+    return info, scorecard(policy, info, tried, tracks, dataset.splits)

@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from support import chase
 
 from kibitz.core.media.writer import write_video
 from kibitz.core.project import checking, edits
@@ -18,9 +19,12 @@ from kibitz.core.project.panel_notes import read_notes
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.models.live.card_book import CardBook
-from kibitz.models.workflows import phase_notes, runs
+from kibitz.models.runs import store as runs
+from kibitz.models.runs.checkpoints import load_run
+from kibitz.models.workflows import phase_notes
 from kibitz.models.workflows.opponent_cards import table_of
 from kibitz.models.workflows.shown import read_shown
+from kibitz.models.workflows.train import train
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
 
@@ -159,3 +163,18 @@ def test_its_run_suggests_what_it_did(old, kibitz, tmp_path):
     assert (best["action_id"], best["grid_id"]) == ("glacé", 17)
     assert (best["x"], best["y"]) == pytest.approx((55.7, 134.8), abs=3)
     assert best["score"] == pytest.approx(0.86, abs=0.15)
+
+
+def test_its_run_can_be_trained_further(old, matches, tmp_path, monkeypatch):
+    monkeypatch.setattr("kibitz.models.policy.trainer.steps_an_epoch", lambda _: 1)
+    store = chase.make_project(tmp_path / "new", matches[:1], grid=Grid(4, 6))
+    shutil.copytree(old.folder / "runs", store.project.folder / "runs")
+    folder = runs.run_folder(store.project, 1)
+    shutil.copy(folder / runs.BEST, folder / runs.LAST)
+    before = load_run(store.project)
+    train(store.project, epochs=1, resume=True)
+    after = load_run(store.project)
+    assert (before.info.format, after.info.format) == (1, runs.RUN_FORMAT)
+    assert len(after.info.epochs) == len(before.info.epochs) + 1
+    aims = (each.policy.network.pointer.place_head.shared.detach() for each in (before, after))
+    assert np.allclose(*aims, atol=0.02)

@@ -23,7 +23,8 @@ from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.models.live.card_book import CardBook
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.lookahead.network import Network
-from kibitz.models.workflows import demo, runs
+from kibitz.models.runs import store as runs
+from kibitz.models.workflows import demo
 from kibitz.models.workflows.locks import training_lock
 from kibitz.models.workflows.relink import locate
 from kibitz.models.workflows.search_networks import Schooling, write_network
@@ -209,7 +210,7 @@ def test_a_link_cannot_lead_a_write_outside_the_project(store, tmp_path, name, w
 
 @uses_trained
 def test_a_run_follows_its_actions_even_when_they_swap_names(trained):
-    from kibitz.models.workflows.trained import load_run
+    from kibitz.models.runs.checkpoints import load_run
 
     def names_after(*renamings):
         project = trained.project

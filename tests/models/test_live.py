@@ -15,11 +15,11 @@ from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Rect
 from kibitz.models.live.adviser import LiveAdviser
 from kibitz.models.live.card_book import CardBook
-from kibitz.models.live.plays import Glimpse, PlayTracker
+from kibitz.models.live.plays import HandFrame, PlayTracker
 from kibitz.models.live.recent import RecentViews
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.live.watcher import Plan, Watcher
-from kibitz.models.workflows.trained import load_run
+from kibitz.models.runs.checkpoints import load_run
 
 SPOT = (100.0, 400.0)
 
@@ -41,7 +41,7 @@ class Table:
             self.t += 1 / 30
             frame = painter.paint(self.duel, held=self.held)
             view = view_of(frame, painter.REGIONS)
-            self.tracker.see(Glimpse(self.t, view.slots, view.gauge, frame))
+            self.tracker.see(HandFrame(self.t, view.slots, view.gauge, frame))
 
     def drag(self, slot, to_px=SPOT):
         self.tracker.press(slot)
@@ -168,15 +168,18 @@ def test_a_full_disk_ends_the_recording_but_not_the_watching(store, monkeypatch)
 @pytest.mark.xdist_group("trained")
 def test_live_states_are_those_of_training_and_a_menu_gets_no_suggestion(trained, matches):
     run, regions = load_run(trained.project), trained.project.settings.regions
-    adviser, building = LiveAdviser(run.policy, run.info.threshold), RecentViews()
+    adviser, building = (
+        LiveAdviser(run.policy, run.info.display_rule(trained.project.settings)),
+        RecentViews(),
+    )
     with Video(matches[4]) as video:
         for t in (0.6, 0.8, 0.83, 1.0, 1.2, 1.4):
             state = building.state(t, video.frame_at(t), regions)
-            advice, familiar = adviser.advise(t, video.frame_at(t), regions)
+            advice = adviser.advise(t, video.frame_at(t), regions)
         assert np.array_equal(state.tensor(), state_at(video, regions, 1.4).tensor())
-    assert (advice.act, familiar) == (True, True)
-    advice, familiar = adviser.advise(1.5, np.full((200, 140, 3), (30, 30, 160), np.uint8), regions)
-    assert (advice.act, familiar) == (False, False)
+    assert (advice.act, advice.is_silenced) == (True, False)
+    advice = adviser.advise(1.5, np.full((200, 140, 3), (30, 30, 160), np.uint8), regions)
+    assert (advice.act, advice.is_silenced) == (False, True)
 
 
 def test_every_card_is_told_from_any_grey_successor():
@@ -195,5 +198,5 @@ def test_a_card_that_is_held_when_the_match_ends_was_not_played():
     table.drag(1)
     blank = np.zeros((4, 24, 24, 3), np.uint8)
     for frame in range(60):
-        table.tracker.see(Glimpse(table.t + frame / 30, blank, None, blank[0]))
+        table.tracker.see(HandFrame(table.t + frame / 30, blank, None, blank[0]))
     assert table.tracker.plays == []

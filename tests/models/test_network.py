@@ -3,7 +3,12 @@ import torch
 from torch.nn import functional
 
 from kibitz.core.media.state import State, View
-from kibitz.models.policy.network import Network, Stem, patches_of
+from kibitz.core.project.geometry import Grid
+from kibitz.models.policy import hand_features
+from kibitz.models.policy.cell_scorer import averaged_to
+from kibitz.models.policy.network import Boards, Network
+from kibitz.models.policy.places import logistic_mixture
+from kibitz.models.policy.stem import Stem, patches_of
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (1, 2, 256, 256, 3), dtype=np.uint8)
 
@@ -14,17 +19,30 @@ def test_the_stem_is_a_convolution_over_the_nine_channel_state():
     assert torch.allclose(stem(patches_of(FRAMES)), plain, atol=1e-5)
 
 
-def test_freezing_changes_no_output_and_heatmaps_sum_to_one():
-    network, habit = Network(3), torch.zeros(1, 4)
-    network(FRAMES, habit)  # so that batch norm has statistics to fold
-    plain, frozen = network.eval()(FRAMES, habit), network.frozen()(FRAMES, habit)
-    assert all(torch.allclose(a, b, atol=1e-4) for a, b in zip(plain, frozen, strict=True))
-    maps = network.place_head.heatmaps(plain, (54, 48))
-    assert torch.allclose(maps.sum(dim=(2, 3)), torch.ones(1, 3), atol=1e-5)
+def test_freezing_changes_no_output_and_places_sum_to_one():
+    network = Network(3, Grid())
+    inputs = Boards.of(FRAMES), torch.rand(1, hand_features.count(3)), torch.zeros(1, 4)
+    network(*inputs)  # so that batch norm has statistics to fold
+    plain, frozen = network.eval()(*inputs), network.frozen()(*inputs)
+    pairs = zip((*plain.sources, *plain.cells), (*frozen.sources, *frozen.cells), strict=True)
+    assert all(torch.allclose(a, b, atol=1e-4) for a, b in pairs)
+    aims = (each.detach().numpy() for each in network.pointer.place_head.likeliest(plain.sources))
+    assert np.allclose(logistic_mixture(*aims, (54, 48)).sum(axis=(2, 3)), 1, atol=1e-5)
 
 
-def test_adopted_weights_follow_their_actions():
-    old, new = Network(2), Network(3)
+def test_cells_move_with_a_shifted_picture():
+    maps, grid = torch.zeros(1, 1, 16, 16), Grid(4, 2)
+    maps[..., :8, 4:8] = 1
+    expected = torch.tensor([[0.0, 1, 0, 0], [0, 0, 0, 0]])
+    assert torch.allclose(averaged_to(grid, maps, None)[0, ..., 0], expected)
+    shifted = averaged_to(grid, maps.roll(1, dims=3), torch.tensor([[1 / 16, 0]]))
+    assert torch.allclose(shifted[0, ..., 0], expected)
+
+
+def test_adopted_weights_follow_their_actions_onto_another_grid():
+    old, new = Network(2, Grid(6, 9)), Network(3, Grid(4, 4))
     new.adopt(old.state_dict(), {0: 1, 2: 0})
-    assert torch.equal(new.action_head.weight[[0, 2]], old.action_head.weight[[1, 0]])
-    assert torch.equal(new.mix.weight, old.mix.weight)
+    for part in ("pointer.action_head", "scorer.actions"):
+        ours, theirs = (each.get_submodule(part).weight for each in (new, old))
+        assert torch.equal(ours[[0, 2]], theirs[[1, 0]])
+    assert torch.equal(new.pointer.mix.weight, old.pointer.mix.weight)

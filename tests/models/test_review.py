@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from kibitz.core.progress import CancelledError
-from kibitz.models.policy.timing import act_track
-from kibitz.models.workflows.adviser import Adviser
+from kibitz.models.review.adviser import Adviser
+from kibitz.models.review.comparison import Finding, review
+from kibitz.models.review.scan import scan_recording
+from kibitz.models.runs.checkpoints import load_run
 from kibitz.models.workflows.predict import advise
 from kibitz.models.workflows.recordings import open_recording
-from kibitz.models.workflows.review import Finding, review
-from kibitz.models.workflows.scan import scan_recording
-from kibitz.models.workflows.trained import load_run
 
 pytestmark = pytest.mark.xdist_group("trained")
 
@@ -26,13 +25,15 @@ def test_a_scan_starts_at_the_playhead_and_carries_on_from_its_cache(trained):
     with pytest.raises(CancelledError):
         scan_recording(project, run, recording, focus_s=lambda: 40, progress=stop_at_a_tenth)
     whole = scan_recording(project, run, recording, on_update=seen.append)
-    done_s = seen[0].times_s[np.isfinite(seen[0].acting)]
+    done_s = seen[0].times_s[seen[0].is_done]
     assert 35 < done_s.min() < 40 < done_s.max() < 45
-    assert np.isfinite(whole.acting).all()
+    assert whole.is_done.all()
 
     for path in project.folder.glob(".cache/*.scan"):
         path.write_bytes(path.read_bytes()[:500])
-    assert scan_recording(project, run, recording).acting == pytest.approx(whole.acting, abs=1e-4)
+    assert scan_recording(project, run, recording).offers.chances == pytest.approx(
+        whole.offers.chances, abs=1e-4
+    )
 
 
 def test_review_and_predict_show_the_same_move_at_the_same_time(trained):
@@ -42,7 +43,10 @@ def test_review_and_predict_show_the_same_move_at_the_same_time(trained):
     with open_recording(project, recording) as video:
         predicted = list(advise(project, run, video, project.regions_of(recording), times_s))
         adviser = Adviser(run.policy, video, project.regions_of(recording))
-        reviewed = [adviser.at(t, scan, run.info.threshold)[0] for t in times_s.tolist()]
+        reviewed = [
+            adviser.at(t, scan, run.info.display_rule(project.settings))[0]
+            for t in times_s.tolist()
+        ]
 
     def shown(advices):
         return [each.shown and (each.shown.action_id, each.shown.grid_id) for each in advices]
@@ -57,7 +61,7 @@ def test_a_wrong_label_is_a_disagreement_and_a_missing_one_a_false_alarm(trained
     scan = scan_recording(project, run, recording)
     events[4] = replace(events[4], action_id="fire" if events[4].action_id == "ice" else "ice")
     missing = events.pop(9)
-    act = act_track(scan.times_s, scan.acting, run.info.threshold)
-    found = review(scan, act, run.info, project.regions_of(recording).board, events, [(0, 60)])
+    act = run.info.display_rule(project.settings).idle.act_track(scan.offers)
+    found = review(scan, act, run, project.regions_of(recording).board, events, [(0, 60)])
     assert pytest.approx(events[4].t - 0.8) in found.times_of(Finding.DISAGREEMENT)
     assert found.times_of(Finding.FALSE_ALARM) == [pytest.approx(missing.t - 1, abs=0.3)]

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from kibitz.core.project.geometry import Grid, Rect
-from kibitz.models.policy.scorecard import Guess, Track, Trial, proportion, score
-from kibitz.models.policy.verdict import verdict
+from kibitz.models.policy.scorecard import Guess, Track, Trial, paired_p_value, proportion, score
+from kibitz.models.policy.verdict import headlines, verdict
 
 GRID, BOARD = Grid(4, 4), Rect(0, 0, 400, 400)
 
@@ -45,3 +46,31 @@ def test_an_alarm_is_false_unless_a_move_comes_during_it_or_soon_after():
     track = Track(times_s, act, np.array([4.2, 12.0, 15.0]), np.array([5.0, 12.8, 16.0]))
     assert track.announced().tolist() == [True, False, False]
     assert track.false_alarms() == [(10.0, pytest.approx(10.2))]
+
+
+def test_the_paired_test_is_the_sign_test_on_the_moves_that_differ():
+    one, other = [True] * 9 + [False, True, False, None], [False] * 9 + [True, True, False, None]
+    assert paired_p_value(one, other) == pytest.approx(
+        binomtest(9, 10, alternative="greater").pvalue
+    )
+
+
+def test_guesses_that_know_nothing_are_hardly_ever_said_to_beat_guessing():
+    rng, claims = np.random.default_rng(0), 0
+    for _ in range(200):
+        drawn = zip(*rng.choice(["a", "b"], (2, 40)), *rng.integers(4, size=(2, 40)), strict=True)
+        trials = [Trial(a, GRID.centre(c), BOARD, guess(b, d)) for a, b, c, d in drawn]
+        states_s = np.sort(rng.uniform(0, 120, 40))
+        track = Track(
+            np.arange(600) * 0.2, rng.random(60).repeat(10) < 0.4, states_s, states_s + 0.8
+        )
+        claims += any(
+            each.beats_peer for each in headlines(score(trials, [track], guess("a", 0), GRID))
+        )
+    assert claims <= 8
+
+
+def test_what_shows_while_a_card_is_held_announces_nothing():
+    times_s = np.arange(50) * 0.2
+    held = (times_s > 4.1) & (times_s < 5)
+    assert not Track(times_s, held, np.array([4.0]), np.array([5.0]), held).announced().any()

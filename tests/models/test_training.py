@@ -1,20 +1,25 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pytest
-from support import chase
+from support import chase, stones
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.media.state import state_at
+from kibitz.core.media.video import Video
 from kibitz.core.progress import CancelledError
 from kibitz.core.project import edits
-from kibitz.core.project.events import Event
+from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Grid
+from kibitz.models import api
 from kibitz.models.policy import trainer
+from kibitz.models.policy.prediction import ScoreMode
 from kibitz.models.policy.samples import Mirror
-from kibitz.models.workflows import runs
+from kibitz.models.runs import store as runs
+from kibitz.models.runs.checkpoints import load_run, read_checkpoint
 from kibitz.models.workflows.evaluate import evaluate
 from kibitz.models.workflows.train import train
-from kibitz.models.workflows.trained import load_run, read_checkpoint
 
 uses_trained = pytest.mark.xdist_group("trained")
 
@@ -36,7 +41,7 @@ def test_it_learns_what_where_and_when_on_a_match_that_it_never_saw(trained, mat
     assert figures["error_px"] <= 4
     assert figures["announced"] >= 0.85
     assert figures["false_alarms_per_min"] <= 2
-    assert "beats both baselines on what to play and where" in card.verdict
+    assert "beats guessing on what to play, where and when" in card.verdict
 
 
 @uses_trained
@@ -53,6 +58,42 @@ def test_play_that_was_trained_on_is_never_scored(trained):
 @uses_trained
 def test_only_the_mirror_that_keeps_the_rule_is_used(trained):
     assert load_run(trained.project).info.mirrors == (Mirror.LEFT_RIGHT,)
+
+
+@uses_trained
+def test_a_copy_of_a_training_video_is_not_scored_either(trained, matches, tmp_path):
+    run = load_run(trained.project)
+    seen = next(each.name for each in run.info.recordings if each.trained)
+    copy = chase.copy_of(matches[0].with_stem(seen), tmp_path / "copy.mkv")
+    with pytest.raises(KibitzError, match=f"the same footage as {seen}"):
+        evaluate(trained.project, run, [copy])
+    assert (
+        evaluate(trained.project, run, [chase.copy_of(matches[4], tmp_path / "new.mkv")]).moves
+        == 18
+    )
+
+
+def test_it_learns_a_game_in_which_nothing_moves_between_turns(tmp_path):
+    videos = [stones.write_match(tmp_path / f"{seed}.mp4", seed) for seed in range(5)]
+    store = chase.make_project(tmp_path / "project", videos[:4], stones.REGIONS, grid=stones.GRID)
+    train(store.project, epochs=6)
+    run = load_run(store.project)
+    with Video(videos[4]) as video:
+        state = state_at(video, store.project.settings.regions, stones.ANSWERED_S - 0.8)
+    assert np.abs(state.tensor()[6:]).mean() < 0.002
+    assert evaluate(store.project, run, videos[4:]).rows["both_top1"].model.value >= 0.85
+
+
+def test_an_action_with_no_label_is_never_suggested(store, matches, brief):
+    store.apply(
+        "Label",
+        partial(edits.add_events, name="match0", events=[Event(1, "air", side=Side.OPPONENT)]),
+    )
+    train(store.project, epochs=1)
+    [advice] = api.suggest(store.project, matches[4], [1.4])
+    assert advice.prediction.action_probs["air"] == 0
+    for mode in ScoreMode:
+        assert {move.action_id for move in advice.prediction.moves(999, mode)} == {"fire", "ice"}
 
 
 def test_a_lopsided_game_gets_no_mirror(tmp_path):

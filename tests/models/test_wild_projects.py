@@ -13,11 +13,11 @@ from kibitz.core.project import edits
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Event
 from kibitz.core.project.store import open_project
+from kibitz.models.dataset.matches import find_matches
+from kibitz.models.dataset.prepare import prepare_dataset
+from kibitz.models.runs.checkpoints import load_run
 from kibitz.models.workflows.evaluate import evaluate
-from kibitz.models.workflows.lessons import prepare_course
-from kibitz.models.workflows.matches import find_matches
 from kibitz.models.workflows.recordings import missing_warnings, moved_videos, open_recording
-from kibitz.models.workflows.trained import load_run
 
 
 @pytest.fixture
@@ -43,9 +43,9 @@ def test_a_renamed_video_is_found_by_its_fingerprint_and_a_missing_one_disables_
     project = open_project(home / "project")
     assert moved_videos(project) == {"match0": "../final.mp4"}
     assert [line.split()[0] for line in missing_warnings(project)] == ["match1"]
-    assert [each.name for each in prepare_course(project, silent, validate=True).parts] == [
-        "match0"
-    ]
+    assert [
+        each.name for each in prepare_dataset(project, silent, validate=True).splits.values()
+    ] == ["match0"]
 
 
 def test_another_video_under_the_same_name_is_refused(home):
@@ -67,12 +67,13 @@ def test_a_folder_of_numbered_frames_is_a_recording(kibitz, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def evening(tmp_path_factory, matches):
+def evening(tmp_path_factory):
     """Three matches of a minute, each after ten seconds of menu."""
     path = tmp_path_factory.mktemp("evening") / "evening.mp4"
+    matches = [chase.write_match(path.with_stem(str(seed)), seed) for seed in (10, 11, 12)]
 
     def frames():
-        for number, match in enumerate(matches[:3]):
+        for number, match in enumerate(matches):
             yield number * 70.0, np.full((200, 140, 3), (200, 200, 230), np.uint8)
             with Video(match) as video:
                 yield from (
@@ -93,10 +94,10 @@ def test_matches_are_found_between_menus(evening, store, labels):
 def test_coverage_and_validation_go_by_match(evening, tmp_path):
     events = [Event(70 * m + 12.2 + 3 * n, "fire", 50, 50) for m in range(3) for n in range(20)]
     project = edits.add_events(chase.make_project(tmp_path, [evening]).project, "evening", events)
-    course = prepare_course(project, silent, validate=True)
-    (moments,) = course.moments.values()
-    assert not within(moments.waits_s(course.density), [(70.5, 79.5), (140.5, 149.5)]).any()
-    assert (course.lessons.training.move_count, course.lessons.held_out.move_count) == (40, 20)
+    dataset = prepare_dataset(project, silent, validate=True)
+    (times,) = dataset.splits
+    assert not within(times.waits_s(dataset.plan), [(70.5, 79.5), (140.5, 149.5)]).any()
+    assert (dataset.data.training.move_count, dataset.data.held_out.move_count) == (40, 20)
 
 
 @pytest.mark.xdist_group("trained")

@@ -2,9 +2,11 @@
 
 import json
 
+import av
 import cv2
 import numpy as np
 
+from kibitz.core.media.video import Video
 from kibitz.core.media.writer import write_video
 from kibitz.core.project.geometry import Rect, Regions
 from kibitz.core.project.settings import Settings
@@ -45,11 +47,32 @@ def write_match(path, seed, moves=20, answer_px=(0, 70)):
         }
         for n, (action, x, y) in enumerate(raiders)
     ]
-    path.with_suffix(".jsonl").write_text("".join(json.dumps(each) + "\n" for each in events))
+    write_labels(path, events)
     return path
 
 
-def make_project(folder, videos, regions=None):
-    store = ProjectStore.create(folder, Settings(regions=regions or Regions(BOARD)))
+def copy_of(video, path):
+    """The same footage and labels, encoded again at another size, and without its first seconds."""
+    size, cut_s = (2 * SIZE[0], 2 * SIZE[1]), 2 * ROUND_S
+    with Video(video) as source, av.open(str(path), "w") as container:
+        stream = container.add_stream("mpeg4", FPS, options={"qscale": "3"})
+        stream.width, stream.height = size
+        for _, pixels in source.frames(range(round(cut_s * FPS), len(source))):
+            container.mux(
+                stream.encode(av.VideoFrame.from_ndarray(cv2.resize(pixels, size), "rgb24"))
+            )
+        container.mux(stream.encode())
+    events = map(json.loads, video.with_suffix(".jsonl").read_text().splitlines())
+    moved = [{**e, "t": e["t"] - cut_s, "x": 2 * e["x"], "y": 2 * e["y"]} for e in events]
+    write_labels(path, [event for event in moved if event["t"] > 0])
+    return path
+
+
+def write_labels(video, events):
+    video.with_suffix(".jsonl").write_text("".join(json.dumps(each) + "\n" for each in events))
+
+
+def make_project(folder, videos, regions=None, **settings):
+    store = ProjectStore.create(folder, Settings(regions=regions or Regions(BOARD), **settings))
     store.apply("Add", lambda project: add_videos(project, [inspect_video(v) for v in videos]))
     return store

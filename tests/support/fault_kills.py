@@ -15,7 +15,7 @@ from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Rect
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.live.take import Take, finished_takes
-from kibitz.models.workflows import runs
+from kibitz.models.runs import store as runs
 from support import chase
 
 BATCH = 50
@@ -134,7 +134,7 @@ def check(before, reports):
     if epochs := {run: n for what, run, n in reports if what == "epochs"}:
         assert set(epochs) <= set(runs.run_numbers(project))
     for number in runs.run_numbers(project):
-        from kibitz.models.workflows.trained import load_run, read_checkpoint
+        from kibitz.models.runs.checkpoints import load_run, read_checkpoint
 
         folder = runs.run_folder(project, number)
         load_run(project, number)

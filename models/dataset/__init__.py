@@ -1,0 +1,1 @@
+"""From recordings and labels to samples: cached crops, sample times, splits, label checks."""

@@ -1,0 +1,94 @@
+"""Finding the matches between the menus of a long recording."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.media.state import tick_times, view_of
+from kibitz.core.media.video import Video
+from kibitz.core.progress import Progress, silent
+from kibitz.core.project.coverage import Span, covered_spans, subtract, union, within
+from kibitz.core.project.events import Event
+from kibitz.core.project.geometry import Regions
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.policy.scene_filter import MIN_DISTANCE, colour_descriptor
+
+EVERY_S = 1.0
+MIN_MENU_S, MIN_MATCH_S = 4.0, 10.0
+MAX_EXAMPLES = 150
+
+
+class MatchFinder:
+    """For a pass over the video that also serves something else. Show it the frames `numbers`."""
+
+    def __init__(self, video: Video) -> None:
+        self._duration_s, self._times_s = video.duration_s, tick_times(video.duration_s, EVERY_S)
+        self.numbers = video.index.frames_at(self._times_s)
+        self._descriptors: dict[int, Floats | None] = dict.fromkeys(self.numbers.tolist())
+
+    def see(self, number: int, board: Pixels) -> None:
+        if number in self._descriptors:
+            self._descriptors[number] = colour_descriptor(board)
+
+    def matches(self, events: Sequence[Event]) -> list[Span]:
+        descriptors = np.array([self._descriptors[number] for number in self.numbers])
+        moves_s = np.array([event.t for event in events if event.is_move])
+        return _spans_of_play(self._times_s, descriptors, moves_s, self._duration_s)
+
+
+def find_matches(
+    video: Video, regions: Regions, events: Sequence[Event], progress: Progress = silent
+) -> list[Span]:
+    finder = MatchFinder(video)
+    for number, frame in video.frames(finder.numbers):
+        progress("Finding matches", number / len(video))
+        finder.see(number, view_of(frame, regions).board)
+    return finder.matches(events)
+
+
+def in_matches(recording: CachedRecording) -> CachedRecording:
+    """For fetched recording whose matches were never found: a menu must not be taken for play."""
+    times_s = recording.ticks_s[::5]
+    if recording.matches or not times_s.size:
+        return recording
+    descriptors = np.array(
+        [colour_descriptor(recording.thumbs(times_s[[n]])[0]) for n in range(len(times_s))]
+    )
+    matches = _spans_of_play(times_s, descriptors, recording.releases_s, recording.index.duration_s)
+    if len(matches) < 2:
+        return recording
+    across_menus = subtract(
+        covered_spans(recording.events), covered_spans(recording.events, matches=matches)
+    )
+    return replace(recording, matches=matches, covered=subtract(recording.covered, across_menus))
+
+
+def _spans_of_play(
+    times_s: Floats, descriptors: Floats, moves_s: Floats, duration_s: float
+) -> list[Span]:
+    """Play looks like the labelled moves do, or like the commonest picture that keeps changing."""
+    examples = descriptors[np.unique((np.searchsorted(times_s, moves_s) - 1).clip(0))]
+    moving = descriptors[1:][np.abs(np.diff(descriptors, axis=0)).sum(axis=1) > 0.05]
+    if not len(examples) and len(moving):
+        some = moving[:: len(moving) // (4 * MAX_EXAMPLES) + 1]
+        examples = some[
+            [
+                np.argmax(
+                    [(np.abs(some - each).sum(axis=1) < MIN_DISTANCE / 2).sum() for each in some]
+                )
+            ]
+        ]
+    playing = np.zeros(len(times_s), bool)
+    for example in examples[:: len(examples) // MAX_EXAMPLES + 1]:
+        playing |= np.abs(descriptors - example).sum(axis=1) <= MIN_DISTANCE
+    reach_s = MIN_MENU_S / 2
+    joined = union(
+        (t - reach_s, t + EVERY_S + reach_s)
+        for t in [*times_s[playing].tolist(), *moves_s.tolist()]
+    )
+    spans = [(max(a + reach_s - EVERY_S / 2, 0), min(b - reach_s, duration_s)) for a, b in joined]
+    return [
+        span for span in spans if span[1] - span[0] >= MIN_MATCH_S or within(moves_s, [span]).any()
+    ]

@@ -1,0 +1,158 @@
+"""Which moments of a recording become samples: the state of each move, and NOOPs from the gaps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kibitz.core.arrays import Floats, Ints
+from kibitz.core.media.state import TICK_S
+from kibitz.core.project.coverage import Span, within
+from kibitz.core.project.events import Side
+from kibitz.models.dataset.board_cues import BoardCues
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.dataset.hands import action_numbers, cues_for, tracked
+from kibitz.models.dataset.move_states import TouchTrack
+from kibitz.models.hand.reader import HandReader
+from kibitz.models.hand.tracker import Hands, HandTracker
+from kibitz.models.policy.observer import Observation
+
+UNSURE_S = 1.1
+"""Just before a move's state, the picture is neither that move's nor a NOOP's. Between quick
+moves it is less: `UNSURE_SHARE` of the time since the move before."""
+UNSURE_SHARE = 0.6
+BEFORE_RELEASE_S = 0.1
+MAX_BOARDS = 24_000
+"""What one training keeps in the cache: 4.7 GB."""
+WAITS_A_MOVE, ENOUGH_WAITS = (3.0, 8.0), 2000
+"""Each move has a number of NOOPs in this range: with few moves, more."""
+
+
+@dataclass(frozen=True)
+class SamplingPlan:
+    """How many states to take for each move. With many labels, fewer of each are as good."""
+
+    offsets_s: tuple[float, ...] = (-TICK_S, 0.0, TICK_S)
+    waits_a_move: float = WAITS_A_MOVE[0]
+    every_nth_move: int = 1
+
+    @classmethod
+    def for_moves(cls, count: int) -> "SamplingPlan":
+        pairs_a_move = MAX_BOARDS / 2 / max(count, 1)
+        if pairs_a_move >= 3.5:
+            wanted = float(np.clip(ENOUGH_WAITS / max(count, 1), *WAITS_A_MOVE))
+            return cls(waits_a_move=min(pairs_a_move - 2.5, wanted))
+        every = int(np.ceil(1.2 / pairs_a_move))
+        return cls((0.0,), pairs_a_move - 1 / every, every)
+
+
+@dataclass(frozen=True, eq=False)
+class SampleTimes:
+    recording: CachedRecording
+    lead_s: float
+    actions: Ints
+    """Of the recording's moves."""
+    touches: TouchTrack
+
+    @classmethod
+    def of(
+        cls,
+        recording: CachedRecording,
+        lead_s: float,
+        action_ids: Sequence[str],
+        reader: HandReader,
+        cues: BoardCues,
+    ) -> "SampleTimes":
+        """The recording's ticks must have been fetched."""
+        hands = tracked(recording, reader)
+        on_board = cues_for(recording, reader, cues).touched_spans(recording)
+        touches = TouchTrack(reader, recording.ticks_s, hands, on_board)
+        return cls(recording, lead_s, action_numbers(recording.moves, action_ids), touches)
+
+    @classmethod
+    def untouched(cls, recording: CachedRecording, lead_s: float) -> "SampleTimes":
+        """The first guess, before the recording has been looked at."""
+        reader, ticks_s = HandReader(), recording.ticks_s
+        hands = HandTracker(reader).follow(ticks_s, None, None)
+        touches = TouchTrack(reader, ticks_s, hands)
+        return cls(recording, lead_s, action_numbers(recording.moves, ()), touches)
+
+    @cached_property
+    def states_s(self) -> Floats:
+        return self.touches.state_times(self.recording.releases_s, self.actions, self.lead_s)
+
+    @cached_property
+    def held(self) -> list[Span]:
+        """Where the picture shows a choice that the policy is not blind to."""
+        spans = [
+            *zip(self._pickups_s, self.recording.releases_s, strict=True),
+            *self.touches.on_board,
+        ]
+        return [(start + 1e-3, end) for start, end in spans if np.isfinite(start)]
+
+    @cached_property
+    def idle_ticks_s(self) -> Floats:
+        ticks_s = self.recording.ticks_s
+        return ticks_s[within(ticks_s, self.recording.covered) & ~within(ticks_s, self._busy)]
+
+    def hands_at(self, times_s: Floats) -> Hands:
+        return self.touches.hands[self.touches.ticks_at(times_s)]
+
+    def observation(self, t: float) -> Observation:
+        """Return what the policy sees at a fetched time."""
+        times_s = np.array([t])
+        state = self.recording.state(float(self.touches.board_times(times_s)[0]))
+        return Observation(t, state, self.hands_at(times_s))
+
+    def move_states_s(self, plan: SamplingPlan) -> Floats:
+        """Return `[moves, offsets]`, round the moment when each card was chosen.
+
+        No offset reaches past the pickup, or up to the release. The last is the state or later.
+        """
+        latest_s = np.fmin(self._pickups_s, self.recording.releases_s - BEFORE_RELEASE_S)
+        latest_s = np.minimum(latest_s, self.touches.clean_until(self._chosen_s))
+        latest_s = np.maximum(latest_s, self._chosen_s)
+        times_s = np.clip(self._chosen_s[:, None] + plan.offsets_s, 0, latest_s[:, None])
+        times_s[:, -1] = np.maximum(times_s[:, -1], self.states_s)
+        return np.asarray(times_s)
+
+    def waits_s(self, plan: SamplingPlan) -> Floats:
+        """Return labelled NOOPs, and idle ticks in a fixed random order, which suits the cache."""
+        recording = self.recording
+        ticks = np.round(self.idle_ticks_s / TICK_S).astype(int)
+        order = np.random.default_rng(0).random(ticks.max(initial=0) + 1)[ticks].argsort()
+        drawn_s = self.idle_ticks_s[order[: round(plan.waits_a_move * len(recording.moves))]]
+        labelled = [e.t for e in recording.events if not e.is_move and e.side is Side.OWN]
+        labelled_s = np.maximum(np.array(labelled, float) - self.lead_s, 0)
+        usable = ~within(labelled_s, self._busy) & (labelled_s <= recording.index.duration_s)
+        waits_s = np.concatenate([drawn_s, labelled_s[usable]])
+        # Where frames are seconds apart, a NOOP's may be the very one that a move has.
+        taken = recording.index.frames_at(self.move_states_s(plan))
+        return waits_s[~np.isin(recording.index.frames_at(waits_s), taken)]
+
+    def boards_s(self, plan: SamplingPlan) -> Floats:
+        """Return the times of all the boards that training needs."""
+        kept = slice(None, None, plan.every_nth_move)
+        moves_s = self.states_s[kept], self.move_states_s(plan)[kept].ravel()
+        return self.touches.board_times(np.concatenate([*moves_s, self.waits_s(plan)]))
+
+    @cached_property
+    def _pickups_s(self) -> Floats:
+        return self.touches.pickup_times(self.recording.releases_s, self.actions)
+
+    @cached_property
+    def _previous_s(self) -> Floats:
+        return np.append(-np.inf, self.recording.releases_s)[:-1]
+
+    @cached_property
+    def _chosen_s(self) -> Floats:
+        """Just before each card was selected, if that came between the last move and the state."""
+        boards_s = self.touches.board_times(self.states_s)
+        return np.where(boards_s >= self._previous_s, boards_s, self.states_s)
+
+    @cached_property
+    def _busy(self) -> list[Span]:
+        unsure_s = np.clip(UNSURE_SHARE * (self._chosen_s - self._previous_s), TICK_S, UNSURE_S)
+        moves = zip(self._chosen_s - unsure_s - 1e-3, self.recording.releases_s + 1e-3, strict=True)
+        return [*moves, *self.held]

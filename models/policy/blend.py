@@ -1,0 +1,107 @@
+"""How far to believe the pointer, the cell scorer and the linear prior, as held-out play shows.
+
+For a scripted player one of the first two is nearly all; for a person with few labels, they are
+corrections to the prior. The same fit calibrates the probability of acting.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from kibitz.models.policy.convex import minimise
+
+ACTING, ACTION, POINTER_SHARE, PLACE = slice(0, 4), slice(4, 7), 7, slice(8, 10)
+DEFAULTS = (0.3, 0.3, 1.0, -1.0, 0.3, 0.4, 1.0, 1.0, 0.5, 0.5)
+PULLS = (0.15, 0.15, 0.1, 0.01, 3.0, 3.0, 10.0, 0.1, 2.0, 2.0)
+"""On squared departures from the defaults, against a log-likelihood summed over moves."""
+FLOOR = 1e-6
+
+
+class HeadOutputs(NamedTuple):
+    """Of N states. The last axis is the pointer's part, the cell scorer's, and the prior's."""
+
+    acting: Tensor
+    """`[N, 3]`: what the first two add to the prior's logit, and that logit."""
+    actions: Tensor
+    """`[N, actions, 3]`, likewise."""
+    cells: Tensor
+    """`[N, ..., cells, 3]`: probabilities, given an action."""
+
+
+class Targets(NamedTuple):
+    actions: Tensor
+    """-1 for a NOOP."""
+    cells: Tensor
+    """-1 for a NOOP, or a move with no place."""
+    ticks: Tensor
+
+
+class Losses(NamedTuple):
+    """Negative log-likelihoods, a sample each; 0 where one does not apply."""
+
+    acting: Tensor
+    action: Tensor
+    place: Tensor
+
+    def mean(self, targets: Targets) -> Tensor:
+        """Return the loss of acting over all ticks of play, plus the others over moves."""
+        acting = self.acting @ targets.ticks / targets.ticks.sum()
+        return acting + (self.action + self.place)[targets.actions >= 0].mean()
+
+
+@dataclass(frozen=True)
+class BlendWeights:
+    values: tuple[float, ...] = DEFAULTS
+    """Acting: the three parts and a bias. Action: the three parts. Place: the logit of the
+    pointer's share in a mixture with the prior, and the powers of that and of the scorer."""
+
+    @property
+    def pointer_share(self) -> float:
+        return 1 / (1 + math.exp(-self.values[POINTER_SHARE]))
+
+    def blend(self, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the logits of acting, of each action, and of each cell."""
+        return _blend(torch.tensor(self.values), outputs)
+
+    def losses(self, outputs: HeadOutputs, targets: Targets) -> Losses:
+        """`outputs.cells` is `[N, cells, 3]` here, given the true action."""
+        return _losses(torch.tensor(self.values), outputs, targets)
+
+    def for_acting_only(self) -> "BlendWeights":
+        return BlendWeights(self.values[ACTING] + DEFAULTS[ACTING.stop :])
+
+    @classmethod
+    def fit(cls, outputs: HeadOutputs, targets: Targets, move_count: int) -> "BlendWeights":
+        values = torch.tensor(DEFAULTS, requires_grad=True)
+
+        def loss() -> Tensor:
+            penalty = (values - torch.tensor(DEFAULTS)).square() @ torch.tensor(PULLS)
+            return _losses(values, outputs, targets).mean(targets) + penalty / move_count
+
+        minimise(loss, [values], steps=25)
+        return cls(tuple(values.tolist()))
+
+
+def _blend(values: Tensor, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor]:
+    pointer, scorer, prior = (outputs.cells + FLOOR).unbind(dim=-1)
+    mixture = torch.lerp(prior, pointer, values[POINTER_SHARE].sigmoid())
+    acting, powers = values[ACTING], values[PLACE]
+    return (
+        outputs.acting @ acting[:3] + acting[3],
+        outputs.actions @ values[ACTION],
+        powers[0] * mixture.log() + powers[1] * scorer.log(),
+    )
+
+
+def _losses(values: Tensor, outputs: HeadOutputs, targets: Targets) -> Losses:
+    acting, actions, cells = _blend(values, outputs)
+    is_move = (targets.actions >= 0).float()
+    return Losses(
+        functional.binary_cross_entropy_with_logits(acting, is_move, reduction="none"),
+        functional.cross_entropy(actions, targets.actions, ignore_index=-1, reduction="none"),
+        functional.cross_entropy(cells, targets.cells, ignore_index=-1, reduction="none"),
+    )

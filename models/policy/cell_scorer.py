@@ -1,0 +1,128 @@
+"""The part of the network for moves that depend on what stands where, and on which cells are free.
+
+It scores every action in every cell against waiting, from the cell, its neighbours, its row, its
+column and the hand. One softmax covers them all, so a waiting frame teaches where no move is due.
+"""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kibitz.core.project.geometry import Grid
+
+MAX_SIDE = 32
+"""A finer grid is scored at this many cells each way."""
+WIDTH, HIDDEN = 32, 64
+DROPOUT = 0.2
+BIAS_GAIN, LINE_GAIN = 2.0, 5.0
+"""These have further to go than weights, in the same number of steps."""
+NEVER_PLAYED = 0
+
+
+class CellScores(NamedTuple):
+    moves: Tensor
+    """`[B, actions, cells]`: logits, beside a logit of 0 for waiting."""
+    contents: Tensor
+    """`[B, cells, 1 + actions]`: logits of what was lately played there, if anything ever was.
+
+    Labels give this for every cell of every frame, so it teaches the look of the player's own
+    pieces far sooner than the moves do. It also tells which cells are taken."""
+
+
+def scored_grid(grid: Grid) -> Grid:
+    return Grid(min(grid.columns, MAX_SIDE), min(grid.rows, MAX_SIDE))
+
+
+class CellScorer(nn.Module):
+    across: Tensor
+    down: Tensor
+
+    def __init__(self, inputs: int, hand_inputs: int, action_count: int, grid: Grid) -> None:
+        super().__init__()
+        self.grid = grid = scored_grid(grid)
+        self.embed = nn.Sequential(nn.Linear(inputs, WIDTH, bias=False), nn.BatchNorm1d(WIDTH))
+        self.contents = nn.Linear(WIDTH, 1 + action_count)
+        self.neighbours = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
+        self.around = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
+        self.cell = nn.Linear(2 * WIDTH, 2 * HIDDEN)
+        self.row = nn.Linear(4 * WIDTH, 2 * HIDDEN, bias=False)
+        self.column = nn.Linear(4 * WIDTH, 2 * HIDDEN, bias=False)
+        self.hand = nn.Linear(hand_inputs, 2 * HIDDEN, bias=False)
+        self.any_action = nn.Linear(2 * HIDDEN, 1)
+        self.actions = nn.Linear(2 * HIDDEN, action_count)
+        self.row_bias = nn.Parameter(torch.zeros(action_count, grid.rows, 1))
+        self.column_bias = nn.Parameter(torch.zeros(action_count, 1, grid.columns))
+        self.lines = nn.Parameter(torch.zeros(2))
+        """How much rows, and columns, count. In a game of lanes only one of them does."""
+        self.register_buffer(
+            "across", torch.linspace(0, 2, grid.columns)[:, None], persistent=False
+        )
+        self.register_buffer(
+            "down", torch.linspace(0, 2, grid.rows)[:, None, None], persistent=False
+        )
+
+    def forward(
+        self, cells: Tensor, hands: Tensor, prior: Tensor, noise: torch.Generator | None
+    ) -> CellScores:
+        """`cells` is `[B, rows, columns, inputs]`; the rest are as the network takes them."""
+        cells = functional.relu(self.embed(cells.flatten(0, 2))).view(*cells.shape[:3], -1)
+        planes = cells.permute(0, 3, 1, 2)
+        neighbours = self.neighbours(planes).permute(0, 2, 3, 1)
+        # A tall piece reaches into the next row, so lines are summed from each cell's surroundings.
+        around = (cells + self.around(planes).permute(0, 2, 3, 1)).relu().tanh()
+        gains = 0.5 + LINE_GAIN * self.lines
+        dropped = partial(_dropped, noise=noise)
+        mixed = (
+            self.cell(dropped(torch.cat([cells, neighbours], dim=3)))
+            + self.row(dropped(_along(around, self.across, 2))) * gains[0]
+            + self.column(dropped(_along(around, self.down, 1))) * gains[1]
+            + self.hand(dropped(hands))[:, None, None]
+        )
+        # Half the units stay linear: a sum of plain reasons needs fewer labels than their mixtures.
+        hidden = torch.cat([mixed[..., :HIDDEN].relu(), mixed[..., HIDDEN:]], dim=3)
+        scores = (self.actions(hidden) + self.any_action(hidden)).permute(0, 3, 1, 2)
+        usual = prior[:, :1] + prior[:, 1:].log_softmax(dim=1) - math.log(self.grid.cells)
+        scores = scores + BIAS_GAIN * (self.row_bias + self.column_bias) + usual[..., None, None]
+        return CellScores(scores.flatten(2), self.contents(cells).flatten(1, 2))
+
+
+def _dropped(features: Tensor, noise: torch.Generator | None) -> Tensor:
+    """Dropout from a generator of the trainer's own, so that a seed repeats a run."""
+    if noise is None:
+        return features
+    kept = torch.rand(features.shape, generator=noise, device=features.device) > DROPOUT
+    return features * (kept / (1 - DROPOUT))
+
+
+def _along(cells: Tensor, position: Tensor, dim: int) -> Tensor:
+    """Sum up each line: how much of each feature it has, its most, and its most near either end."""
+    towards_end = cells * position
+    peaks = torch.cat([cells, towards_end, 2 * cells - towards_end], dim=3).amax(dim, keepdim=True)
+    return torch.cat([cells.mean(dim, keepdim=True), peaks], dim=3)
+
+
+def averaged_to(grid: Grid, maps: Tensor, shift_xy: Tensor | None) -> Tensor:
+    """Average `[B, C, side, side]` over each cell, to `[B, rows, columns, C]`.
+
+    `shift_xy` says how far augmentation moved each picture; the cells move with it.
+    """
+    count, _, side, _ = maps.shape
+    shift_xy = maps.new_zeros(1, 2, dtype=torch.float32) if shift_xy is None else shift_xy
+    across, down = (
+        _overlaps(cells, side, shift_xy[:, axis]).to(maps.dtype)
+        for axis, cells in enumerate((grid.columns, grid.rows))
+    )
+    rows = down @ maps.permute(0, 2, 3, 1).reshape(count, side, -1)
+    return across[:, None] @ rows.view(count, grid.rows, side, -1)
+
+
+def _overlaps(cells: int, side: int, shifts: Tensor) -> Tensor:
+    """`[B, cells, side]`: the share of each cell that each of the map's places covers."""
+    device = shifts.device
+    edges = (torch.linspace(0, 1, cells + 1, device=device) + shifts[:, None]) * side
+    covered = (edges[..., None] - torch.arange(side, device=device)).clamp(0, 1).diff(dim=1)
+    return covered / covered.sum(dim=2, keepdim=True).clamp(min=1e-3)

@@ -1,0 +1,64 @@
+"""The first layer of the policy and of the spotter, and the blocks that follow it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kibitz.core.arrays import Pixels
+
+PATCH = 4
+_SEEDING = threading.Lock()
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """For making a network. Initial weights come from one generator for the whole process."""
+    with _SEEDING, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+def patches_of(frames: Pixels) -> Tensor:
+    """`[B, 2, 256, 256, 3]` to `[B, 64, 64, 96]`. A patch's row is moved as one 12-byte item."""
+    side = frames.shape[2] // PATCH
+    rows = frames.reshape(-1, 2, side, PATCH, side * PATCH * 3).view(f"V{PATCH * 3}")
+    patches = np.ascontiguousarray(rows.transpose(0, 2, 4, 1, 3))
+    return torch.from_numpy(patches.view(np.uint8).reshape(len(frames), side, side, -1))
+
+
+class Stem(nn.Conv2d):
+    """A 4 × 4, stride-4 convolution over the 9-channel state.
+
+    It takes the state as its two frames. The third part, now minus past, is linear in them, so its
+    weights are folded into theirs: the same result, without building 2 MB of floats a sample.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__(9, width, PATCH, stride=PATCH, bias=False)
+        self.weight.data[:, 6:] *= 2  # changes are faint beside the picture
+
+    def forward(self, patches: Tensor) -> Tensor:
+        """From `patches_of` B states to `[B, width, 64, 64]`."""
+        now, past, change = torch.split(self.weight, 3, dim=1)
+        weight = torch.stack([now + change, past - change], dim=1).permute(0, 1, 3, 4, 2) / 255
+        device = patches.device.type
+        dtype = (
+            torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+        )
+        return functional.linear(patches.to(dtype), weight.flatten(1), self.bias).permute(
+            0, 3, 1, 2
+        )
+
+
+def normed(convolution: nn.Conv2d) -> nn.Sequential:
+    norm = nn.BatchNorm2d(convolution.out_channels)
+    return nn.Sequential(convolution, norm, nn.ReLU(inplace=True))
+
+
+def block(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequential:
+    return normed(nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False))

@@ -1,0 +1,1 @@
+"""A run's scan of a recording, and its comparison with the labels."""

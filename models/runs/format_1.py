@@ -1,0 +1,58 @@
+"""Reading the weights of a run in format 1, which are a case of today's policy.
+
+Such a run has a pointer and a prior. It gets a cell scorer that counts for nothing, zero weights
+for the hand's newer features, and no rule about what is playable, since it learnt none.
+"""
+
+import numpy as np
+import torch
+
+from kibitz.core.project.geometry import Grid
+from kibitz.models.hand.reader import HandReader
+from kibitz.models.policy.checkpoint import Tensors, prefixed, under
+from kibitz.models.policy.hand_features import PER_ACTION
+from kibitz.models.policy.network import Network
+from kibitz.models.policy.playable import Playability
+from kibitz.models.policy.prior import LinearPrior
+from kibitz.models.policy.scene_filter import LAYOUT_SIDE, SceneFilter
+from kibitz.models.policy.stem import seeded
+
+TRUNK = ("detail.", "coarse.", "near.", "identity.")
+OLD_PER_ACTION = 3
+
+
+def upgraded(old: Tensors, action_count: int, grid: Grid) -> Tensors:
+    """Return the tensors as format 2 has them. The optimiser's are left out."""
+    with seeded(0):
+        network = prefixed("scorer", Network(action_count, grid).scorer.state_dict())
+    for name, value in under("network", old).items():
+        network[
+            name if name.startswith(TRUNK) else f"pointer.{name.replace('pointer.', 'pull.')}"
+        ] = value
+
+    blank, prior = LinearPrior(action_count, grid).state_dict(), under("habit", old)
+    own, shared = prior["weights"].tensor_split([OLD_PER_ACTION * action_count])
+    blank["weights"][: len(own)] = own
+    blank["weights"][PER_ACTION * action_count :][: len(shared)] = shared
+    blank["own_card"][:OLD_PER_ACTION] = prior["own_card"]
+    prior |= {name: blank[name] for name in ("weights", "own_card", "offsets")}
+
+    hand = {name: value for name, value in old.items() if name.startswith(("cards.", "gauge"))}
+    scenes = SceneFilter(
+        old["familiar.examples"].numpy(),
+        float(old["familiar.reach"]),
+        np.zeros(2 * LAYOUT_SIDE**2, np.float32),
+        0.0,
+    )
+    acting, usual_acting, bias, action, usual_action, share = old["trust"].tolist()
+    return {
+        **prefixed("network", network),
+        **prefixed("prior", prior),
+        **prefixed("hand", {**HandReader().arrays(), **hand}),
+        **prefixed("scenes", vars(scenes)),
+        **prefixed("playable", vars(Playability.of_everything(action_count, grid))),
+        "blend": torch.tensor(
+            [acting, 0, usual_acting, bias, action, 0, usual_action, share, 1, 0]
+        ),
+        "landscape": old["landscape"],
+    }

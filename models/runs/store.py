@@ -1,0 +1,124 @@
+"""Runs on disk, as far as they can be read without torch."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.typed_json import read_typed
+from kibitz.core.project.geometry import Grid
+from kibitz.core.project.project import Project
+from kibitz.core.project.settings import Settings
+from kibitz.models.dataset.board_cues import BoardCues
+from kibitz.models.dataset.split import RecordingSplit
+from kibitz.models.policy.advice import DisplayRule
+from kibitz.models.policy.display import ThresholdCurve
+from kibitz.models.policy.epoch import Epoch
+from kibitz.models.policy.samples import Mirror
+from kibitz.models.policy.scorecard import Guess, Scorecard
+
+RUN_FORMAT, SCORECARD_FORMAT = 2, 1
+BEST, LAST = "best.safetensors", "last.safetensors"
+INFO, SCORECARD = "run.json", "scorecard.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunInfo:
+    """What run.json holds. Each checkpoint carries its own copy, so the two can never disagree."""
+
+    format: int = RUN_FORMAT
+    grid: Grid
+    actions: tuple[str, ...]
+    histories: tuple[tuple[str, ...], ...] = ()
+    """Every name that each action had had by then, since another action may take its name later."""
+    lead_s: float
+    threshold: float
+    """The default, which balances missed moves against false alarms."""
+    pace: ThresholdCurve
+    recordings: tuple[RecordingSplit, ...]
+    label_counts: dict[str, int]
+    commonest: Guess
+    mirrors: tuple[Mirror, ...]
+    seed: int
+    schedule: tuple[int, int]
+    """The first and last epoch of the round of training that was under way."""
+    epochs: tuple[Epoch, ...]
+    cues: BoardCues = field(default_factory=BoardCues)
+    margins: tuple[float, ...] = ()
+    """`unlike.widest_margins` of the training videos."""
+
+    def part_for(self, fingerprint: str) -> RecordingSplit | None:
+        return next((part for part in self.recordings if part.fingerprint == fingerprint), None)
+
+    def display_rule(self, settings: Settings) -> DisplayRule:
+        per_min = settings.suggestions_per_min
+        threshold = self.pace.threshold(per_min) if per_min else self.threshold
+        return DisplayRule(threshold, self.lead_s, settings.suggest_anywhere)
+
+
+def run_folder(project: Project, number: int) -> Path:
+    return project.folder / "runs" / str(number)
+
+
+def run_numbers(project: Project) -> list[int]:
+    """Of the runs that have a checkpoint, oldest first."""
+    paths = (path for name in (BEST, LAST) for path in project.folder.glob(f"runs/*/{name}"))
+    names = {path.parent.name for path in paths}
+    return sorted(int(name) for name in names if re.fullmatch("[1-9][0-9]*", name))
+
+
+def checkpoint_path(project: Project, number: int | None = None) -> Path:
+    """The run's best, or else its last; of the newest run unless one is named."""
+    numbers = run_numbers(project)
+    if not numbers:
+        raise KibitzError(f"{project.folder}: has no trained run; train it first")
+    if number is not None and number not in numbers:
+        raise KibitzError(f"{project.folder}: has no run {number} (it has: {str(numbers)[1:-1]})")
+    folder = run_folder(project, number or numbers[-1])
+    return folder / (BEST if (folder / BEST).exists() else LAST)
+
+
+def read_scorecard(folder: Path) -> Scorecard | None:
+    path = folder / SCORECARD
+    return read_typed(path, Scorecard, SCORECARD_FORMAT) if path.exists() else None
+
+
+def current_names(
+    project: Project, action_ids: tuple[str, ...], histories: tuple[tuple[str, ...], ...] = ()
+) -> tuple[str, ...]:
+    """What a run's actions are called now. Of two that have been merged, one keeps its old name."""
+    wanted = [project.current_id(action_id) for action_id in action_ids]
+    for action in sorted(project.settings.actions, key=lambda each: len(each.former_ids)):
+        history = (*action.former_ids, action.id)
+        if starts := [each for each in histories if history[: len(each)] == each]:
+            wanted[histories.index(max(starts, key=len))] = action.id
+    pairs = list(zip(action_ids, wanted, strict=True))
+    names, taken = [], {now for then, now in pairs if now == then}
+    for then, now in pairs:
+        if now != then and now in taken:
+            now = then if then not in wanted else project.unused_id("merged_{}", taken=taken)
+        names.append(now)
+        taken.add(now)
+    return tuple(names)
+
+
+def costs_of(project: Project, info: RunInfo) -> tuple[float | None, ...]:
+    costs = {action.id: action.cost for action in project.settings.actions}
+    return tuple(costs.get(action_id) for action_id in info.actions)
+
+
+def differences(project: Project, info: RunInfo) -> str | None:
+    """A warning if the project has changed since the run in a way that the run does not follow."""
+    settings, changes = project.settings, []
+    if info.grid != settings.grid:
+        changes.append(f"a {info.grid} grid, which it still uses")
+    if info.lead_s != settings.lead_s:
+        changes.append(f"a lead of {info.lead_s:g} s, which it still uses")
+    known = current_names(project, info.actions)
+    played = {e.action_id for events in project.events.values() for e in events if e.is_own_move}
+    if new := sorted(played - set(known)):
+        changes.append(f"no {', '.join(new)}")
+    recordings = ((part, project.recording_with(part.fingerprint)) for part in info.recordings)
+    if any(each and project.regions_of(each) != part.regions for part, each in recordings):
+        changes.append("other regions")
+    return f"this run was trained with {'; '.join(changes)}; train again" if changes else None
