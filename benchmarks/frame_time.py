@@ -33,7 +33,7 @@ class Replay:
 
 def main(folder, video):
     project = open_project(folder)
-    plan = Plan(project, read_checkpoint(project, folder / "runs/1/last.safetensors")[0])
+    plan = Plan(project, read_checkpoint(project, folder / "runs/1/best.safetensors")[0])
     with Video(video) as source:
         frames = [source.frame_at(10 + n / RATE) for n in range(FRAMES)]
     watcher, seconds = Watcher(Replay(frames), print), []

@@ -123,7 +123,7 @@ class CardReader:
         favoured = likeness
         if self.homes is not None:
             favoured = likeness + HOME_BONUS * (rows[:, None] % slot_count == self.homes)
-            if (wiped := likeness.max(axis=1) < SAME_LOOK).any():
+            if (wiped := favoured.max(axis=1) < RECOGNISED[1]).any():
                 doubtful = Looks(seen.pictures[wiped])
                 unwiped = [
                     doubtful.levelled(n).likeness(each) for n, each in enumerate(self._levelled)

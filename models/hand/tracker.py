@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints, Pixels
-from kibitz.models.hand.cards import EMPTY, UNKNOWN
+from kibitz.models.hand.cards import EMPTY, UNKNOWN, CardReader, SlotLooks
 from kibitz.models.hand.reader import HandReader
 
 MAX_HOLD_S = 8.0
@@ -113,6 +113,7 @@ class HandTracker:
         self._plays: deque[tuple[int, float]] = deque(maxlen=RECENT_PLAYS)
         self._began_s = self._last_s = self._spent_s = -math.inf
         self._gauge: Pixels | None = None
+        self._last_read: tuple[CardReader, Pixels, SlotLooks] | None = None
 
     def follow(self, times_s: Floats, slots: Pixels | None, gauges: Pixels | None) -> Hands:
         """Take the next frames, in order: `[N, slots, 24, 24, 3]` and `[N, 2, 32, 3]`."""
@@ -125,7 +126,7 @@ class HandTracker:
         rows, plays = np.zeros((count, 0, 5)), np.full((count, RECENT_PLAYS, 2), (EMPTY, MEMORY_S))
         in_view = np.zeros(count, bool)
         if slots is not None:
-            seen = cards.read(slots)
+            seen = self._read(slots)
             in_view = seen.sure.sum(axis=1) >= max(slots.shape[1] / 2, 2)
             by_frame = zip(*(part.tolist() for part in seen), strict=True)
             states = []
@@ -147,6 +148,13 @@ class HandTracker:
             levels,
             in_view,
         )
+
+    def _read(self, slots: Pixels) -> SlotLooks:
+        """On a screen the hand is often just as it was a frame ago."""
+        cards, last = self.reader.cards, self._last_read
+        if not (last and last[0] is cards and np.array_equal(last[1], slots)):
+            last = self._last_read = cards, slots.copy(), cards.read(slots)
+        return last[2]
 
     def _step(self, t: float, spent: bool, frame: tuple[Any, ...]) -> list[tuple[float, ...]]:
         if not 0 <= t - self._last_s <= BLIND_S or len(frame[0]) != len(self._slots):

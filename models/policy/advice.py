@@ -42,7 +42,7 @@ class Advice:
     @cached_property
     def shown(self) -> Suggestion | None:
         """The move on show, held steady; None when it is time to wait."""
-        return self.prediction.suggestion(*self.showing.move) if self.showing.move else None
+        return self.prediction.suggestions([self.showing.move])[0] if self.showing.move else None
 
     @cached_property
     def selected(self) -> Suggestion | None:
@@ -53,12 +53,12 @@ class Advice:
             return None
         action = int(hand.actions[chosen[hand.touches[chosen].argmin()]])
         cell = (prediction.cells[action] * prediction.open_cells[action]).argmax()
-        return prediction.suggestion(action, int(cell))
+        return prediction.suggestions([(action, int(cell))])[0]
 
     def playable(self, top: int) -> list[Suggestion]:
         """Return the likeliest moves that could go on show."""
         moves = self.offer.moves[:top].tolist()
-        return [self.prediction.suggestion(int(a), int(cell)) for a, cell, p, _ in moves if p]
+        return self.prediction.suggestions([(int(a), int(cell)) for a, cell, p, _ in moves if p])
 
     def slot_of(self, action_id: str) -> int | None:
         """Return the slot that holds an action's card; a ready one if there are two."""

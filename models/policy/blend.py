@@ -5,7 +5,9 @@ corrections to the prior. The same fit calibrates the probability of acting.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
@@ -15,9 +17,13 @@ from torch.nn import functional
 from kibitz.models.policy.convex import minimise
 
 ACTING, ACTION, POINTER_SHARE, PLACE = slice(0, 4), slice(4, 7), 7, slice(8, 10)
-DEFAULTS = (0.3, 0.3, 1.0, -1.0, 0.3, 0.4, 1.0, 1.0, 0.5, 0.5)
-PULLS = (0.15, 0.15, 0.1, 0.01, 3.0, 3.0, 10.0, 0.1, 2.0, 2.0)
+DEFAULTS = (0.3, 0.4, 1.3, -1.5, 0.3, 0.4, 1.0, 1.0, 0.5, 0.5)
+PULLS = (0.5, 0.5, 0.2, 0.01, 3.0, 3.0, 10.0, 0.1, 2.0, 2.0)
 """On squared departures from the defaults, against a log-likelihood summed over moves."""
+WITHOUT_POINTER, WITHOUT_SCORER = {0: 0.0, 4: 0.0, POINTER_SHARE: -30.0}, {1: 0.0, 5: 0.0, 9: 0.0}
+"""The weights that leave one part of the network out."""
+FROM_PRIOR = torch.tensor([[1.0, 0, 0], [0, 1, 0], [-1, -1, 1]])
+"""The first two weights of three are on how far those parts' logits are from the prior's."""
 FLOOR = 1e-6
 
 
@@ -25,9 +31,9 @@ class HeadOutputs(NamedTuple):
     """Of N states. The last axis is the pointer's part, the cell scorer's, and the prior's."""
 
     acting: Tensor
-    """`[N, 3]`: what the first two add to the prior's logit, and that logit."""
+    """`[N, 3]` logits."""
     actions: Tensor
-    """`[N, actions, 3]`, likewise."""
+    """`[N, actions, 3]` logits."""
     cells: Tensor
     """`[N, ..., cells, 3]`: probabilities, given an action."""
 
@@ -63,27 +69,48 @@ class BlendWeights:
     def pointer_share(self) -> float:
         return 1 / (1 + math.exp(-self.values[POINTER_SHARE]))
 
+    @cached_property
+    def uses(self) -> tuple[bool, bool]:
+        """Whether the pointer counts at all, and whether the cell scorer does."""
+        pointer, scorer = (
+            any(self.values[n] != value for n, value in without.items())
+            for without in (WITHOUT_POINTER, WITHOUT_SCORER)
+        )
+        return pointer, scorer
+
+    @cached_property
+    def _tensor(self) -> Tensor:
+        return torch.tensor(self.values)
+
     def blend(self, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor]:
         """Return the logits of acting, of each action, and of each cell."""
-        return _blend(torch.tensor(self.values), outputs)
+        return _blend(self._tensor, outputs)
 
     def losses(self, outputs: HeadOutputs, targets: Targets) -> Losses:
         """`outputs.cells` is `[N, cells, 3]` here, given the true action."""
-        return _losses(torch.tensor(self.values), outputs, targets)
+        return _losses(self._tensor, outputs, targets)
 
     def for_acting_only(self) -> "BlendWeights":
         return BlendWeights(self.values[ACTING] + DEFAULTS[ACTING.stop :])
 
     @classmethod
-    def fit(cls, outputs: HeadOutputs, targets: Targets, move_count: int) -> "BlendWeights":
-        values = torch.tensor(DEFAULTS, requires_grad=True)
+    def fit(
+        cls,
+        outputs: HeadOutputs,
+        targets: Targets,
+        move_count: int,
+        fixed: Mapping[int, float] | None = None,
+    ) -> "BlendWeights":
+        start = torch.tensor([(fixed or {}).get(n, value) for n, value in enumerate(DEFAULTS)])
+        is_free = torch.tensor([n not in (fixed or {}) for n in range(len(DEFAULTS))])
+        changes = torch.zeros(len(DEFAULTS), requires_grad=True)
 
         def loss() -> Tensor:
-            penalty = (values - torch.tensor(DEFAULTS)).square() @ torch.tensor(PULLS)
-            return _losses(values, outputs, targets).mean(targets) + penalty / move_count
+            misfit = _losses(start + changes * is_free, outputs, targets).mean(targets)
+            return misfit + changes.square() @ torch.tensor(PULLS) / move_count
 
-        minimise(loss, [values], steps=25)
-        return cls(tuple(values.tolist()))
+        minimise(loss, [changes], steps=25)
+        return cls(tuple((start + changes * is_free).tolist()))
 
 
 def _blend(values: Tensor, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor]:
@@ -91,8 +118,8 @@ def _blend(values: Tensor, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor
     mixture = torch.lerp(prior, pointer, values[POINTER_SHARE].sigmoid())
     acting, powers = values[ACTING], values[PLACE]
     return (
-        outputs.acting @ acting[:3] + acting[3],
-        outputs.actions @ values[ACTION],
+        outputs.acting @ (FROM_PRIOR @ acting[:3]) + acting[3],
+        outputs.actions @ (FROM_PRIOR @ values[ACTION]),
         powers[0] * mixture.log() + powers[1] * scorer.log(),
     )
 

@@ -1,11 +1,12 @@
 """The part of the network for moves that depend on what stands where, and on which cells are free.
 
 It scores every action in every cell against waiting, from the cell, its neighbours, its row, its
-column and the hand. One softmax covers them all, so a waiting frame teaches where no move is due.
+column and the cards at hand. One softmax covers them all, so a waiting frame teaches where no move
+is due.
 """
 
 import math
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import torch
@@ -18,7 +19,7 @@ MAX_SIDE = 32
 """A finer grid is scored at this many cells each way."""
 WIDTH, HIDDEN = 32, 64
 DROPOUT = 0.2
-BIAS_GAIN, LINE_GAIN = 2.0, 5.0
+BIAS_GAIN, SCALAR_GAIN = 2.0, 5.0
 """These have further to go than weights, in the same number of steps."""
 NEVER_PLAYED = 0
 
@@ -41,7 +42,7 @@ class CellScorer(nn.Module):
     across: Tensor
     down: Tensor
 
-    def __init__(self, inputs: int, hand_inputs: int, action_count: int, grid: Grid) -> None:
+    def __init__(self, inputs: int, action_count: int, grid: Grid) -> None:
         super().__init__()
         self.grid = grid = scored_grid(grid)
         self.embed = nn.Sequential(nn.Linear(inputs, WIDTH, bias=False), nn.BatchNorm1d(WIDTH))
@@ -51,7 +52,9 @@ class CellScorer(nn.Module):
         self.cell = nn.Linear(2 * WIDTH, 2 * HIDDEN)
         self.row = nn.Linear(4 * WIDTH, 2 * HIDDEN, bias=False)
         self.column = nn.Linear(4 * WIDTH, 2 * HIDDEN, bias=False)
-        self.hand = nn.Linear(hand_inputs, 2 * HIDDEN, bias=False)
+        self.hand = nn.Linear(action_count, 2 * HIDDEN, bias=False)
+        self.own_card = nn.Parameter(torch.tensor([-1.0, -1.0]))
+        """What it does to an action that its card is missing, and that it is not ready."""
         self.any_action = nn.Linear(2 * HIDDEN, 1)
         self.actions = nn.Linear(2 * HIDDEN, action_count)
         self.row_bias = nn.Parameter(torch.zeros(action_count, grid.rows, 1))
@@ -65,27 +68,27 @@ class CellScorer(nn.Module):
             "down", torch.linspace(0, 2, grid.rows)[:, None, None], persistent=False
         )
 
-    def forward(
-        self, cells: Tensor, hands: Tensor, prior: Tensor, noise: torch.Generator | None
-    ) -> CellScores:
-        """`cells` is `[B, rows, columns, inputs]`; the rest are as the network takes them."""
+    def forward(self, cells: Tensor, hands: Tensor, noise: torch.Generator | None) -> CellScores:
+        """`cells` is `[B, rows, columns, inputs]`; the rest are as `Network.score` takes them."""
         cells = functional.relu(self.embed(cells.flatten(0, 2))).view(*cells.shape[:3], -1)
         planes = cells.permute(0, 3, 1, 2)
         neighbours = self.neighbours(planes).permute(0, 2, 3, 1)
         # A tall piece reaches into the next row, so lines are summed from each cell's surroundings.
         around = (cells + self.around(planes).permute(0, 2, 3, 1)).relu().tanh()
-        gains = 0.5 + LINE_GAIN * self.lines
+        gains = 0.5 + SCALAR_GAIN * self.lines
+        # No more of the hand than this: given its timers, the scorer learns less of the board.
+        lacking = hands[:, : 2 * len(self.row_bias)].view(len(hands), 2, -1)  # missing; not ready
         dropped = partial(_dropped, noise=noise)
         mixed = (
             self.cell(dropped(torch.cat([cells, neighbours], dim=3)))
             + self.row(dropped(_along(around, self.across, 2))) * gains[0]
             + self.column(dropped(_along(around, self.down, 1))) * gains[1]
-            + self.hand(dropped(hands))[:, None, None]
+            + self.hand(dropped(lacking.sum(dim=1)))[:, None, None]
         )
         # Half the units stay linear: a sum of plain reasons needs fewer labels than their mixtures.
         hidden = torch.cat([mixed[..., :HIDDEN].relu(), mixed[..., HIDDEN:]], dim=3)
         scores = (self.actions(hidden) + self.any_action(hidden)).permute(0, 3, 1, 2)
-        usual = prior[:, :1] + prior[:, 1:].log_softmax(dim=1) - math.log(self.grid.cells)
+        usual = SCALAR_GAIN * self.own_card @ lacking - math.log(self.grid.cells)
         scores = scores + BIAS_GAIN * (self.row_bias + self.column_bias) + usual[..., None, None]
         return CellScores(scores.flatten(2), self.contents(cells).flatten(1, 2))
 
@@ -111,13 +114,20 @@ def averaged_to(grid: Grid, maps: Tensor, shift_xy: Tensor | None) -> Tensor:
     `shift_xy` says how far augmentation moved each picture; the cells move with it.
     """
     count, _, side, _ = maps.shape
-    shift_xy = maps.new_zeros(1, 2, dtype=torch.float32) if shift_xy is None else shift_xy
     across, down = (
         _overlaps(cells, side, shift_xy[:, axis]).to(maps.dtype)
+        if shift_xy is not None
+        else _plain_overlaps(cells, side, maps.device)
         for axis, cells in enumerate((grid.columns, grid.rows))
     )
     rows = down @ maps.permute(0, 2, 3, 1).reshape(count, side, -1)
     return across[:, None] @ rows.view(count, grid.rows, side, -1)
+
+
+@cache
+def _plain_overlaps(cells: int, side: int, device: torch.device) -> Tensor:
+    with torch.inference_mode(False):  # it outlives the call that first asks for it
+        return _overlaps(cells, side, torch.zeros(1, device=device))
 
 
 def _overlaps(cells: int, side: int, shifts: Tensor) -> Tensor:

@@ -21,8 +21,9 @@ def count(action_count: int) -> int:
 def features(hands: Hands, has_card: Bools) -> Floats:
     """Return `[N, features]`: `PER_ACTION` blocks with a column for each action, then the rest.
 
-    `has_card` says which actions' cards are known. For the others, and wherever nothing was read,
-    the features are zero.
+    The blocks say whether its card is missing; is there but not ready; is missing while a slot is
+    open; how dim it is; how new; and whether it was just played. `has_card` says which actions'
+    cards are known. For the others, and wherever nothing was read, the features are zero.
     """
     actions = np.arange(len(has_card))
     holds = hands.actions[:, None, :] == actions[:, None]

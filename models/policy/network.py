@@ -12,12 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from kibitz.core.arrays import Pixels
 from kibitz.core.project.geometry import Grid
-from kibitz.models.policy import hand_features
 from kibitz.models.policy.cell_scorer import CellScorer, CellScores, averaged_to
-from kibitz.models.policy.pointer import Pointer, Sources, motion_of
-from kibitz.models.policy.stem import Stem, block, normed, patches_of
+from kibitz.models.policy.pointer import Pointer, Sources
+from kibitz.models.policy.stem import Stem, block, normed
 
 WIDTHS = (16, 32, 48)
 BY_ACTION = (
@@ -30,25 +28,12 @@ BY_ACTION = (
 """The weights that have a row for each action."""
 
 
-class Boards(NamedTuple):
-    """B states' boards as the network takes them. Another thread can make these ahead of it."""
+class Maps(NamedTuple):
+    """The trunk's features of B states, each `[B, C, side, side]`."""
 
-    patches: Tensor
-    motion: Tensor
-
-    @classmethod
-    def of(cls, frames: Pixels, into: Tensor | None = None) -> "Boards":
-        """`frames` is `[B, 2, 256, 256, 3]`, now and past. The patches may go `into` a tensor of
-        the type that the network computes in, which saves allocating megabytes at every step."""
-        patches = patches_of(frames)
-        return cls(
-            patches if into is None else into[: len(frames)].copy_(patches), motion_of(frames)
-        )
-
-
-class Outputs(NamedTuple):
-    sources: Sources
-    cells: CellScores
+    detail: Tensor
+    coarse: Tensor
+    identities: Tensor
 
 
 class Network(nn.Module):
@@ -62,33 +47,36 @@ class Network(nn.Module):
         # finding the source soaks up the features, and actions are learnt ten times more slowly.
         self.identity = nn.Sequential(block(middle, width, 1), nn.MaxPool2d(4, 2, 1))
         self.pointer = Pointer(width, action_count)
-        hand_inputs = hand_features.count(action_count)
-        self.scorer = CellScorer(middle + 2 * width, hand_inputs, action_count, grid)
+        self.scorer = CellScorer(middle + 2 * width, action_count, grid)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(
+    def trunk(self, patches: Tensor) -> Maps:
+        """From `patches_of` B states."""
+        detail = self.detail(patches)
+        return Maps(detail, self.coarse(detail), self.identity(detail))
+
+    def point(
+        self, maps: Maps, motion: Tensor, prior: Tensor, shift_xy: Tensor | None = None
+    ) -> Sources:
+        """`prior` is `[B, 1 + actions]`: logits of acting and of each action from the hand alone.
+
+        The board adjusts those. `shift_xy` says how far augmentation moved each picture.
+        """
+        parts = maps.coarse + self.near(maps.coarse), maps.identities
+        surroundings, identities = (each.flatten(2).transpose(1, 2) for each in parts)
+        return self.pointer.forward(motion, surroundings, identities, prior, shift_xy)
+
+    def score(
         self,
-        boards: Boards,
+        maps: Maps,
         hands: Tensor,
-        prior: Tensor,
         shift_xy: Tensor | None = None,
         noise: torch.Generator | None = None,
-    ) -> Outputs:
-        """`prior` is `[B, 1 + actions]`: logits of acting and of each action from `hands` alone.
-
-        The board adjusts those. In training, `shift_xy` says how far augmentation moved each
-        picture, and `noise` drives dropout.
-        """
-        detail = self.detail(boards.patches.to(prior.device))
-        maps, identities = self.coarse(detail), self.identity(detail)
-        by_source = (
-            each.flatten(2).transpose(1, 2) for each in (maps + self.near(maps), identities)
-        )
-        sources = self.pointer(boards.motion.to(prior.device), *by_source, prior, shift_xy)
-        parts = detail, torch.cat([maps, identities], dim=1)
+    ) -> CellScores:
+        """`hands` is `hand_features.features`. In training, `noise` drives dropout."""
+        parts = maps.detail, torch.cat([maps.coarse, maps.identities], dim=1)
         cells = torch.cat([averaged_to(self.scorer.grid, each, shift_xy) for each in parts], dim=3)
-        with torch.autocast(prior.device.type, enabled=False):
-            return Outputs(sources, self.scorer(cells.float(), hands, prior, noise))
+        return self.scorer.forward(cells.float(), hands, noise)
 
     def adopt(self, weights: dict[str, Tensor], rows: Mapping[int, int]) -> None:
         """Load weights made for other actions or another grid. `rows` maps our actions to theirs.
@@ -113,4 +101,6 @@ class Network(nn.Module):
             if isinstance(each, nn.Sequential) and isinstance(each[0], nn.Conv2d):
                 each[0] = fuse_conv_bn_eval(each[0], cast(nn.BatchNorm2d, each[1]))
                 del each[1]
+        stem = cast(Stem, network.get_submodule("detail.0.0"))
+        stem.frozen_weight = stem.folded()
         return network

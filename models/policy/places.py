@@ -1,8 +1,10 @@
 """Where within the board, and within a cell, each action goes. Maps are made only on demand."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,50 +21,55 @@ def heatmap_shape(grid: Grid) -> tuple[int, int]:
     return rows, columns
 
 
-def by_cell(maps: Floats, grid: Grid) -> Floats:
-    """View `[..., height, width]` as `[..., rows, bins down, columns, bins across]`."""
-    *rest, height, width = maps.shape
-    return maps.reshape(*rest, grid.rows, height // grid.rows, grid.columns, width // grid.columns)
+class Mixture(NamedTuple):
+    """The pointer's places: for each action, K logistic distributions."""
 
+    weights: Floats
+    """`[..., actions, K]`"""
+    centres: Floats
+    """`[..., actions, K, 2]`"""
+    spreads: Floats
+    """`[actions, 1, 2]`"""
 
-def logistic_mixture(
-    weights: Floats, centres: Floats, spreads: Floats, shape: tuple[int, int]
-) -> Floats:
-    """Return `[..., *shape]` masses, from `[..., K]` weights and `[..., K, 2]` centres.
+    def of_state(self, number: int) -> "Mixture":
+        return Mixture(self.weights[number], self.centres[number], self.spreads)
 
-    What falls outside the board joins the bins at its edge.
-    """
-    masses = []
-    for axis, bins in enumerate(shape[::-1]):
-        z = (_edges(bins) - centres[..., axis, None]) / (2 * spreads[..., axis, None])
-        below = np.tanh(z)
-        masses.append((below[..., 1:] - below[..., :-1]) / 2)
-    across, down = masses
-    return np.asarray((down * weights[..., None]).swapaxes(-1, -2) @ across)
+    def masses(
+        self, shape: tuple[int, int], actions: Sequence[int] | slice = slice(None)
+    ) -> Floats:
+        """Return `[..., actions, *shape]`. What falls outside joins the bins at the edge."""
+        centres, spreads = self.centres[..., actions, :, :], self.spreads[actions]
+        masses = []
+        for axis, bins in enumerate(shape[::-1]):
+            below = np.tanh(
+                (_edges(bins) - centres[..., axis, None]) / (2 * spreads[..., axis, None])
+            )
+            masses.append(below[..., 1:] - below[..., :-1])
+        across, down = masses
+        return np.asarray(
+            (down * self.weights[..., actions, :, None] / 4).swapaxes(-1, -2) @ across
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Aims:
-    """The places of one state, more finely than by cell. Each array has a row for each action."""
+    """The places of one state, more finely than by cell."""
 
-    weights: Floats
-    centres: Floats
-    spreads: Floats
-    """With the two above, the pointer's mixture."""
+    pointer: Mixture | None
     usual: Floats
     """`[actions, *heatmap_shape]`: the prior's places."""
     pointer_share: float
     offsets: Floats
     """`[bins down, bins across]`: where in a cell moves land. Some games snap to its middle."""
 
-    def within_cells(self, action: int, grid: Grid) -> Floats:
-        """Return `[rows, bins down, columns, bins across]`, summing to 1 in each cell."""
-        usual = self.usual[action]
-        parts = self.weights[action], self.centres[action], self.spreads[action]
-        aimed = logistic_mixture(*parts, (usual.shape[0], usual.shape[1]))
-        mixed = self.pointer_share * aimed + (1 - self.pointer_share) * usual
-        bins = by_cell(mixed + TINY, grid) * self.offsets[:, None]
-        return np.asarray(bins / bins.sum(axis=(1, 3), keepdims=True))
+    def by_cell(self, actions: Sequence[int], grid: Grid) -> Floats:
+        """Return `[actions, rows, bins down, columns, bins across]`, to scale within a cell."""
+        mixed = self.usual[actions]
+        if self.pointer:
+            aimed = self.pointer.masses((mixed.shape[1], mixed.shape[2]), actions)
+            mixed = self.pointer_share * aimed + (1 - self.pointer_share) * mixed + TINY
+        down, across = self.offsets.shape
+        return mixed.reshape(-1, grid.rows, down, grid.columns, across) * self.offsets[:, None]
 
 
 @cache

@@ -66,7 +66,7 @@ class Pointer(nn.Module):
         prior: Tensor,
         shift_xy: Tensor | None,
     ) -> Sources:
-        """The two kinds of feature are `[B, S, width]`; the rest are as the network takes them."""
+        """Both kinds of feature are `[B, S, width]`; `Network.point` explains the rest."""
         centres, waves = self.centres[None], self.waves
         if shift_xy is not None:
             centres = self.centres - shift_xy[:, None]

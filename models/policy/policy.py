@@ -19,14 +19,16 @@ from kibitz.models.hand.tracker import Hands
 from kibitz.models.policy import hand_features
 from kibitz.models.policy.blend import BlendWeights, HeadOutputs, Targets
 from kibitz.models.policy.cell_scorer import NEVER_PLAYED
-from kibitz.models.policy.network import Boards, Network
+from kibitz.models.policy.network import Network
 from kibitz.models.policy.observer import BATCH, Observation, Observer
-from kibitz.models.policy.places import Aims, logistic_mixture
+from kibitz.models.policy.places import Aims, Mixture
 from kibitz.models.policy.playable import Playability
+from kibitz.models.policy.pointer import motion_of
 from kibitz.models.policy.prediction import Prediction
 from kibitz.models.policy.prior import LinearPrior, bins_at
 from kibitz.models.policy.samples import Samples
 from kibitz.models.policy.scene_filter import SceneFilter
+from kibitz.models.policy.stem import patches_of
 from kibitz.models.policy.zones import zone_activity
 
 
@@ -34,7 +36,7 @@ class _Readings(NamedTuple):
     """What the network and the prior make of B states, before they are blended."""
 
     outputs: HeadOutputs
-    aims: tuple[Floats, Floats, Floats]
+    aims: Mixture | None
     taken: Bools
 
 
@@ -100,24 +102,29 @@ class Policy:
     def _read(self, frames: Pixels, hands: Floats) -> _Readings:
         network, features = self._frozen, torch.from_numpy(hands)
         prior, device = self.prior.logits(features), network.pointer.centres.device
-        sources, scores = network(Boards.of(frames), features.to(device), prior.to(device))
-        weights, centres, spreads = (
-            part.cpu().numpy() for part in network.pointer.place_head.likeliest(sources)
-        )
-        aimed = logistic_mixture(weights, centres, spreads, (self.grid.rows, self.grid.columns))
         zones = np.stack([zone_activity(pair, self.landscape) for pair in frames])
-        moves = scores.moves.cpu()
-        by_action = moves.logsumexp(dim=2)
-        acting = sources.acting.cpu(), by_action.logsumexp(dim=1), prior[:, 0]
-        actions = sources.log_joint.logsumexp(dim=1).cpu(), by_action, prior[:, 1:]
-        cells = (
-            torch.from_numpy(aimed).flatten(2),
-            moves[..., self._scored_cells].softmax(dim=2),
+        # A part that counts for nothing is not run, and the prior stands in for it.
+        pointed = scored = usual = (
+            prior[:, 0],
+            prior[:, 1:],
             self.prior.cells(torch.from_numpy(zones)),
         )
-        outputs = HeadOutputs(_beside_prior(acting), _beside_prior(actions), torch.stack(cells, 3))
-        is_free = scores.contents.softmax(dim=2)[..., NEVER_PLAYED].cpu()[:, self._scored_cells]
-        return _Readings(outputs, (weights, centres, spreads), is_free.numpy() < 0.5)
+        aims, taken = None, np.zeros((len(frames), self.grid.cells), bool)
+        maps, (points, scores) = network.trunk(patches_of(frames).to(device)), self.weights.uses
+        if points:
+            sources = network.point(maps, motion_of(frames).to(device), prior.to(device))
+            aims = Mixture(
+                *(p.cpu().numpy() for p in network.pointer.place_head.likeliest(sources))
+            )
+            cells = torch.from_numpy(aims.masses((self.grid.rows, self.grid.columns))).flatten(2)
+            pointed = sources.acting.cpu(), sources.log_joint.logsumexp(dim=1).cpu(), cells
+        if scores:
+            moves, contents = (part.cpu() for part in network.score(maps, features.to(device)))
+            by_action, cells = moves.logsumexp(dim=2), moves[..., self._scored_cells].softmax(dim=2)
+            scored = by_action.logsumexp(dim=1), by_action, cells
+            taken = contents.softmax(dim=2)[:, self._scored_cells, NEVER_PLAYED].numpy() < 0.5
+        parts = (torch.stack(each, dim=-1) for each in zip(pointed, scored, usual, strict=True))
+        return _Readings(HeadOutputs(*parts), aims, taken)
 
     def _predict_batch(self, seen: Sequence[Observation]) -> list[Prediction]:
         frames = np.array([(each.state.now.board, each.state.past.board) for each in seen])
@@ -128,7 +135,6 @@ class Policy:
             chances, places = acting.sigmoid().tolist(), cells.softmax(dim=2).numpy()
             choices = (actions.softmax(dim=1).numpy() + 1e-20) * self.trained
         choices /= choices.sum(axis=1, keepdims=True)
-        weights, centres, spreads = read.aims
         usual, offsets = self.prior.usual_places.numpy(), self.prior.offsets.numpy()
         ready_in_s, levels = self.playability.ready_in_s(hands), hands.levels.tolist()
         return [
@@ -139,7 +145,9 @@ class Policy:
                 chances[n],
                 choices[n],
                 places[n],
-                Aims(weights[n], centres[n], spreads, usual, self.weights.pointer_share, offsets),
+                Aims(
+                    read.aims and read.aims.of_state(n), usual, self.weights.pointer_share, offsets
+                ),
                 hands[n],
                 ready_in_s[n],
                 self.playability.open_cells(read.taken[n]),
@@ -148,8 +156,3 @@ class Policy:
             )
             for n, each in enumerate(seen)
         ]
-
-
-def _beside_prior(logits: tuple[Tensor, Tensor, Tensor]) -> Tensor:
-    pointer, scorer, prior = logits
-    return torch.stack([pointer - prior, scorer - prior, prior], dim=-1)

@@ -1,5 +1,6 @@
 """What the policy says of one state, and the ranked suggestions that follow from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -72,18 +73,20 @@ class Prediction:
         return self.actions @ self.cells
 
     def heatmap(self, action_id: str | None = None) -> Floats:
+        actions = np.argsort(-self.actions)[:MAPPED_ACTIONS].tolist()
+        shares = self.actions[actions] / self.actions[actions].sum()
         if action_id in self.action_ids:
-            return self._heatmap(self.action_ids.index(action_id))
-        likeliest = np.argsort(-self.actions)[:MAPPED_ACTIONS]
-        shares = self.actions[likeliest] / self.actions[likeliest].sum()
-        return np.tensordot(shares, [self._heatmap(n) for n in likeliest.tolist()], axes=1)
+            actions, shares = [self.action_ids.index(action_id)], np.ones(1)
+        bins = self.aims.by_cell(actions, self.grid)
+        masses = self.cells[actions].reshape(-1, self.grid.rows, 1, self.grid.columns, 1)
+        maps = bins * (masses / bins.sum(axis=(2, 4), keepdims=True))
+        return np.tensordot(shares, maps, axes=1).reshape(self.aims.usual.shape[1:])
 
     def moves(self, top: int = 3, mode: ScoreMode = ScoreMode.MUL) -> list[Suggestion]:
-        trained = np.flatnonzero(self.actions > 0)
+        trained = np.flatnonzero(self.actions > 0).tolist()
         chances = self.acting * self.actions[trained, None].astype(float)
         pairs = highest(mode.combine(chances, self.cells[trained]), top)
-        within = {row: self.aims.within_cells(trained[row], self.grid) for row in dict(pairs)}
-        return [self._suggestion(trained[row], cell, mode, within[row]) for row, cell in pairs]
+        return self.suggestions([(trained[row], cell) for row, cell in pairs], mode)
 
     def ranked(
         self, act: bool, top: int = 3, mode: ScoreMode = ScoreMode.MUL, exclude_noop: bool = False
@@ -99,23 +102,22 @@ class Prediction:
         score = float(mode.combine(np.array(waiting), np.array(1.0)))
         return [Suggestion(NOOP, NO_CELL, None, waiting, 1.0, score), *moves][:top]
 
-    def suggestion(self, action: int, cell: int) -> Suggestion:
-        within = self.aims.within_cells(action, self.grid)
-        return self._suggestion(action, cell, ScoreMode.MUL, within)
-
-    def _suggestion(self, action: int, cell: int, mode: ScoreMode, within: Floats) -> Suggestion:
-        action_prob = self.acting * float(self.actions[action])
-        cell_prob = float(self.cells[action, cell])
-        score = float(mode.combine(np.array(action_prob), np.array(cell_prob)))
-        gx, gy = self.grid.coordinates(cell)
-        dx, dy = _peak(within[gy, :, gx])
-        point = (gx + dx) / self.grid.columns, (gy + dy) / self.grid.rows
-        return Suggestion(self.action_ids[action], cell, point, action_prob, cell_prob, score)
-
-    def _heatmap(self, action: int) -> Floats:
-        within = self.aims.within_cells(action, self.grid)
-        masses = self.cells[action].reshape(self.grid.rows, 1, self.grid.columns, 1)
-        return np.asarray(within * masses).reshape(self.aims.usual.shape[1:])
+    def suggestions(
+        self, moves: Sequence[tuple[int, int]], mode: ScoreMode = ScoreMode.MUL
+    ) -> list[Suggestion]:
+        """Return one for each pair of an action and a cell."""
+        actions, found = list(dict(moves)), []
+        bins = self.aims.by_cell(actions, self.grid)
+        for action, cell in moves:
+            action_prob = self.acting * float(self.actions[action])
+            cell_prob = float(self.cells[action, cell])
+            score = float(mode.combine(np.array(action_prob), np.array(cell_prob)))
+            gx, gy = self.grid.coordinates(cell)
+            dx, dy = _peak(bins[actions.index(action), gy, :, gx])
+            point = (gx + dx) / self.grid.columns, (gy + dy) / self.grid.rows
+            name = self.action_ids[action]
+            found.append(Suggestion(name, cell, point, action_prob, cell_prob, score))
+        return found
 
 
 def highest(scores: Floats, top: int) -> list[tuple[int, int]]:
@@ -130,7 +132,7 @@ def _peak(bins: Floats) -> Point:
     down, across = bins.shape
     row, column = (max(n - 1, 0) for n in divmod(int(bins.argmax()), across))
     near = bins[row : row + 3, column : column + 3].tolist()
-    masses = [(m + TINY, x, y) for y, line in enumerate(near) for x, m in enumerate(line)]
+    masses = [(m, x, y) for y, line in enumerate(near) for x, m in enumerate(line)]
     total = sum(m for m, _, _ in masses)
     dx, dy = sum(m * x for m, x, _ in masses) / total, sum(m * y for m, _, y in masses) / total
     return (column + dx + 0.5) / across, (row + dy + 0.5) / down

@@ -25,6 +25,8 @@ MAX_TILT_SIDE = 9
 BANDWIDTH = 0.02
 BORROWED_MOVES = 4
 """A rare action's places lean on all actions', as if it had this many moves of theirs."""
+KIND_WEIGHTS = (0.65, 0.25, 0.15, 0.15, 0.15)
+"""Of a zone's kinds of activity. On real art, all but movement are mostly the arena's own."""
 HAND_PENALTY, TILT_PENALTY = 6.0, 4.0
 """On the squared weights, against a log-likelihood summed over moves."""
 
@@ -128,7 +130,7 @@ class LinearPrior(nn.Module):
 
         self.zone_mean[:] = zones.mean(dim=0).flatten()
         spread = (zones - zones.mean(dim=0)).square().mean(dim=(0, 1, 2)).sqrt().clamp(min=0.05)
-        self.zone_scale[:] = (0.4 / spread).repeat(math.prod(ZONES))
+        self.zone_scale[:] = (torch.tensor(KIND_WEIGHTS) / spread).repeat(math.prod(ZONES))
         usual = functional.adaptive_avg_pool2d(self.usual_places, self.tilt_shape)
         log_usual = usual.flatten(1).log()[actions]
         bins = bins_at(board_xy, self.tilt_shape)

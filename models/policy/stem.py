@@ -41,18 +41,22 @@ class Stem(nn.Conv2d):
     def __init__(self, width: int) -> None:
         super().__init__(9, width, PATCH, stride=PATCH, bias=False)
         self.weight.data[:, 6:] *= 2  # changes are faint beside the picture
+        self.frozen_weight: Tensor | None = None
+
+    def folded(self) -> Tensor:
+        """Return the weights for a patch of the two frames."""
+        now, past, change = torch.split(self.weight, 3, dim=1)
+        weight = torch.stack([now + change, past - change], dim=1).permute(0, 1, 3, 4, 2)
+        return weight.flatten(1) / 255
 
     def forward(self, patches: Tensor) -> Tensor:
         """From `patches_of` B states to `[B, width, 64, 64]`."""
-        now, past, change = torch.split(self.weight, 3, dim=1)
-        weight = torch.stack([now + change, past - change], dim=1).permute(0, 1, 3, 4, 2) / 255
+        weight = self.folded() if self.frozen_weight is None else self.frozen_weight
         device = patches.device.type
         dtype = (
             torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
         )
-        return functional.linear(patches.to(dtype), weight.flatten(1), self.bias).permute(
-            0, 3, 1, 2
-        )
+        return functional.linear(patches.to(dtype), weight, self.bias).permute(0, 3, 1, 2)
 
 
 def normed(convolution: nn.Conv2d) -> nn.Sequential:

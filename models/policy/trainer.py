@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,25 +16,29 @@ from torch.nn import functional
 from kibitz.core.media.state import BOARD_PX
 from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
-from kibitz.models.policy.blend import BlendWeights
+from kibitz.models.policy.blend import WITHOUT_POINTER, WITHOUT_SCORER, BlendWeights
 from kibitz.models.policy.cell_scorer import CellScores
 from kibitz.models.policy.devices import prefers_bfloat16, use_threads
 from kibitz.models.policy.epoch import Epoch
-from kibitz.models.policy.network import Boards, Network
+from kibitz.models.policy.network import Network
 from kibitz.models.policy.playable import Playability
+from kibitz.models.policy.pointer import motion_of
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.prior import bins_at
 from kibitz.models.policy.samples import UNSURE, Batch, Mirror, Samples, draw_batch
 from kibitz.models.policy.scene_filter import SceneFilter
-from kibitz.models.policy.stem import PATCH, seeded
+from kibitz.models.policy.stem import PATCH, patches_of, seeded
 from kibitz.models.policy.symmetry import find_mirrors, fit_prior
 
 MIRROR_EPOCH = 4
 """After this one, the policy knows enough to be tried on reflections."""
-BATCH_MOVES, BATCH_WAITS = 11, 5
+BATCH_MOVES, BATCH_WAITS = 10, 6
 LEARNING_RATE = 3e-3
 PLACE_HEAD_BOOST, SCORER_BOOST = 6, 1.5
 WEIGHT_DECAY, SCORER_WEIGHT_DECAY = 0.05, 0.2
+SCORER_WEIGHT = 2.0
+NEGLIGIBLE, WEIGHTS_A_PART = 0.03, 3
+"""A part must gain this many nats a move, beyond what its weights in the blend gain by chance."""
 STRAY_SHARE = 0.02
 """Of moves go to a usual place whatever the board, so that one odd label pulls on nothing."""
 MAX_JUDGED = {True: (750, 300), False: (150, 150)}
@@ -59,6 +64,13 @@ class TrainingData:
     playability: Playability
     training: Samples
     held_out: Samples | None
+
+
+class _Boards(NamedTuple):
+    """A batch's pictures as the network takes them."""
+
+    patches: Tensor
+    motion: Tensor
 
 
 class Trainer:
@@ -123,20 +135,38 @@ class Trainer:
         accuracy = float(right[targets.actions >= 0].float().mean())
         return replace(policy, weights=weights), loss, accuracy
 
-    def _batches(self, rng: np.random.Generator) -> Generator[tuple[Batch, Boards], None, None]:
+    def slimmed(self, policy: Policy) -> Policy:
+        """Leave out a part of the network that held-out play shows to add nothing, for speed."""
+        if not self._data.held_out or not all(policy.weights.uses):
+            return policy
+        outputs, targets = policy.outputs_on(self._judged)
+        options = [WITHOUT_POINTER]
+        if not policy.playability.needs_free_cell.any():  # or the scorer must say which are taken
+            options.append(WITHOUT_SCORER)
+
+        def loss(weights: BlendWeights) -> float:
+            return float(weights.losses(outputs, targets).mean(targets))
+
+        fits = (BlendWeights.fit(outputs, targets, self._judged.move_count, n) for n in options)
+        best = min(fits, key=loss)
+        allowed = NEGLIGIBLE + WEIGHTS_A_PART / self._judged.move_count
+        return (
+            replace(policy, weights=best) if loss(best) < loss(policy.weights) + allowed else policy
+        )
+
+    def _batches(self, rng: np.random.Generator) -> Generator[tuple[Batch, _Boards], None, None]:
         """Each is read and augmented on another core while the one before is learnt."""
         side = BOARD_PX // PATCH
         dtype = torch.bfloat16 if prefers_bfloat16(self._device) else torch.float32
         shape = BATCH_MOVES + BATCH_WAITS, side, side, 6 * PATCH**2
+        # Used in turn, since allocating megabytes at every step takes a fifth of it.
         buffers = [torch.empty(shape, dtype=dtype) for _ in range(2)]
 
-        def draw(step: int) -> tuple[Batch, Boards]:
+        def draw(step: int) -> tuple[Batch, _Boards]:
             batch = draw_batch(self._data.training, BATCH_MOVES, BATCH_WAITS, self.mirrors, rng)
-            boards = Boards.of(batch.frames, buffers[step % 2])
-            boards.patches.add_(
-                torch.tensor(batch.tints, dtype=dtype).tile(2 * PATCH**2)[:, None, None]
-            )
-            return batch, boards
+            patches = buffers[step % 2][: len(batch.frames)].copy_(patches_of(batch.frames))
+            patches.add_(torch.tensor(batch.tints, dtype=dtype).tile(2 * PATCH**2)[:, None, None])
+            return batch, _Boards(patches, motion_of(batch.frames))
 
         with ThreadPoolExecutor(1, "batches", use_threads, (1,)) as worker:
             coming = worker.submit(draw, 0)
@@ -144,7 +174,7 @@ class Trainer:
                 drawn, coming = coming.result(), worker.submit(draw, step)
                 yield drawn
 
-    def _step(self, batch: Batch, boards: Boards) -> float:
+    def _step(self, batch: Batch, boards: _Boards) -> float:
         samples, device = self._data.training, self._device
         shift_xy, board_xy = (
             torch.tensor(array, dtype=torch.float32, device=device)
@@ -153,14 +183,16 @@ class Trainer:
         actions = torch.tensor(samples.actions[batch.numbers], device=device)
         with torch.autocast(device.type, torch.bfloat16, enabled=prefers_bfloat16(device)):
             hands, prior = self._hands[batch.numbers], self._prior_logits[batch.numbers]
-            sources, scores = self.network(boards, hands, prior, shift_xy, self._noise)
+            maps = self.network.trunk(boards.patches.to(device))
+            sources = self.network.point(maps, boards.motion.to(device), prior, shift_xy)
+        scores = self.network.score(maps, hands, shift_xy, self._noise)
 
         played = actions[:BATCH_MOVES]
         by_source = sources.log_joint[torch.arange(BATCH_MOVES), :, played]
         by_source = by_source + self._log_place(sources.board_xy[:BATCH_MOVES], played, board_xy)
         loss = functional.binary_cross_entropy_with_logits(sources.acting, (actions >= 0).float())
         loss = loss - by_source.logsumexp(dim=1).mean()
-        loss = loss + self._scorer_loss(scores, played, board_xy, batch)
+        loss = loss + SCORER_WEIGHT * self._scorer_loss(scores, played, board_xy, batch)
         self.optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=device.type != "mps")

@@ -98,6 +98,8 @@ def train(
             write_atomically(folder / runs.INFO, dump_typed(info))
             on_epoch(info.epochs)
 
+        if best:
+            best = trainer.slimmed(best)
         info, card = _assess(
             priced(best or policy, runs.costs_of(project, info)), info, dataset, progress
         )

@@ -1,3 +1,5 @@
+from itertools import chain
+
 import numpy as np
 import torch
 from torch.nn import functional
@@ -6,8 +8,9 @@ from kibitz.core.media.state import State, View
 from kibitz.core.project.geometry import Grid
 from kibitz.models.policy import hand_features
 from kibitz.models.policy.cell_scorer import averaged_to
-from kibitz.models.policy.network import Boards, Network
-from kibitz.models.policy.places import logistic_mixture
+from kibitz.models.policy.network import Network
+from kibitz.models.policy.places import Mixture
+from kibitz.models.policy.pointer import motion_of
 from kibitz.models.policy.stem import Stem, patches_of
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (1, 2, 256, 256, 3), dtype=np.uint8)
@@ -20,14 +23,21 @@ def test_the_stem_is_a_convolution_over_the_nine_channel_state():
 
 
 def test_freezing_changes_no_output_and_places_sum_to_one():
-    network = Network(3, Grid())
-    inputs = Boards.of(FRAMES), torch.rand(1, hand_features.count(3)), torch.zeros(1, 4)
-    network(*inputs)  # so that batch norm has statistics to fold
-    plain, frozen = network.eval()(*inputs), network.frozen()(*inputs)
-    pairs = zip((*plain.sources, *plain.cells), (*frozen.sources, *frozen.cells), strict=True)
-    assert all(torch.allclose(a, b, atol=1e-4) for a, b in pairs)
-    aims = (each.detach().numpy() for each in network.pointer.place_head.likeliest(plain.sources))
-    assert np.allclose(logistic_mixture(*aims, (54, 48)).sum(axis=(2, 3)), 1, atol=1e-5)
+    hands = torch.rand(1, hand_features.count(3))
+
+    def outputs(network):
+        maps = network.trunk(patches_of(FRAMES))
+        return network.point(maps, motion_of(FRAMES), torch.zeros(1, 4)), network.score(maps, hands)
+
+    outputs(network := Network(3, Grid()))  # so that batch norm has statistics to fold
+    plain, frozen = outputs(network.eval()), outputs(network.frozen())
+    assert all(
+        torch.allclose(a, b, atol=1e-4) for a, b in zip(chain(*plain), chain(*frozen), strict=True)
+    )
+    aims = Mixture(
+        *(each.detach().numpy() for each in network.pointer.place_head.likeliest(plain[0]))
+    )
+    assert np.allclose(aims.masses((54, 48)).sum(axis=(2, 3)), 1, atol=1e-5)
 
 
 def test_cells_move_with_a_shifted_picture():

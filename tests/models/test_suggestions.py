@@ -15,7 +15,7 @@ from kibitz.models.policy.display import (
     balanced_threshold,
     runs_of,
 )
-from kibitz.models.policy.places import Aims, heatmap_shape, logistic_mixture
+from kibitz.models.policy.places import Aims, Mixture, heatmap_shape
 from kibitz.models.policy.prediction import Prediction, ScoreMode
 
 GRID, LEAD_S = Grid(6, 9), 0.8
@@ -24,13 +24,10 @@ NO_HAND = HandTracker(HandReader()).follow(np.zeros(1), None, None)[0]
 
 
 def prediction(acting, share_of_a=0.6, t=0.0, spread=0.012, **changes):
-    mixture = (
-        np.ones((2, 1)),
-        np.array([[xy] for xy in POINTS.values()]),
-        np.full((2, 1, 2), spread),
-    )
-    aims = Aims(*mixture, np.zeros((2, *heatmap_shape(GRID))), 1.0, np.ones((6, 8)))
-    cells = logistic_mixture(*mixture, (GRID.rows, GRID.columns)).reshape(2, -1)
+    centres = np.array([[xy] for xy in POINTS.values()])
+    mixture = Mixture(np.ones((2, 1)), centres, np.full((2, 1, 2), spread))
+    aims = Aims(mixture, np.zeros((2, *heatmap_shape(GRID))), 1.0, np.ones((6, 8)))
+    cells = mixture.masses((GRID.rows, GRID.columns)).reshape(2, -1)
     actions = np.array([share_of_a, 1 - share_of_a])
     made = Prediction(
         t, ("a", "b"), GRID, acting, actions, cells, aims, NO_HAND, np.zeros(2), cells >= 0
