@@ -11,8 +11,8 @@ from kibitz.core.project.events import Event, Side
 Span = tuple[float, float]
 
 MAX_GAP_S = 30.0
-USUAL_GAPS = 3.0
-"""In a slow game a gap is long only at this many times the usual one."""
+SLOW_GAP_S, USUAL_GAPS = 20.0, 3.0
+"""Where the usual gap is longer than the first, a gap is long only at so many times the usual."""
 
 
 def covered_spans(
@@ -22,7 +22,7 @@ def covered_spans(
     times_s = np.array([event.t for event in events if event.side is side])
     gaps_s = np.diff(times_s)
     usual_s = np.sort(gaps_s)[(len(gaps_s) - 1) // 2] if len(gaps_s) > 1 else 0
-    joined = gaps_s <= max(MAX_GAP_S, USUAL_GAPS * usual_s)
+    joined = gaps_s <= (USUAL_GAPS * usual_s if usual_s > SLOW_GAP_S else MAX_GAP_S)
     if matches:
         match = np.searchsorted(np.ravel(matches), times_s, side="right")
         joined &= (match[1:] == match[:-1]) & (match[1:] % 2 == 1)

@@ -46,7 +46,8 @@ def split(
     recordings: Sequence[CachedRecording], *, validate: bool, earlier: Sequence[RecordingSplit] = ()
 ) -> dict[CachedRecording, RecordingSplit]:
     """A resumed run keeps its `earlier` split, or held-out play would be play that it has seen."""
-    signatures = {each: Signature.of(each) for each in recordings}
+    known = {each.fingerprint: each.signature for each in earlier if each.signature.ticks}
+    signatures = {each: known.get(each.fingerprint) or Signature.of(each) for each in recordings}
     before = {each.fingerprint: (each.trained, each.held_out) for each in earlier}
     spans = {each: before.get(each.fingerprint, (WHOLE, ())) for each in recordings}
     if not earlier and validate and sum(len(r.moves) for r in recordings) >= MIN_MOVES_TO_SPLIT:

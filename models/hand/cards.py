@@ -72,7 +72,8 @@ class CardReader:
             matched, np.where(self.actions[nearest] == EMPTY, EMPTY, nearest), unmatched
         )
         brightness = seen.brightness / self._looks.brightness[nearest]
-        picked, disturbance = np.zeros(len(seen), bool), 0 * brightness
+        picked = np.zeros(len(seen), bool)
+        disturbance: Floats = np.zeros(len(seen))
         if self.pickups:
             changes = seen.blocks - self._looks.blocks[nearest]
             picked, disturbance = (

@@ -17,7 +17,9 @@ from torch.nn import functional
 from kibitz.models.policy.convex import minimise
 
 ACTING, ACTION, POINTER_SHARE, PLACE = slice(0, 4), slice(4, 7), 7, slice(8, 10)
-DEFAULTS = (0.3, 0.4, 1.3, -1.5, 0.3, 0.4, 1.0, 1.0, 0.5, 0.5)
+DEFAULTS = (0.2, 0.5, 1.3, -1.5, 0.1, 0.6, 1.0, 1.5, 0.3, 0.7)
+SCORER_MOVES = 100
+"""With this many labels, the cell scorer starts from half its default weight."""
 PULLS = (0.5, 0.5, 0.2, 0.01, 3.0, 3.0, 10.0, 0.1, 2.0, 2.0)
 """On squared departures from the defaults, against a log-likelihood summed over moves."""
 WITHOUT_POINTER, WITHOUT_SCORER = {0: 0.0, 4: 0.0, POINTER_SHARE: -30.0}, {1: 0.0, 5: 0.0, 9: 0.0}
@@ -90,18 +92,28 @@ class BlendWeights:
         """`outputs.cells` is `[N, cells, 3]` here, given the true action."""
         return _losses(self._tensor, outputs, targets)
 
-    def for_acting_only(self) -> "BlendWeights":
-        return BlendWeights(self.values[ACTING] + DEFAULTS[ACTING.stop :])
-
     @classmethod
-    def fit(
-        cls,
+    def usual(cls, trained_moves: int) -> "BlendWeights":
+        """Return the weights before any evidence. The cell scorer needs labels to be believed."""
+        doubt = SCORER_MOVES / (SCORER_MOVES + trained_moves)
+        values = list(DEFAULTS)
+        for number in WITHOUT_SCORER:
+            values[number - 1] += doubt * values[number]  # the pointer's stands just before
+            values[number] *= 1 - doubt
+        return cls(tuple(values))
+
+    def with_acting_of(self, other: "BlendWeights") -> "BlendWeights":
+        return BlendWeights(other.values[ACTING] + self.values[ACTING.stop :])
+
+    def fitted(
+        self,
         outputs: HeadOutputs,
         targets: Targets,
         move_count: int,
         fixed: Mapping[int, float] | None = None,
     ) -> "BlendWeights":
-        start = torch.tensor([(fixed or {}).get(n, value) for n, value in enumerate(DEFAULTS)])
+        """Return the weights that suit these targets, as far from these as the evidence bears."""
+        start = torch.tensor([(fixed or {}).get(n, value) for n, value in enumerate(self.values)])
         is_free = torch.tensor([n not in (fixed or {}) for n in range(len(DEFAULTS))])
         changes = torch.zeros(len(DEFAULTS), requires_grad=True)
 
@@ -110,7 +122,7 @@ class BlendWeights:
             return misfit + changes.square() @ torch.tensor(PULLS) / move_count
 
         minimise(loss, [changes], steps=25)
-        return cls(tuple((start + changes * is_free).tolist()))
+        return BlendWeights(tuple((start + changes * is_free).tolist()))
 
 
 def _blend(values: Tensor, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor]:

@@ -13,8 +13,8 @@ from kibitz.models.policy.prior import LinearPrior
 from kibitz.models.policy.samples import Mirror, Samples
 
 MIN_MOVES = 10
-TOLERATED_LOSS = 0.4
-"""In nats a move: about what a favourite side costs. A lopsided rule costs several."""
+TOLERATED_LOSS = 0.7
+"""In nats a move: what a favourite side costs, and some. A lopsided rule costs several."""
 
 
 def fit_prior(

@@ -85,6 +85,7 @@ class Trainer:
         self.mirrors, self._noise = mirrors, torch.Generator(device)
         self._judged = (data.held_out or data.training).thinned(*MAX_JUDGED[bool(data.held_out)])
         held_out = self._judged if data.held_out else None
+        self._usual = BlendWeights.usual(data.training.move_count)
         self._scenes = SceneFilter.learn(data.training.thumbs(), self._judged.thumbs())
         self._prior = fit_prior(len(data.action_ids), data.grid, data.training, held_out)
         hands = torch.from_numpy(data.training.hands)
@@ -126,10 +127,10 @@ class Trainer:
             data.playability,
         )
         outputs, targets = policy.outputs_on(self._judged)
-        weights = BlendWeights.fit(outputs, targets, self._judged.move_count)
+        weights = self._usual.fitted(outputs, targets, self._judged.move_count)
         if not data.held_out:
             # Training samples flatter the network: they may set the rate of acting, and no more.
-            return replace(policy, weights=weights.for_acting_only()), None, None
+            return replace(policy, weights=self._usual.with_acting_of(weights)), None, None
         loss = float(weights.losses(outputs, targets).mean(targets))
         right = weights.blend(outputs)[1].argmax(dim=1) == targets.actions
         accuracy = float(right[targets.actions >= 0].float().mean())
@@ -147,7 +148,7 @@ class Trainer:
         def loss(weights: BlendWeights) -> float:
             return float(weights.losses(outputs, targets).mean(targets))
 
-        fits = (BlendWeights.fit(outputs, targets, self._judged.move_count, n) for n in options)
+        fits = (self._usual.fitted(outputs, targets, self._judged.move_count, n) for n in options)
         best = min(fits, key=loss)
         allowed = NEGLIGIBLE + WEIGHTS_A_PART / self._judged.move_count
         return (

@@ -24,8 +24,7 @@ HEADLINES = {
     "When": ("announced_over_luck", "had a suggestion on show in time", "at random times"),
 }
 HEADLINE_WORDS = {"What": "what to play", "Where": "where", "When": "when"}
-SIGNIFICANT = 0.01
-"""A third of the usual level, near enough, since there are three tests."""
+SIGNIFICANT = 0.05 / len(HEADLINES)
 COLUMNS = ("Model", "Always commonest", "Always NOOP")
 ENOUGH_TO_JUDGE = 30
 RARE_LABELS = 8

@@ -150,8 +150,10 @@ def test_evaluate_prints_the_scorecard_as_text_or_json(kibitz, trained, matches)
     card = json.loads(kibitz("evaluate", trained.project.folder, matches[4], "--json")[1])
     text = kibitz("evaluate", trained.project.folder, matches[4])[1]
     assert card["moves"] == 20
-    assert card["verdict"] in text
-    assert "Always commonest" in text
+    assert text.startswith(card["verdict"])
+    assert f"What  {card['rows']['action_top1']['model']['value']:4.0%}" in text
+    assert "Always commonest" not in text
+    assert "Always commonest" in kibitz("evaluate", trained.project.folder, "--details")[1]
 
 
 def test_the_demo_records_both_sides_and_trains(kibitz, tmp_path, monkeypatch):
