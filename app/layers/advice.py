@@ -89,5 +89,6 @@ def _paint_top(
         painter.setPen(QPen(QColor("white"), 2.5, c=Qt.PenCapStyle.RoundCap))
         dial = QRectF(point - QPointF(11, 11), point + QPointF(11, 11))
         painter.drawArc(dial, 90 * 16, round(360 * 16 * left_s / scene.lead_s))
-    above = QPointF(cell.center().x(), cell.top() - 11)
-    tag(painter, above, text, colour, view.rect(regions.board).adjusted(0, -22, 0, 0), solid=True)
+    board = view.rect(regions.board)  # off the board, the tag might cover the hand or the gauge
+    y = cell.top() - 11 if cell.top() - 22 >= board.top() else cell.bottom() + 11
+    tag(painter, QPointF(cell.center().x(), y), text, colour, board, solid=True)

@@ -110,15 +110,17 @@ def _washed_spans(recording: CachedRecording) -> list[Span]:
     near = [(t - NEAR_RELEASE_S, t + NEAR_RELEASE_S) for t in recording.releases_s]
     directions = steps[wide] / np.linalg.norm(steps[wide], axis=1, keepdims=True)
     at_release = within(ticks_s[wide + 1], near)
+    endings, befores_s = directions[at_release], ticks_s[wide]
     spans: list[Span] = []
-    for number in range(len(wide)):
-        before_s = ticks_s[wide[number]]
-        later = np.flatnonzero((wide > wide[number]) & (ticks_s[wide] < before_s + MAX_WASH_S))
-        undoing = later[directions[later] @ directions[number] < -SAME_CHANGE]
-        if undoing.size and not (spans and before_s < spans[-1][1] - TICK_S / 2):
-            ending = directions[undoing[0]]
-            if (directions[at_release] @ ending > SAME_CHANGE).any():
-                spans.append((float(before_s), float(ticks_s[wide[undoing[0]] + 1])))
+    for number, before_s in enumerate(befores_s.tolist()):
+        if spans and before_s < spans[-1][1] - TICK_S / 2:
+            continue
+        later = directions[number + 1 : np.searchsorted(befores_s, before_s + MAX_WASH_S)]
+        undoing = np.flatnonzero(later @ directions[number] < -SAME_CHANGE)
+        # The next card is sometimes selected at a release too, but less often than a wash ends.
+        votes = endings @ later[undoing[0]] if undoing.size else np.zeros(0)
+        if (votes > SAME_CHANGE).sum() > (votes < -SAME_CHANGE).sum():
+            spans.append((before_s, float(ticks_s[wide[number + 1 + undoing[0]] + 1])))
     return spans
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints, Pixels
 from kibitz.core.media.state import SLOT_PX
-from kibitz.models.hand.looks import GREY_COLOUR, SAME_LOOK, Looks, faint_below
+from kibitz.models.hand.looks import GREY_COLOUR, POSES, RISES_PX, SAME_LOOK, Looks, faint_below
 from kibitz.models.hand.pickups import PickupLooks, size_of
 
 EMPTY, UNKNOWN = -1, -2
@@ -67,11 +67,12 @@ class CardReader:
             return SlotLooks(
                 unmatched.reshape(shape), never, np.ones(shape), never, never, never, 0.0 * never
             )
-        nearest, matched, sure, rise_px = self._nearest(seen, shape[1])
+        nearest, matched, sure, poses = self._nearest(seen, shape[1])
+        posed = nearest * len(POSES) + poses  # so that a card is no dimmer for having risen
         looks = np.where(
             matched, np.where(self.actions[nearest] == EMPTY, EMPTY, nearest), unmatched
         )
-        brightness = seen.brightness / self._looks.brightness[nearest]
+        brightness = seen.brightness / self._looks.posed.brightness[posed]
         picked = np.zeros(len(seen), bool)
         disturbance: Floats = np.zeros(len(seen))
         if self.pickups:
@@ -81,11 +82,11 @@ class CardReader:
                 size_of(changes),
             )
         # Beside the lowest card, since a loosely drawn box moves them all.
-        rise_px = np.where(looks >= 0, rise_px, SLOT_PX).reshape(shape)
+        rise_px = np.where(looks >= 0, RISES_PX[poses], SLOT_PX).reshape(shape)
         lowest = np.where((looks >= 0).reshape(shape).sum(axis=1) > 1, rise_px.min(axis=1), 0)
         raised = (rise_px >= np.maximum(lowest[:, None], 0) + RISE_PX) & (rise_px < SLOT_PX)
         raised &= self.rises
-        ready = (looks >= 0) & self._is_lit(seen, nearest, brightness, raised.ravel())
+        ready = (looks >= 0) & self._is_lit(seen, posed, brightness, raised.ravel())
         return SlotLooks(
             looks.reshape(shape),
             ready.reshape(shape),
@@ -117,9 +118,9 @@ class CardReader:
         """Return each look's action. `EMPTY` and `UNKNOWN` stay as they are."""
         return np.append(self.actions, [UNKNOWN, EMPTY])[looks]
 
-    def _nearest(self, seen: Looks, slot_count: int) -> tuple[Ints, Bools, Bools, Floats]:
-        """Return each picture's likeliest look, if it is like enough, if surely, and its rise."""
-        likeness, rise_px = seen.match(self._looks)
+    def _nearest(self, seen: Looks, slot_count: int) -> tuple[Ints, Bools, Bools, Ints]:
+        """Return each picture's likeliest look, if it is like enough, if surely, and its pose."""
+        likeness, poses = seen.match(self._looks)
         rows = np.arange(len(seen))
         favoured = likeness
         if self.homes is not None:
@@ -133,14 +134,14 @@ class CardReader:
         nearest = favoured.argmax(axis=1)
         needed = self._thresholds[(seen.colourfulness <= GREY_COLOUR).astype(int), nearest]
         matched = (favoured[rows, nearest] >= needed) & (seen.contrast >= self._faint_below / 2)
-        return nearest, matched, likeness[rows, nearest] >= SAME_LOOK, rise_px[rows, nearest]
+        return nearest, matched, likeness[rows, nearest] >= SAME_LOOK, poses[rows, nearest]
 
-    def _is_lit(self, seen: Looks, nearest: Ints, brightness: Floats, raised: Bools) -> Bools:
-        colour = self._looks.colourfulness[nearest]
+    def _is_lit(self, seen: Looks, posed: Ints, brightness: Floats, raised: Bools) -> Bools:
+        colour = self._looks.posed.colourfulness[posed]
         lit = (seen.colourfulness >= GREYED * colour) | (colour <= GREY_COLOUR)
         if not self.dims:
             return np.asarray(lit & (brightness >= DIMMED))
-        unwiped = (seen.lines >= self._darkest_lines[nearest]).all(axis=(1, 2)) | raised
+        unwiped = (seen.lines >= self._darkest_lines[posed // len(POSES)]).all(axis=(1, 2)) | raised
         return np.asarray(lit & unwiped & (brightness >= SLIGHTLY_DIMMED))
 
     @cached_property

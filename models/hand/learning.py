@@ -9,7 +9,7 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats, Ints, Pixels
 from kibitz.core.media.state import TICK_S
 from kibitz.core.project.coverage import within
-from kibitz.models.hand.cards import EMPTY, SLIGHTLY_DIMMED, CardReader, SlotLooks
+from kibitz.models.hand.cards import EMPTY, RECOGNISED, SLIGHTLY_DIMMED, CardReader, SlotLooks
 from kibitz.models.hand.cooldowns import Change, changes_at_moves, learn_fixed_cards
 from kibitz.models.hand.departures import find_departures, learn_cards
 from kibitz.models.hand.gauge import ROUND_A_MOVE_S, GaugeReader, learn_gauge
@@ -91,7 +91,13 @@ def _at_rest(cards: CardReader, changes: Sequence[Change]) -> CardReader:
         own = pictures[resting & (looks == look)]
         if len(own) >= MIN_RESTING:
             settled[look] = most_typical(own)
-    return replace(cards, pictures=settled)
+    if cards.homes is not None:
+        return replace(cards, pictures=settled)
+    # A look that is hardly ever at rest, and is like one that is, is that one selected.
+    counts, alike = np.bincount(looks[resting], minlength=len(cards)), Looks(settled)
+    is_twin = (alike.likeness(alike) >= RECOGNISED[0]) & (cards.actions[:, None] == cards.actions)
+    kept = ~(is_twin & (4 * counts[:, None] < counts)).any(axis=1)
+    return CardReader(settled[kept], cards.actions[kept])
 
 
 def _with_cues(

@@ -25,6 +25,7 @@ POSES = [
 ]
 """How a card may sit: pixels to the right, pixels up, and scale. A loosely drawn box moves it a
 little, and selecting it lifts and enlarges it."""
+RISES_PX = np.array([dy for _, dy, _ in POSES], np.float32)
 GREY_WEIGHTS = np.array([(1 / 3, 1 / 3, 1 / 3), (0.299, 0.587, 0.114)], np.float32)
 """The two usual ways of greying a card out."""
 SAME_LOOK, SAME_CARD = 0.8, 0.6
@@ -39,7 +40,6 @@ COLOUR_WEIGHT = 0.4
 _STEPS = np.arange(SLOT_PX)
 _BLUR = np.exp(-((_STEPS[:, None] - _STEPS) ** 2) / 8).astype(np.float32)
 _BLUR /= _BLUR.sum(axis=1, keepdims=True)
-_RISES = np.array([dy for _, dy, _ in POSES], np.float32)
 _BLOCKS = np.eye(BLOCKS, dtype=np.float32).repeat(SLOT_PX // BLOCKS, axis=1) / (SLOT_PX // BLOCKS)
 _THIRDS = np.eye(3, dtype=np.float32).repeat(SIDE_PX // 3, axis=1) / (SIDE_PX // 3)
 
@@ -83,15 +83,15 @@ class Looks:
         """Return `[self, others]`, up to 1. The work of preparing `others` is kept."""
         return self.match(others)[0]
 
-    def match(self, others: "Looks") -> tuple[Floats, Floats]:
-        """Return the likeness, and how many pixels higher than the other each picture sits."""
-        posed, shape = others._posed, (len(self), len(others), len(POSES))
+    def match(self, others: "Looks") -> tuple[Floats, Ints]:
+        """Return the likeness, and the number of the pose in which the other is likest."""
+        posed, shape = others.posed, (len(self), len(others), len(POSES))
         by_grey = self._shapes[:, 0] @ posed._shapes.transpose(1, 2, 0)
         poses = by_grey.max(axis=0).reshape(shape)
         best = poses.argmax(axis=2)[..., None]
         shared = np.take_along_axis((self._hues @ posed._hues.T).reshape(shape), best, axis=2)
         penalty = _colour_penalty(self.colourfulness[:, None], others.colourfulness, shared[..., 0])
-        return np.take_along_axis(poses, best, axis=2)[..., 0] - penalty, _RISES[best[..., 0]]
+        return np.take_along_axis(poses, best, axis=2)[..., 0] - penalty, best[..., 0]
 
     def likeness_to_next(self) -> Floats:
         """`[N - 1]`"""
@@ -140,7 +140,7 @@ class Looks:
         return _unit(_middle(self._greys) - inner @ self._greys @ inner.T)
 
     @cached_property
-    def _posed(self) -> "Looks":
+    def posed(self) -> "Looks":
         """Each picture in each of the `POSES`."""
         size, centre = (SLOT_PX, SLOT_PX), (SLOT_PX - 1) / 2
         moves = [

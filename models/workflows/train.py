@@ -35,8 +35,9 @@ from kibitz.models.workflows.learning_curve import learning_curve
 from kibitz.models.workflows.locks import training_lock
 from kibitz.models.workflows.scoring import MAX_TICKS, scorecard, sweeps, trials
 
-NEWER_WINS_BY = 0.05
-"""Held-out loss is noisy, and a later epoch is the safer bet unless it is worse by this much."""
+LOSS_SPREAD = 1.2
+"""How much one move's loss differs between epochs. A later epoch is the safer bet unless it is
+worse by more than that would explain."""
 MAX_THREADS = 4
 
 
@@ -83,6 +84,8 @@ def train(
                 restore_optimiser(trainer.optimiser, stored)
             best, best_loss = _earlier_best(project, folder, trainer, info)
 
+        held_out = dataset.data.held_out
+        noise = LOSS_SPREAD / math.sqrt(held_out.move_count if held_out else 1)
         schedule = range(info.schedule[0], info.schedule[1] + 1)
         for number in range(len(info.epochs) + 1, schedule.stop):
             policy, epoch = trainer.run_epoch(number, schedule, partial(progress, "Training"))
@@ -91,7 +94,7 @@ def train(
             save_checkpoint(folder / runs.LAST, info, policy, optimiser_tensors(trainer.optimiser))
             if epoch.held_out_loss is None:
                 (folder / runs.BEST).unlink(missing_ok=True)
-            elif epoch.held_out_loss < best_loss + NEWER_WINS_BY:
+            elif epoch.held_out_loss < best_loss + noise:
                 best, best_loss = policy, min(epoch.held_out_loss, best_loss)
             if best:
                 save_checkpoint(folder / runs.BEST, info, best)
