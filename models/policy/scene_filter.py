@@ -22,6 +22,8 @@ LAYOUT_SIDE = 16
 LAYOUT_SHARE, MIN_CORRELATION = 0.55, 0.35
 """A board must fit the layout this share as well as the training boards do, and at least so well.
 Unrelated pictures reach a correlation of about 0.3."""
+NEW_ARENA_FIT = 0.8
+"""A held-out arena may fit only this share as well without casting doubt on the layout."""
 STRONG_LAYOUT = 0.7
 """Where training boards fit it this well, colours alone prove nothing."""
 
@@ -69,7 +71,11 @@ class SceneFilter:
         layouts = np.array([layout_descriptor(board) for board in seen])
         layout = _unit(layouts.mean(axis=0))
         max_distance = max(MIN_DISTANCE, MARGIN * float(np.percentile(distances or [0], 95)))
-        return cls(colours, max_distance, layout, float(np.percentile(layouts @ layout, 5)))
+        # Where each match has a map of its own, the training boards fit their own mean too well.
+        new_fit = np.median([layout_descriptor(board) @ layout for board in unseen]) / NEW_ARENA_FIT
+        return cls(
+            colours, max_distance, layout, float(min(np.percentile(layouts @ layout, 5), new_fit))
+        )
 
     def is_play(self, board: Pixels) -> bool:
         small = shrink(board, THUMB_SIZE)
