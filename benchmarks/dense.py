@@ -14,7 +14,7 @@ from kibitz.core.media.video import Video
 from kibitz.models.policy.devices import prefers_bfloat16
 
 CELL_PX, STEPS, MOVES, WAITS = 32, 900, 16, 8
-SHIFT_PX, TINT, WIDTH, HIDDEN = 3, 8.0, 32, 64
+SHIFT_PX, TINT, WIDTH = 3, 5.0, 32
 SURE_WAIT_S = 1.2
 
 
@@ -25,12 +25,7 @@ class DenseNetwork(nn.Module):
         layers = [(nn.Conv2d(*each), nn.BatchNorm2d(each[1]), nn.ReLU()) for each in shapes]
         self.trunk = nn.Sequential(*sum(layers, ()), nn.AvgPool2d(CELL_PX // 8))
         self.neighbours = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
-        self.head = nn.Sequential(
-            nn.Dropout(0.2),
-            nn.Conv2d(4 * WIDTH + hand_inputs, HIDDEN, 1),
-            nn.ReLU(),
-            nn.Conv2d(HIDDEN, actions, 1),
-        )
+        self.head = nn.Sequential(nn.Dropout(0.2), nn.Conv2d(4 * WIDTH + hand_inputs, actions, 1))
         self.rows = nn.Parameter(torch.zeros(actions, grid.rows, 1))
         self.columns = nn.Parameter(torch.zeros(actions, 1, grid.columns))
         self.wait, self.lane_axis = nn.Parameter(torch.ones(1)), lane_axis
@@ -88,7 +83,7 @@ class DensePeer:
 
     def _fit(self, moves, waits):
         rng = np.random.default_rng(0)
-        optimiser = torch.optim.AdamW(self._network.parameters(), weight_decay=0.2, fused=True)
+        optimiser = torch.optim.AdamW(self._network.parameters(), weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=STEPS)
         for _ in range(STEPS):
             drawn = ((moves, MOVES), (waits, WAITS))

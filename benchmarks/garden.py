@@ -1,10 +1,9 @@
 """Learning a scripted player on real art, with a fixed hand and cells that fill up."""
 
 import json
-import time
 
 from dense import DensePeer
-from harness import Result, at_least, at_most, duration, kibitz, timed
+from harness import Result, at_least, at_most, kibitz
 from judge import every_tick
 from real_games import GARDEN, garden_videos, picked_moves, scores, unplayable_share
 
@@ -16,13 +15,11 @@ ALONG_ROWS = 3
 def measure(bench):
     videos, tests = garden_videos(bench, "train"), garden_videos(bench, "test")
     folder = bench.project("garden", videos, *GARDEN.options())
-    seconds = timed(lambda: kibitz("train", folder))
+    kibitz("train", folder)
     lines = {video: every_tick(folder, video) for video in tests}
 
     use_threads(1)
-    start = time.perf_counter()
     peer = DensePeer(GARDEN.regions, GARDEN.grid, {v: picked_moves(v) for v in videos}, ALONG_ROWS)
-    peer_s = time.perf_counter() - start
     peer_lines = {video: peer.lines(video) for video in tests}
 
     ours, theirs = scores(GARDEN, lines), scores(GARDEN, peer_lines)
@@ -42,4 +39,3 @@ def measure(bench):
     for name in ("announced", "time_on", "false_alarms_per_min"):
         yield Result(f"Scorecard: {name}", f"{card['rows'][name]['model']['value']:.3f}")
     yield Result("Scorecard: minutes counted, of 10", f"{card['minutes']:.1f}")
-    yield Result("`kibitz train`", duration(seconds), f"dense: {duration(peer_s)}")

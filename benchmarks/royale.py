@@ -5,15 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 from dense import DensePeer
-from harness import Result, at_least, at_most, duration, kibitz, timed
+from harness import Result, at_least, at_most, kibitz
 from judge import every_tick
 from real_games import ROYALE, arena_of, garden_videos, picked_moves, royale_videos, scores
 
 from kibitz.core.media.state import states_at, tick_times
 from kibitz.core.media.video import Video
 from kibitz.core.project.store import open_project
+from kibitz.models.policy.advice import Ranking
+from kibitz.models.policy.blend import BlendWeights
 from kibitz.models.policy.devices import use_threads
 from kibitz.models.runs.checkpoints import load_run
+from kibitz.models.workflows.predict import advise
 
 ALONG_COLUMNS = 2
 ECHO_ROWS = ("action_top1", "cell_top1", "cell_top3", "announced")
@@ -23,25 +26,39 @@ REAL_CLIPS = ("hog_cycle", "triple_elixir", "emulator_match")
 def measure(bench):
     videos, tests = royale_videos(bench, "train"), royale_videos(bench, "test")
     folder = bench.project("royale", videos, *ROYALE.options())
-    seconds = timed(lambda: kibitz("train", folder))
+    kibitz("train", folder)
     ours = scores(ROYALE, {video: every_tick(folder, video) for video in tests})
     use_threads(1)
     peer = DensePeer(
         ROYALE.regions, ROYALE.grid, {v: picked_moves(v) for v in videos}, ALONG_COLUMNS
     )
     theirs = scores(ROYALE, {video: peer.lines(video) for video in tests})
+    linear = scores(ROYALE, _prior_alone(folder, tests))
     for title, name, target in (
         ("Action right", "action", 0.42),
         ("Cell in the top 3", "cell_top3", 0.33),
         ("Timing", "timing", 0.68),
     ):
-        yield at_least(title, ours[name], target, f"dense: {theirs[name]:.3f}")
-    yield Result("`kibitz train`", duration(seconds))
+        yield at_least(
+            title, ours[name], target, f"dense: {theirs[name]:.3f}; linear: {linear[name]:.3f}"
+        )
     for clip in REAL_CLIPS:
         share = _recognised(folder, [bench.data("data", "real_footage", f"{clip}.mp4")])
         yield Result(f"Recognised as play: {clip}", f"{share:.3f}")
     yield from _echo(bench, folder, tests)
     yield from _arenas(bench, videos, tests)
+
+
+def _prior_alone(folder, videos):
+    """The lines of the run's linear models with no network: the strongest simple peer here."""
+    project = open_project(folder)
+    run, weights = load_run(project), BlendWeights((0, 0, 1, 0, 0, 0, 1, -30, 1, 0))
+    run, lines = replace(run, policy=replace(run.policy, weights=weights)), {}
+    for path in videos:
+        with Video(path) as video:
+            advices = advise(project, run, video, ROYALE.regions, tick_times(video.duration_s))
+            lines[path] = [each.record(Ranking(exclude_noop=True)) for each in advices]
+    return lines
 
 
 def _echo(bench, folder, tests):

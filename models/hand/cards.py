@@ -29,7 +29,10 @@ class SlotLooks(NamedTuple):
 
     looks: Ints
     """A look's number, `EMPTY` or `UNKNOWN`."""
-    ready: Bools
+    lit: Bools
+    """Whether it has the colour and the brightness of a ready card."""
+    wiped: Bools
+    """Whether some line of it is dark, as at the end of a cooldown."""
     brightness: Floats
     """As a share of the look's."""
     raised: Bools
@@ -62,40 +65,11 @@ class CardReader:
         """Read `[N, slots, 24, 24, 3]`."""
         shape, seen = slots.shape[:2], Looks(slots.reshape(-1, *slots.shape[2:]))
         unmatched = np.where(seen.contrast < self._faint_below, EMPTY, UNKNOWN)
-        if not len(self):
-            never = np.zeros(shape, bool)
-            return SlotLooks(
-                unmatched.reshape(shape), never, np.ones(shape), never, never, never, 0.0 * never
-            )
-        nearest, matched, sure, poses = self._nearest(seen, shape[1])
-        posed = nearest * len(POSES) + poses  # so that a card is no dimmer for having risen
-        looks = np.where(
-            matched, np.where(self.actions[nearest] == EMPTY, EMPTY, nearest), unmatched
-        )
-        brightness = seen.brightness / self._looks.posed.brightness[posed]
-        picked = np.zeros(len(seen), bool)
-        disturbance: Floats = np.zeros(len(seen))
-        if self.pickups:
-            changes = seen.blocks - self._looks.blocks[nearest]
-            picked, disturbance = (
-                self.pickups.among(changes) & self.may_be_picked(looks),
-                size_of(changes),
-            )
-        # Beside the lowest card, since a loosely drawn box moves them all.
-        rise_px = np.where(looks >= 0, RISES_PX[poses], SLOT_PX).reshape(shape)
-        lowest = np.where((looks >= 0).reshape(shape).sum(axis=1) > 1, rise_px.min(axis=1), 0)
-        raised = (rise_px >= np.maximum(lowest[:, None], 0) + RISE_PX) & (rise_px < SLOT_PX)
-        raised &= self.rises
-        ready = (looks >= 0) & self._is_lit(seen, posed, brightness, raised.ravel())
-        return SlotLooks(
-            looks.reshape(shape),
-            ready.reshape(shape),
-            brightness.reshape(shape),
-            raised,
-            picked.reshape(shape),
-            (sure & (looks >= 0)).reshape(shape),
-            disturbance.reshape(shape),
-        )
+        never = np.zeros(len(seen), bool)
+        found = SlotLooks(unmatched, never, never, 1.0 + never, never, never, never, 0.0 * never)
+        if len(self):
+            found = self._compared(seen, found, shape[1])
+        return SlotLooks._make(part.reshape(shape) for part in found)
 
     def changes(self, slots: Pixels) -> Floats:
         """Return `[N, slots, 192]`: how each slot differs from the look that it is nearest to."""
@@ -136,13 +110,28 @@ class CardReader:
         matched = (favoured[rows, nearest] >= needed) & (seen.contrast >= self._faint_below / 2)
         return nearest, matched, likeness[rows, nearest] >= SAME_LOOK, poses[rows, nearest]
 
-    def _is_lit(self, seen: Looks, posed: Ints, brightness: Floats, raised: Bools) -> Bools:
+    def _compared(self, seen: Looks, blank: SlotLooks, slot_count: int) -> SlotLooks:
+        """Fill in a reading whose arrays are flat, from the nearest looks."""
+        nearest, matched, sure, poses = self._nearest(seen, slot_count)
+        known = np.where(self.actions[nearest] == EMPTY, EMPTY, nearest)
+        looks = np.where(matched, known, blank.looks)
+        is_card = looks >= 0
+        posed = nearest * len(POSES) + poses  # so that a card is no dimmer for having risen
+        brightness = seen.brightness / self._looks.posed.brightness[posed]
         colour = self._looks.posed.colourfulness[posed]
-        lit = (seen.colourfulness >= GREYED * colour) | (colour <= GREY_COLOUR)
-        if not self.dims:
-            return np.asarray(lit & (brightness >= DIMMED))
-        unwiped = (seen.lines >= self._darkest_lines[posed // len(POSES)]).all(axis=(1, 2)) | raised
-        return np.asarray(lit & unwiped & (brightness >= SLIGHTLY_DIMMED))
+        lit = is_card & ((seen.colourfulness >= GREYED * colour) | (colour <= GREY_COLOUR))
+        lit &= brightness >= (SLIGHTLY_DIMMED if self.dims else DIMMED)
+        found = blank._replace(looks=looks, lit=lit, brightness=brightness, sure=sure & is_card)
+        if self.rises:
+            found = found._replace(raised=_raised(RISES_PX[poses], is_card, slot_count))
+        if self.dims:
+            wiped = (seen.lines < self._darkest_lines[nearest]).any(axis=(1, 2))
+            found = found._replace(wiped=wiped & ~found.raised)
+        if self.pickups:
+            changes = seen.blocks - self._looks.blocks[nearest]
+            picked = self.pickups.among(changes) & self.may_be_picked(looks)
+            found = found._replace(picked=picked, disturbance=size_of(changes))
+        return found
 
     @cached_property
     def _looks(self) -> Looks:
@@ -172,3 +161,11 @@ class CardReader:
             same = np.resize(cards, len(slots))[:, None] == cards
             rivals.append(np.where(same, 0, slots.likeness(self._looks)).max(axis=0))
         return np.asarray(np.clip(0.4 + 0.6 * np.array(rivals), *RECOGNISED))
+
+
+def _raised(rises_px: Floats, is_card: Bools, slot_count: int) -> Bools:
+    """Return which cards sit above the lowest, since a loosely drawn box moves them all."""
+    rises_px, is_card = rises_px.reshape(-1, slot_count), is_card.reshape(-1, slot_count)
+    lowest = np.where(is_card, rises_px, np.inf).min(axis=1, keepdims=True)
+    lowest = np.where(is_card.sum(axis=1, keepdims=True) > 1, lowest.clip(0), 0)
+    return np.ravel(is_card & (rises_px >= lowest + RISE_PX))

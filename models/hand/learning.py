@@ -163,7 +163,7 @@ def _pickup_ticks(run_up: _RunUp, cards: CardReader) -> Ints:
     odd = is_disturbed(changes) & is_disturbed((changes - run_up.afterwards) / 2)
     odd &= cards.may_be_picked(seen.looks) & ~(seen.raised & cards.rises)
     sudden = size_of(changes[1:]) >= SUDDEN * size_of(changes[:-1])
-    steps = size_of(np.diff(changes, axis=0)) * (odd[1:] & sudden & seen.ready[:-1])
+    steps = size_of(np.diff(changes, axis=0)) * (odd[1:] & sudden & seen.lit[:-1])
     if not steps.any():
         return np.zeros(0, int)
     start = int(steps.argmax()) + 1
@@ -178,7 +178,7 @@ def _idle_changes(
     changes, actions = cards.changes(sampled), cards.actions_of(seen.looks)
     idle = is_disturbed(changes) & cards.may_be_picked(seen.looks)
     # A cooldown is long and all alike, and would crowd out the rarer things.
-    idle &= seen.ready | (seen.looks < 0) | (np.arange(len(idle)) % 8 == 0)[:, None]
+    idle &= seen.lit | (seen.looks < 0) | (np.arange(len(idle)) % 8 == 0)[:, None]
     times_s = ticks.times_s[::3]
     idle &= ~((actions < 0) & within(times_s, [(t - RUN_UP_S, t) for t in ticks.moves_s])[:, None])
     for t, action in zip(ticks.moves_s, ticks.actions, strict=True):

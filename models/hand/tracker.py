@@ -78,12 +78,17 @@ class _Seen(NamedTuple):
     """One slot of `SlotLooks`."""
 
     look: int
-    ready: bool
+    lit: bool
+    wiped: bool
     brightness: float
     raised: bool
     picked: bool
     sure: bool
     disturbance: float
+
+    @property
+    def ready(self) -> bool:
+        return self.lit and not self.wiped
 
 
 @dataclass(slots=True)
@@ -198,7 +203,8 @@ class HandTracker:
         elif slot.is_cooling and seen.ready:
             slot.came_s, slot.is_cooling = t, False
         if not is_carried:
-            slot.ready, slot.brightness = seen.ready, seen.brightness
+            # A wipe only ever ends a cooldown. Over a ready card, a dark line is something passing.
+            slot.ready, slot.brightness = seen.ready or (seen.lit and slot.ready), seen.brightness
         slot.seen_s, slot.has_left = t, False
         slot.touch = Touch.HELD if is_carried else Touch.SELECTED if seen.raised else Touch.NONE
 

@@ -19,6 +19,8 @@ RELEASE_ODDS = 0.7
 """A suggestion stays until the odds of a move fall to this share of the threshold's."""
 SWITCH_RATIO = 1.5
 """Another move takes over from the one on show when it is this much likelier."""
+WEAK_F1, WEAK_SHARE = 0.5, 0.25
+"""Timing this weak scores best by being nearly always on, so it gets only this share of time."""
 CANDIDATES = 6
 EPSILON_S = 1e-6
 
@@ -124,8 +126,9 @@ def balanced_threshold(chances: Floats) -> float:
     For calibrated probabilities it is half the best F1 score, which they themselves predict.
     """
     hits = np.cumsum(np.sort(np.append(chances, 0))[::-1])
-    scores = 2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])
-    return float(np.clip(scores.max() / 2, 1e-4, 0.5))
+    best = float(np.max(2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])))
+    floor = np.quantile(chances, 1 - WEAK_SHARE) if best < WEAK_F1 and len(chances) else 0
+    return float(np.clip(max(best / 2, floor), 1e-4, 0.5))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ PER_ACTION = 6
 GAUGE_KNOTS = np.linspace(0, 1, 6)
 SINCE_PLAY_KNOTS_S = np.array([0, 1, 2, 4])
 SINCE_PLAY_WIDTHS_S = np.array([1, 1, 1.5, 3])
-SHARED = len(GAUGE_KNOTS) + 1 + len(SINCE_PLAY_KNOTS_S) + 2
+SHARED = len(GAUGE_KNOTS) + 1 + len(SINCE_PLAY_KNOTS_S) + 4
 FRESH_S = 2.0
 
 
@@ -42,10 +42,6 @@ def features(hands: Hands, has_card: Bools) -> Floats:
     since = (1 - np.abs(since_s - SINCE_PLAY_KNOTS_S) / SINCE_PLAY_WIDTHS_S).clip(0)
     own = missing, present & ~ready, missing & has_gap, dim, fresh, just_played
     is_short = (hands.actions == EMPTY).any(axis=1, keepdims=True)
-    shared = (
-        np.where(np.isnan(gauge), 0, gauge),
-        since,
-        ready.sum(axis=1, keepdims=True) / 2,
-        is_short,
-    )
+    counts = (np.stack([ready / 2, (present & ~ready) / 2, fresh], axis=1)).sum(axis=2)
+    shared = np.where(np.isnan(gauge), 0, gauge), since, counts, is_short
     return np.concatenate([*own, *shared], axis=1, dtype=np.float32)

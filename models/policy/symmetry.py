@@ -13,8 +13,8 @@ from kibitz.models.policy.prior import LinearPrior
 from kibitz.models.policy.samples import Mirror, Samples
 
 MIN_MOVES = 10
-TOLERATED_LOSS = 0.7
-"""In nats a move: what a favourite side costs, and some. A lopsided rule costs several."""
+TOLERATED_LOSS, MAX_ERROR = 0.35, 0.3
+"""In nats a move: about what a favourite side costs, and how well that must be known."""
 
 
 def fit_prior(
@@ -43,7 +43,7 @@ def find_mirrors(policy: Policy, held_out: Samples) -> tuple[Mirror, ...]:
     found = []
     for mirror in Mirror:
         extra = _loss_by_move(policy, moves.mirrored(mirror)) - plain
-        if extra.mean() + extra.std() / np.sqrt(len(extra)) < TOLERATED_LOSS:
+        if extra.mean() < TOLERATED_LOSS and extra.std() / np.sqrt(len(extra)) < MAX_ERROR:
             found.append(mirror)
     return tuple(found)
 

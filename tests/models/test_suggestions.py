@@ -121,3 +121,5 @@ def test_the_default_threshold_is_the_best_for_f1():
 
     best = max(map(f1, np.linspace(0.02, 0.9, 45)))
     assert f1(balanced_threshold(chances)) == pytest.approx(best, abs=0.002)
+    weak = rng.normal(0.15, 0.02, 1000)
+    assert (weak >= balanced_threshold(weak)).mean() == pytest.approx(0.25, abs=0.01)
