@@ -14,7 +14,7 @@ from kibitz.core.media.video import Video
 from kibitz.models.policy.devices import prefers_bfloat16
 
 CELL_PX, STEPS, MOVES, WAITS = 32, 900, 16, 8
-SHIFT_PX, TINT, WIDTH = 3, 5.0, 32
+SHIFT_PX, TINT, WIDTH, HIDDEN = 3, 5.0, 32, 64
 SURE_WAIT_S = 1.2
 
 
@@ -25,7 +25,14 @@ class DenseNetwork(nn.Module):
         layers = [(nn.Conv2d(*each), nn.BatchNorm2d(each[1]), nn.ReLU()) for each in shapes]
         self.trunk = nn.Sequential(*sum(layers, ()), nn.AvgPool2d(CELL_PX // 8))
         self.neighbours = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
-        self.head = nn.Sequential(nn.Dropout(0.2), nn.Conv2d(4 * WIDTH + hand_inputs, actions, 1))
+        self.head = nn.Sequential(
+            nn.Dropout(0.2),
+            nn.Conv2d(4 * WIDTH, HIDDEN, 1),
+            nn.ReLU(),
+            nn.Conv2d(HIDDEN, 1 + actions, 1),
+        )
+        self.hand = nn.Linear(hand_inputs, actions, bias=False)
+        nn.init.zeros_(self.hand.weight)
         self.rows = nn.Parameter(torch.zeros(actions, grid.rows, 1))
         self.columns = nn.Parameter(torch.zeros(actions, 1, grid.columns))
         self.wait, self.lane_axis = nn.Parameter(torch.ones(1)), lane_axis
@@ -35,9 +42,10 @@ class DenseNetwork(nn.Module):
         with torch.autocast("cpu", torch.bfloat16, enabled=prefers_bfloat16(torch.device("cpu"))):
             cells = self.trunk(boards.permute(0, 3, 1, 2) / 255).float()
         lanes = cells.mean(self.lane_axis, keepdim=True), cells.amax(self.lane_axis, keepdim=True)
-        hands = hands[..., None, None].expand(-1, -1, *cells.shape[2:])
-        parts = cells, self.neighbours(cells), *(each.expand_as(cells) for each in lanes), hands
-        moves = self.head(torch.cat(parts, dim=1)) + 5 * (self.rows + self.columns)
+        parts = cells, self.neighbours(cells), *(each.expand_as(cells) for each in lanes)
+        scores = self.head(torch.cat(parts, dim=1))
+        by_hand = self.hand(hands - 1)[..., None, None]
+        moves = scores[:, 1:] + scores[:, :1] + 5 * (self.rows + self.columns + by_hand)
         return torch.cat([moves.flatten(1), 5 * self.wait.expand(len(moves), 1)], dim=1)
 
 
@@ -83,7 +91,7 @@ class DensePeer:
 
     def _fit(self, moves, waits):
         rng = np.random.default_rng(0)
-        optimiser = torch.optim.AdamW(self._network.parameters(), weight_decay=0.05, fused=True)
+        optimiser = torch.optim.AdamW(self._network.parameters(), weight_decay=0.2, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=STEPS)
         for _ in range(STEPS):
             drawn = ((moves, MOVES), (waits, WAITS))
