@@ -108,12 +108,14 @@ class SampleTimes:
     def move_states_s(self, plan: SamplingPlan) -> Floats:
         """Return `[moves, offsets]`, round the moment when each card was chosen.
 
-        No offset reaches past the pickup, or up to the release. The last is the state or later.
+        They move back together so that none passes the pickup or reaches the release. The last is
+        the state or later.
         """
         latest_s = np.fmin(self._pickups_s, self.recording.releases_s - BEFORE_RELEASE_S)
         latest_s = np.minimum(latest_s, self.touches.clean_until(self._chosen_s))
         latest_s = np.maximum(latest_s, self._chosen_s)
-        times_s = np.clip(self._chosen_s[:, None] + plan.offsets_s, 0, latest_s[:, None])
+        ends_s = np.minimum(self._chosen_s + plan.offsets_s[-1], latest_s)
+        times_s = (ends_s[:, None] + plan.offsets_s - plan.offsets_s[-1]).clip(0)
         times_s[:, -1] = np.maximum(times_s[:, -1], self.states_s)
         return np.asarray(times_s)
 

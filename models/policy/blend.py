@@ -82,7 +82,7 @@ class BlendWeights:
 
     @cached_property
     def _tensor(self) -> Tensor:
-        return torch.tensor(self.values)
+        return torch.tensor(self.values, dtype=torch.float32)
 
     def blend(self, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor]:
         """Return the logits of acting, of each action, and of each cell."""

@@ -17,7 +17,7 @@ from kibitz.core.project.geometry import Grid
 
 MAX_SIDE = 32
 """A finer grid is scored at this many cells each way."""
-WIDTH, HIDDEN = 32, 64
+WIDTH, HIDDEN, PIECE_KINDS = 32, 64, 8
 DROPOUT = 0.2
 BIAS_GAIN, SCALAR_GAIN = 2.0, 5.0
 """These have further to go than weights, in the same number of steps."""
@@ -49,11 +49,13 @@ class CellScorer(nn.Module):
         self.contents = nn.Linear(WIDTH, 1 + action_count)
         self.neighbours = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
         self.around = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
-        self.cell = nn.Linear(2 * WIDTH, 2 * HIDDEN)
-        self.row = nn.Linear(4 * WIDTH, 2 * HIDDEN, bias=False)
-        self.column = nn.Linear(4 * WIDTH, 2 * HIDDEN, bias=False)
+        self.pieces = nn.Linear(1 + action_count, PIECE_KINDS, bias=False)
+        nn.init.normal_(self.pieces.weight)
+        self.cell = nn.Linear(2 * WIDTH + 3 * PIECE_KINDS, 2 * HIDDEN)
+        self.row = nn.Linear(6 * WIDTH + PIECE_KINDS, 2 * HIDDEN, bias=False)
+        self.column = nn.Linear(6 * WIDTH + PIECE_KINDS, 2 * HIDDEN, bias=False)
         self.hand = nn.Linear(action_count, 2 * HIDDEN, bias=False)
-        self.own_card = nn.Parameter(torch.tensor([-1.0, -1.0]))
+        self.own_card = nn.Parameter(torch.tensor([-2.0, -2.0]))
         """What it does to an action that its card is missing, and that it is not ready."""
         self.any_action = nn.Linear(2 * HIDDEN, 1)
         self.actions = nn.Linear(2 * HIDDEN, action_count)
@@ -75,14 +77,18 @@ class CellScorer(nn.Module):
         neighbours = self.neighbours(planes).permute(0, 2, 3, 1)
         # A tall piece reaches into the next row, so lines are summed from each cell's surroundings.
         around = (cells + self.around(planes).permute(0, 2, 3, 1)).relu().tanh()
+        contents = self.contents(cells)
+        # Counting needs the clean kinds that the labels taught, which the moves must not bend.
+        pieces = self.pieces(contents.detach().softmax(dim=3)) / 2
+        before = [pieces.cumsum(dim) - pieces for dim in (1, 2)]
         gains = 0.5 + SCALAR_GAIN * self.lines
         # No more of the hand than this: given its timers, the scorer learns less of the board.
         lacking = hands[:, : 2 * len(self.row_bias)].view(len(hands), 2, -1)  # missing; not ready
         dropped = partial(_dropped, noise=noise)
         mixed = (
-            self.cell(dropped(torch.cat([cells, neighbours], dim=3)))
-            + self.row(dropped(_along(around, self.across, 2))) * gains[0]
-            + self.column(dropped(_along(around, self.down, 1))) * gains[1]
+            self.cell(dropped(torch.cat([cells, neighbours, 3 * pieces, *before], dim=3)))
+            + self.row(dropped(_along(around, pieces, self.across, 2))) * gains[0]
+            + self.column(dropped(_along(around, pieces, self.down, 1))) * gains[1]
             + self.hand(dropped(lacking.sum(dim=1)))[:, None, None]
         )
         # Half the units stay linear: a sum of plain reasons needs fewer labels than their mixtures.
@@ -90,7 +96,7 @@ class CellScorer(nn.Module):
         scores = (self.actions(hidden) + self.any_action(hidden)).permute(0, 3, 1, 2)
         usual = SCALAR_GAIN * self.own_card @ lacking - math.log(self.grid.cells)
         scores = scores + BIAS_GAIN * (self.row_bias + self.column_bias) + usual[..., None, None]
-        return CellScores(scores.flatten(2), self.contents(cells).flatten(1, 2))
+        return CellScores(scores.flatten(2), contents.flatten(1, 2))
 
 
 def _dropped(features: Tensor, noise: torch.Generator | None) -> Tensor:
@@ -101,11 +107,15 @@ def _dropped(features: Tensor, noise: torch.Generator | None) -> Tensor:
     return features * (kept / (1 - DROPOUT))
 
 
-def _along(cells: Tensor, position: Tensor, dim: int) -> Tensor:
-    """Sum up each line: how much of each feature it has, its most, and its most near either end."""
+def _along(cells: Tensor, pieces: Tensor, position: Tensor, dim: int) -> Tensor:
+    """Sum up each line: its pieces, and each feature's mean, its most, and its most near either
+    end; the last also beside the best line's, to tell which is most urgent."""
     towards_end = cells * position
     peaks = torch.cat([cells, towards_end, 2 * cells - towards_end], dim=3).amax(dim, keepdim=True)
-    return torch.cat([cells.mean(dim, keepdim=True), peaks], dim=3)
+    near_ends = peaks[..., WIDTH:]
+    behind = 2 * (near_ends - near_ends.amax(3 - dim, keepdim=True))
+    sums = pieces.sum(dim, keepdim=True), cells.mean(dim, keepdim=True)
+    return torch.cat([*sums, peaks, behind], dim=3)
 
 
 def averaged_to(grid: Grid, maps: Tensor, shift_xy: Tensor | None) -> Tensor:

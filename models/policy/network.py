@@ -90,7 +90,8 @@ class Network(nn.Module):
                 if own[name].shape[1:] == value.shape[1:]:
                     own[name][list(rows)] = value[list(rows.values())].to(own[name].device)
             elif own[name].shape == value.shape and (
-                same_actions or not name.startswith(("scorer.hand.", "scorer.contents."))
+                same_actions
+                or not name.startswith(("scorer.hand.", "scorer.contents.", "scorer.pieces."))
             ):
                 own[name].copy_(value)
 
