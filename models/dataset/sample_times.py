@@ -109,14 +109,15 @@ class SampleTimes:
         """Return `[moves, offsets]`, round the moment when each card was chosen.
 
         They move back together so that none passes the pickup or reaches the release. The last is
-        the state or later.
+        the state instead, if the card was selected well before that.
         """
         latest_s = np.fmin(self._pickups_s, self.recording.releases_s - BEFORE_RELEASE_S)
         latest_s = np.minimum(latest_s, self.touches.clean_until(self._chosen_s))
         latest_s = np.maximum(latest_s, self._chosen_s)
-        ends_s = np.minimum(self._chosen_s + plan.offsets_s[-1], latest_s)
-        times_s = (ends_s[:, None] + plan.offsets_s - plan.offsets_s[-1]).clip(0)
-        times_s[:, -1] = np.maximum(times_s[:, -1], self.states_s)
+        last_s = np.minimum(self._chosen_s + plan.offsets_s[-1], latest_s)
+        shifts_s = np.where(self.states_s > last_s, 0, last_s - self._chosen_s - plan.offsets_s[-1])
+        times_s = ((self._chosen_s + shifts_s)[:, None] + plan.offsets_s).clip(0)
+        times_s[:, -1] = np.maximum(last_s, self.states_s)
         return np.asarray(times_s)
 
     def waits_s(self, plan: SamplingPlan) -> Floats:
