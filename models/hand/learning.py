@@ -77,13 +77,14 @@ def learn_hand(stretches: Callable[[], Iterable[LabelledTicks]], action_count: i
 def _at_rest(cards: CardReader, changes: Sequence[Change]) -> CardReader:
     """Take each look from when other cards were played: at its own moves it may be selected."""
     some = changes[:: len(changes) // 1000 + 1]
-    read = [cards.read(each.before[None]) for each in some]
-    looks, ready = (np.concatenate([each[part][0] for each in read]) for part in (0, 1))
+    strict = replace(cards, dims=cards.homes is not None)
+    read = [strict.read(each.before[None]) for each in some]
+    seen = SlotLooks._make(np.concatenate(parts, axis=1)[0] for parts in zip(*read, strict=True))
+    looks = seen.looks
     pictures = np.concatenate([each.before for each in some])
     played = np.concatenate([np.full(len(each.before), each.action) for each in some])
     resting = (looks >= 0) & (cards.actions_of(looks) != played)
-    brightness = np.concatenate([each.brightness[0] for each in read])
-    lit = ready & (brightness >= SLIGHTLY_DIMMED)
+    lit = seen.lit & ~seen.wiped & (seen.brightness >= SLIGHTLY_DIMMED)
     if lit[resting].sum() >= 0.1 * resting.sum():  # or else it is selection that lights a card up
         resting &= lit
     settled = cards.pictures.copy()
