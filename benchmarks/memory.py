@@ -1,13 +1,7 @@
-"""Training on many recordings, and on as many actions and cells as a project may have."""
-
-import json
-from itertools import count
+"""Training on many recordings."""
 
 from footage import DUEL_REGIONS, duels
-from harness import Result, at_most, duration, kibitz, watched
-from judge import own_moves
-
-from kibitz.core.project.store import open_project
+from harness import Result, at_most, duration, watched
 
 
 def measure(bench):
@@ -18,16 +12,3 @@ def measure(bench):
     yield Result(
         "Its cache", f"{sum(p.stat().st_size for p in folder.glob('.cache/*')) / 1e9:.2f} GB"
     )
-
-    videos = duels(bench, range(1, 17))
-    folder = bench.project("widest", videos[:1], *DUEL_REGIONS, "--grid", "64x64")
-    names = (f"action_{n % 192}" for n in count())  # with Duel's own eight, 200
-    for video in videos[1:]:
-        moves = (move | {"action_id": next(names)} for move in own_moves(video))
-        (labels := folder / "labels.jsonl").write_text("".join(json.dumps(m) + "\n" for m in moves))
-        kibitz("add", folder, video, "--events", labels)
-    what = f"{len(open_project(folder).action_ids)} actions on 64x64"
-    for command in (("train", folder), ("predict", folder, videos[0], "--every", 0.2)):
-        seconds, peak = watched(*command)
-        yield at_most(f"Peak memory of `kibitz {command[0]}`, {what}", peak / 1e9, 2, "GB")
-        yield Result("Its time", duration(seconds))

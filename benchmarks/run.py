@@ -22,6 +22,7 @@ SUITES = (
     "training",
     "drags",
     "memory",
+    "widest",
     "live",
     "plays",
     "soak",
