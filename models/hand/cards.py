@@ -57,6 +57,7 @@ class CardReader:
     rises: bool = False
     """Whether a selected card rises."""
     pickups: PickupLooks | None = None
+    min_likeness: float = RECOGNISED[0]
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -160,7 +161,7 @@ class CardReader:
         for slots in (self._looks, self._looks.greyed()):
             same = np.resize(cards, len(slots))[:, None] == cards
             rivals.append(np.where(same, 0, slots.likeness(self._looks)).max(axis=0))
-        return np.asarray(np.clip(0.4 + 0.6 * np.array(rivals), *RECOGNISED))
+        return np.asarray(np.clip(0.4 + 0.6 * np.array(rivals), self.min_likeness, RECOGNISED[1]))
 
 
 def _raised(rises_px: Floats, is_card: Bools, slot_count: int) -> Bools:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kibitz.core.arrays import Pixels
 from kibitz.models.hand.cards import UNKNOWN, CardReader
-from kibitz.models.hand.looks import SAME_CARD, SAME_LOOK, Looks, faint_below
+from kibitz.models.hand.looks import SAME_LOOK, SAME_UNNAMED, Looks, faint_below
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import Hands, HandTracker
 
@@ -44,17 +44,11 @@ class LookCollector:
         look, pictures = int(cards.read(picture[None, None]).looks[0, 0]), cards.pictures
         if look >= 0:
             colour, new_colour = Looks(np.stack([pictures[look], picture])).colourfulness
-            likeness = Looks(picture[None]).likeness(Looks(pictures[[look]]))[0, 0]
-            if (
-                min(colour, new_colour) > max(colour, new_colour) / MORE_VIVID
-                and likeness < SAME_LOOK
-            ):
-                pictures = np.concatenate([pictures, picture[None]])
-            elif new_colour > MORE_VIVID * colour + 1 and likeness >= SAME_CARD:
+            if new_colour > MORE_VIVID * colour + 1:
                 pictures = pictures.copy()
                 pictures[look] = picture
         elif look == UNKNOWN:
             pictures = np.concatenate([pictures, picture[None]])
         if pictures is not cards.pictures and len(pictures) <= MAX_LOOKS:
-            cards = CardReader(pictures, np.full(len(pictures), UNKNOWN))
+            cards = CardReader(pictures, np.full(len(pictures), UNKNOWN), min_likeness=SAME_UNNAMED)
             self._tracker.reader = replace(self._tracker.reader, cards=cards)

@@ -15,7 +15,7 @@ from kibitz.core.media.state import SLOT_PX, shrink
 from kibitz.core.media.writer import write_picture
 from kibitz.core.project.project import Project
 from kibitz.models.hand.cards import CardReader
-from kibitz.models.hand.looks import SAME_LOOK, Looks
+from kibitz.models.hand.looks import SAME_UNNAMED, Looks
 
 UNNAMED = "card_{}"
 
@@ -44,7 +44,7 @@ class CardBook:
             return self._project.current_id(known[1][action])
         if self._looks:
             likeness = Looks(look[None]).likeness(Looks(np.array(self._looks)))[0]
-            if likeness.max() >= SAME_LOOK:
+            if likeness.max() >= SAME_UNNAMED:
                 return self._project.current_id(self._actions[int(likeness.argmax())])
         self._actions.append(self._project.unused_id(UNNAMED, taken=self._actions))
         self._looks.append(look)

@@ -200,3 +200,13 @@ def test_a_card_that_is_held_when_the_match_ends_was_not_played():
     for frame in range(60):
         table.tracker.see(HandFrame(table.t + frame / 30, blank, None, blank[0]))
     assert table.tracker.plays == []
+
+
+def test_no_card_is_named_after_another_that_came_before_it(store):
+    book, names = CardBook(store.project), []
+    for first in (0, 4):
+        table = Table([*CARDS[first:], *CARDS[:first]])
+        table.duel.resource[0] = 0
+        slots = view_of(painter.paint(table.duel), painter.REGIONS).slots
+        names += [book.action_for(slot, slot, None) for slot in slots]
+    assert len(set(names)) == len(CARDS)
