@@ -38,7 +38,7 @@ def saved(tmp_path_factory):
         "a,b,c\n(m),(m/s),[%]\n1.5,-2,1250.25\n0.25,,7\n3,4.5,8\n",
         "Exported,2024\na|b|c\n1.5|-2|1250.25\n0.25|inf|7\n3|4.5|8",
         "a\tb\tc\n1.5\t-2\t1250.25\n0.25\t\t7\n3\t4.5\t8\n".encode("utf-16"),
-        gzip.compress(b"a,b,c\n1.5,-2,1250.25\n0.25,,7\n3,4.5,8\n"),
+        gzip.compress(b"a,b,c\n1.5,-2,1250.25\n0.25,,7\n3,4.5,8\n", mtime=0),
     ],
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(saved, data):
@@ -73,7 +73,7 @@ def test_times_counters_and_text_are_not_features(saved):
         ("#REF!,5\n2,3\n7,4\n", "row 1: \"column 1\" is '#REF!'"),
         ("a;b\n2.5;1\n1,234;1\n0.5;2\n", "row 3.*may mean thousands"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "row 3: has more cells"),
-        (gzip.compress(b"1,2\n" * 99)[:-9], "cut short"),
+        (gzip.compress(b"1,2\n" * 99, mtime=0)[:-9], "cut short"),
         (b"\x1f\x8bnot a gzip at all", "damaged gzip"),
     ],
 )
