@@ -39,6 +39,8 @@ WEIGHT_DECAY, SCORER_WEIGHT_DECAY = 0.05, 0.2
 SCORER_WEIGHT = 2.0
 NEGLIGIBLE, WEIGHTS_A_PART = 0.03, 3
 """A part must gain this many nats a move, beyond what its weights in the blend gain by chance."""
+MIN_MOVES_TO_SLIM = 20
+"""Fewer held-out moves cannot show that a part adds nothing."""
 STRAY_SHARE = 0.02
 """Of moves go to a usual place whatever the board, so that one odd label pulls on nothing."""
 MAX_JUDGED = {True: (750, 300), False: (150, 150)}
@@ -138,7 +140,8 @@ class Trainer:
 
     def slimmed(self, policy: Policy) -> Policy:
         """Leave out a part of the network that held-out play shows to add nothing, for speed."""
-        if not self._data.held_out or not all(policy.weights.uses):
+        is_judged = self._data.held_out and self._judged.move_count >= MIN_MOVES_TO_SLIM
+        if not (is_judged and all(policy.weights.uses)):
             return policy
         outputs, targets = policy.outputs_on(self._judged)
         options = [WITHOUT_POINTER]
