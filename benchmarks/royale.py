@@ -52,7 +52,7 @@ def measure(bench):
 def _prior_alone(folder, videos):
     """The lines of the run's linear models with no network: the strongest simple peer here."""
     project = open_project(folder)
-    run, weights = load_run(project), BlendWeights((0, 0, 1, 0, 0, 0, 1, -30, 1, 0))
+    run, weights = load_run(project), BlendWeights((0, 0, 0, 1, 0, 0, 0, 0, 1, -30, 1, 0, 0))
     run, lines = replace(run, policy=replace(run.policy, weights=weights)), {}
     for path in videos:
         with Video(path) as video:

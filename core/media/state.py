@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.media.video import Video
 from kibitz.core.project.geometry import Point, Rect, Regions, Size
 
@@ -69,6 +69,11 @@ def past_times(times_s: Floats) -> Floats:
 
 def tick_times(duration_s: float, every_s: float = TICK_S) -> Floats:
     return np.round(np.arange(0, max(duration_s - 1e-6, 1e-6), every_s), 6)
+
+
+def ticks_at(ticks_s: Floats, times_s: Floats) -> Ints:
+    """Return the number of the latest of these ticks at each time."""
+    return np.maximum(np.searchsorted(ticks_s, times_s + 1e-6, side="right") - 1, 0)
 
 
 def state_at(video: Video, regions: Regions, t: float) -> State:

@@ -1,7 +1,7 @@
 """The one rule for a move's state, in training, the scorecard, review and `--dataset-path`.
 
 It is one lead before the release, or just before the card was held if that was earlier. A card
-that is only selected does not move it, since the policy is blind to that: see `policy.observer`.
+that is only selected does not move it, since the policy is blind to that: see `frozen_board`.
 Where only the board shows a pickup, the policy cannot be blind, and the state comes before it.
 """
 
@@ -11,17 +11,18 @@ from functools import cached_property
 
 import numpy as np
 
-from kibitz.core.arrays import Bools, Floats, Ints
+from kibitz.core.arrays import Floats, Ints
+from kibitz.core.media.state import ticks_at
 from kibitz.core.project.coverage import Span, union
 from kibitz.models.hand.cards import EMPTY
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import MAX_HOLD_S, Hands, Touch
+from kibitz.models.policy.frozen_board import FrozenBoards
 
 LEAVES_BY_S = 1.0
 """A card that stays in its slot until the release has gone this long after it."""
 NEARLY_ALL = 0.75
 """Where so many pickups flash, the others flashed between two ticks."""
-EPSILON_S = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +35,9 @@ class TouchTrack:
     on_board: Sequence[Span] = ()
     """`BoardCues.touched_spans`"""
 
-    def ticks_at(self, times_s: Floats) -> Ints:
-        return np.maximum(np.searchsorted(self.times_s, times_s + EPSILON_S, side="right") - 1, 0)
-
     @cached_property
-    def is_touched(self) -> Bools:
-        return self.hands.is_touched
+    def boards(self) -> FrozenBoards:
+        return FrozenBoards(self.times_s, self.hands.is_touched)
 
     def state_times(self, releases_s: Floats, actions: Ints, lead_s: float) -> Floats:
         states_s = np.fmin(releases_s - lead_s, self.pickup_times(releases_s, actions)).clip(0)
@@ -52,18 +50,11 @@ class TouchTrack:
         on_board_s = np.where(ends_s[span] >= releases_s - LEAVES_BY_S / 2, starts_s[span], np.nan)
         return np.asarray(np.fmin(self._left_slots(releases_s, actions), on_board_s))
 
-    def board_times(self, times_s: Floats) -> Floats:
-        """Return when each state's board is from: before the touch, if a card is touched."""
-        untouched = np.where(self.is_touched, 0, np.arange(len(self.times_s)))
-        ticks = self.ticks_at(times_s)
-        before_s = self.times_s[np.maximum.accumulate(untouched)[ticks]]
-        return np.where(self.is_touched[ticks], before_s, times_s)
-
     def clean_until(self, times_s: Floats) -> Floats:
         """Return the last tick before the next touch begins. Frames after it may show the touch."""
-        begins = np.flatnonzero(self.is_touched[1:] & ~self.is_touched[:-1])
+        begins = np.flatnonzero(np.diff(self.boards.is_touched.astype(int)) > 0)
         last_s = np.append(self.times_s[begins], np.inf)
-        return np.asarray(last_s[np.searchsorted(begins, self.ticks_at(times_s))])
+        return np.asarray(last_s[np.searchsorted(begins, ticks_at(self.times_s, times_s))])
 
     def _left_slots(self, releases_s: Floats, actions: Ints) -> Floats:
         first, last = (np.searchsorted(self.times_s, releases_s - s) for s in (MAX_HOLD_S, 1e-3))

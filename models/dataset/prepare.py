@@ -109,7 +109,7 @@ def _samples(
         rows += [(WAIT, np.nan, np.nan, wait_ticks, WAIT)] * len(waits_s)
         idle_hands.append(times.hands_at(idle_s))
         if (all_s := np.append(chosen_s, waits_s)).size:
-            boards_s = times.touches.board_times(all_s)
+            boards_s = times.touches.boards.untouched_times(all_s)
             loaders += [recording.loader(t) for t in boards_s.tolist()]
             hands.append(hand_features.features(times.hands_at(all_s), has_card))
             contents.append(contents_at(times, boards_s, scored_grid(grid)))

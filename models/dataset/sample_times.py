@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints
-from kibitz.core.media.state import TICK_S
+from kibitz.core.media.state import TICK_S, ticks_at
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Side
 from kibitz.models.dataset.board_cues import BoardCues
@@ -16,6 +16,7 @@ from kibitz.models.dataset.hands import action_numbers, cues_for, tracked
 from kibitz.models.dataset.move_states import TouchTrack
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import Hands, HandTracker
+from kibitz.models.policy.frozen_board import is_fresh
 from kibitz.models.policy.observer import Observation
 
 UNSURE_S = 1.1
@@ -94,22 +95,23 @@ class SampleTimes:
     @cached_property
     def idle_ticks_s(self) -> Floats:
         ticks_s = self.recording.ticks_s
-        return ticks_s[within(ticks_s, self.recording.covered) & ~within(ticks_s, self._busy)]
+        is_idle = within(ticks_s, self.recording.covered) & ~within(ticks_s, self._busy)
+        return ticks_s[is_idle & is_fresh(ticks_s - self.touches.boards.untouched_times(ticks_s))]
 
     def hands_at(self, times_s: Floats) -> Hands:
-        return self.touches.hands[self.touches.ticks_at(times_s)]
+        return self.touches.hands[ticks_at(self.touches.times_s, times_s)]
 
     def observation(self, t: float) -> Observation:
         """Return what the policy sees at a fetched time."""
         times_s = np.array([t])
-        state = self.recording.state(float(self.touches.board_times(times_s)[0]))
+        state = self.recording.state(float(self.touches.boards.board_times(times_s)[0]))
         return Observation(t, state, self.hands_at(times_s))
 
     def move_states_s(self, plan: SamplingPlan) -> Floats:
         """Return `[moves, offsets]`, round the moment when each card was chosen.
 
         They move back together so that none passes the pickup or reaches the release. The last is
-        the state instead, if the card was selected well before that.
+        the state instead, if the card was selected before that and the board is still frozen.
         """
         latest_s = np.fmin(self._pickups_s, self.recording.releases_s - BEFORE_RELEASE_S)
         latest_s = np.minimum(latest_s, self.touches.clean_until(self._chosen_s))
@@ -117,7 +119,8 @@ class SampleTimes:
         last_s = np.minimum(self._chosen_s + plan.offsets_s[-1], latest_s)
         shifts_s = np.where(self.states_s > last_s, 0, last_s - self._chosen_s - plan.offsets_s[-1])
         times_s = ((self._chosen_s + shifts_s)[:, None] + plan.offsets_s).clip(0)
-        times_s[:, -1] = np.maximum(last_s, self.states_s)
+        is_late = (self.states_s > last_s) & is_fresh(self.states_s - self._chosen_s)
+        times_s[:, -1] = np.where(is_late, self.states_s, times_s[:, -1])
         return np.asarray(times_s)
 
     def waits_s(self, plan: SamplingPlan) -> Floats:
@@ -135,10 +138,13 @@ class SampleTimes:
         return waits_s[~np.isin(recording.index.frames_at(waits_s), taken)]
 
     def boards_s(self, plan: SamplingPlan) -> Floats:
-        """Return the times of all the boards that training needs."""
+        """Return the times of all the boards that training learns from or is scored on."""
         kept = slice(None, None, plan.every_nth_move)
-        moves_s = self.states_s[kept], self.move_states_s(plan)[kept].ravel()
-        return self.touches.board_times(np.concatenate([*moves_s, self.waits_s(plan)]))
+        boards, samples_s = (
+            self.touches.boards,
+            np.append(self.move_states_s(plan)[kept], self.waits_s(plan)),
+        )
+        return np.append(boards.board_times(self.states_s[kept]), boards.untouched_times(samples_s))
 
     @cached_property
     def _pickups_s(self) -> Floats:
@@ -151,7 +157,7 @@ class SampleTimes:
     @cached_property
     def _chosen_s(self) -> Floats:
         """Just before each card was selected, if that came between the last move and the state."""
-        boards_s = self.touches.board_times(self.states_s)
+        boards_s = self.touches.boards.untouched_times(self.states_s)
         return np.where(boards_s >= self._previous_s, boards_s, self.states_s)
 
     @cached_property

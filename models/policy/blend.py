@@ -1,12 +1,12 @@
-"""How far to believe the pointer, the cell scorer and the linear prior, as held-out play shows.
+"""How far to believe each part of the policy beside the linear prior, as held-out play shows.
 
-For a scripted player one of the first two is nearly all; for a person with few labels, they are
-corrections to the prior. The same fit calibrates the probability of acting.
+For a scripted player the parts that read the board are nearly all; for a person with few labels,
+they are corrections to the prior. The same fit calibrates the probability of acting.
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,28 +16,37 @@ from torch.nn import functional
 
 from kibitz.models.policy.convex import minimise
 
-ACTING, ACTION, POINTER_SHARE, PLACE = slice(0, 4), slice(4, 7), 7, slice(8, 10)
-DEFAULTS = (0.2, 0.5, 1.3, -1.5, 0.1, 0.6, 1.0, 1.5, 0.3, 0.7)
-SCORER_MOVES = 100
-"""With this many labels, the cell scorer starts from half its default weight."""
-PULLS = (0.5, 0.5, 0.2, 0.01, 3.0, 3.0, 10.0, 0.1, 2.0, 2.0)
+
+class Part(IntEnum):
+    POINTER = 0
+    CELL_SCORER = 1
+    LINE_SCORER = 2
+
+
+ACTING, ACTION, POINTER_SHARE, PLACE = slice(0, 5), slice(5, 9), 9, slice(10, 13)
+DEFAULTS = (0.2, 0.3, 0.4, 1.3, -1.5, 0.1, 0.25, 0.45, 1.0, 1.5, 0.2, 0.4, 0.5)
+PULLS = (0.5, 0.5, 0.5, 0.2, 0.01, 3.0, 3.0, 3.0, 10.0, 0.1, 2.0, 2.0, 2.0)
 """On squared departures from the defaults, against a log-likelihood summed over moves."""
-WITHOUT_POINTER, WITHOUT_SCORER = {0: 0.0, 4: 0.0, POINTER_SHARE: -30.0}, {1: 0.0, 5: 0.0, 9: 0.0}
-"""The weights that leave one part of the network out."""
-FROM_PRIOR = torch.tensor([[1.0, 0, 0], [0, 1, 0], [-1, -1, 1]])
-"""The first two weights of three are on how far those parts' logits are from the prior's."""
+WEIGHTS_OF = {part: (ACTING.start + part, ACTION.start + part, PLACE.start + part) for part in Part}
+LEFT_OUT = {part: dict.fromkeys(WEIGHTS_OF[part], 0.0) for part in Part} | {
+    Part.POINTER: {ACTING.start: 0.0, ACTION.start: 0.0, POINTER_SHARE: -30.0}
+}
+SCORER_MOVES = 100
+"""With this many labels, the scorers start from half their default weights."""
+FROM_PRIOR = torch.tensor([[1.0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [-1, -1, -1, 1]])
+"""A part's weight is on how far its logits are from the prior's."""
 FLOOR = 1e-6
 
 
 class HeadOutputs(NamedTuple):
-    """Of N states. The last axis is the pointer's part, the cell scorer's, and the prior's."""
+    """Of N states. The last axis has each `Part`, and then the prior."""
 
     acting: Tensor
-    """`[N, 3]` logits."""
+    """`[N, 4]` logits."""
     actions: Tensor
-    """`[N, actions, 3]` logits."""
+    """`[N, actions, 4]` logits."""
     cells: Tensor
-    """`[N, ..., cells, 3]`: probabilities, given an action."""
+    """`[N, ..., cells, 4]`: probabilities, given an action."""
 
 
 class Targets(NamedTuple):
@@ -64,21 +73,19 @@ class Losses(NamedTuple):
 @dataclass(frozen=True)
 class BlendWeights:
     values: tuple[float, ...] = DEFAULTS
-    """Acting: the three parts and a bias. Action: the three parts. Place: the logit of the
-    pointer's share in a mixture with the prior, and the powers of that and of the scorer."""
+    """Acting: the parts, the prior and a bias. Action: the parts and the prior. Place: the logit of
+    the pointer's share in a mixture with the prior, and the powers of that and of the scorers."""
 
     @property
     def pointer_share(self) -> float:
         return 1 / (1 + math.exp(-self.values[POINTER_SHARE]))
 
     @cached_property
-    def uses(self) -> tuple[bool, bool]:
-        """Whether the pointer counts at all, and whether the cell scorer does."""
-        pointer, scorer = (
-            any(self.values[n] != value for n, value in without.items())
-            for without in (WITHOUT_POINTER, WITHOUT_SCORER)
+    def parts(self) -> frozenset[Part]:
+        """Those that count at all."""
+        return frozenset(
+            part for part, own in LEFT_OUT.items() if any(self.values[n] != own[n] for n in own)
         )
-        return pointer, scorer
 
     @cached_property
     def _tensor(self) -> Tensor:
@@ -89,32 +96,38 @@ class BlendWeights:
         return _blend(self._tensor, outputs)
 
     def losses(self, outputs: HeadOutputs, targets: Targets) -> Losses:
-        """`outputs.cells` is `[N, cells, 3]` here, given the true action."""
+        """`outputs.cells` is `[N, cells, 4]` here, given the true action."""
         return _losses(self._tensor, outputs, targets)
+
+    def mean_loss(self, outputs: HeadOutputs, targets: Targets) -> float:
+        return float(self.losses(outputs, targets).mean(targets))
 
     @classmethod
     def usual(cls, trained_moves: int) -> "BlendWeights":
-        """Return the weights before any evidence. The cell scorer needs labels to be believed."""
+        """Return the weights before any evidence. The scorers need labels to be believed."""
         doubt = SCORER_MOVES / (SCORER_MOVES + trained_moves)
-        values = list(DEFAULTS)
-        for number in WITHOUT_SCORER:
-            values[number - 1] += doubt * values[number]  # the pointer's stands just before
-            values[number] *= 1 - doubt
-        return cls(tuple(values))
+        by_cells = cls()._passed(Part.CELL_SCORER, Part.POINTER, doubt)
+        return by_cells._passed(Part.LINE_SCORER, Part.POINTER, doubt)
+
+    def without(self, part: Part) -> "BlendWeights":
+        """The line scorer's weights pass to the cell scorer, which does the same job."""
+        kept = self._passed(part, Part.CELL_SCORER, 1) if part is Part.LINE_SCORER else self
+        return BlendWeights(tuple(LEFT_OUT[part].get(n, v) for n, v in enumerate(kept.values)))
+
+    def _passed(self, giver: Part, taker: Part, share: float) -> "BlendWeights":
+        values = list(self.values)
+        for given, taken in zip(WEIGHTS_OF[giver], WEIGHTS_OF[taker], strict=True):
+            values[taken] += share * values[given]
+            values[given] *= 1 - share
+        return BlendWeights(tuple(values))
 
     def with_acting_of(self, other: "BlendWeights") -> "BlendWeights":
         return BlendWeights(other.values[ACTING] + self.values[ACTING.stop :])
 
-    def fitted(
-        self,
-        outputs: HeadOutputs,
-        targets: Targets,
-        move_count: int,
-        fixed: Mapping[int, float] | None = None,
-    ) -> "BlendWeights":
+    def fitted(self, outputs: HeadOutputs, targets: Targets, move_count: int) -> "BlendWeights":
         """Return the weights that suit these targets, as far from these as the evidence bears."""
-        start = torch.tensor([(fixed or {}).get(n, value) for n, value in enumerate(self.values)])
-        is_free = torch.tensor([n not in (fixed or {}) for n in range(len(DEFAULTS))])
+        fixed = {number for part in set(Part) - self.parts for number in LEFT_OUT[part]}
+        start, is_free = self._tensor, torch.tensor([n not in fixed for n in range(len(DEFAULTS))])
         changes = torch.zeros(len(DEFAULTS), requires_grad=True)
 
         def loss() -> Tensor:
@@ -126,13 +139,12 @@ class BlendWeights:
 
 
 def _blend(values: Tensor, outputs: HeadOutputs) -> tuple[Tensor, Tensor, Tensor]:
-    pointer, scorer, prior = (outputs.cells + FLOOR).unbind(dim=-1)
-    mixture = torch.lerp(prior, pointer, values[POINTER_SHARE].sigmoid())
-    acting, powers = values[ACTING], values[PLACE]
+    acting, cells = values[ACTING], outputs.cells + FLOOR
+    mixture = torch.lerp(cells[..., -1:], cells[..., :1], values[POINTER_SHARE].sigmoid())
     return (
-        outputs.acting @ (FROM_PRIOR @ acting[:3]) + acting[3],
+        outputs.acting @ (FROM_PRIOR @ acting[:-1]) + acting[-1],
         outputs.actions @ (FROM_PRIOR @ values[ACTION]),
-        powers[0] * mixture.log() + powers[1] * scorer.log(),
+        torch.cat([mixture, cells[..., 1:-1]], dim=-1).log() @ values[PLACE],
     )
 
 

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kibitz.core.project.geometry import Grid
+from kibitz.models.policy.prior import bins_at
 
 MAX_SIDE = 32
 """A finer grid is scored at this many cells each way."""
@@ -99,6 +100,17 @@ class CellScorer(nn.Module):
         return CellScores(scores.flatten(2), contents.flatten(1, 2))
 
 
+def choice_losses(moves: Tensor, actions: Tensor, board_xy: Tensor, grid: Grid) -> Tensor:
+    """Return each sample's loss, by one softmax over waiting and all of `CellScores.moves`.
+
+    A NOOP's action is negative. A move with no place may be in any cell.
+    """
+    rows, by_action = torch.arange(len(moves)), moves.logsumexp(dim=2)
+    in_cell = moves[rows, actions, bins_at(board_xy.nan_to_num(), (grid.rows, grid.columns))]
+    made = torch.where(board_xy[:, 0].isfinite(), in_cell, by_action[rows, actions])
+    return functional.softplus(by_action.logsumexp(dim=1)) - made * (actions >= 0)
+
+
 def _dropped(features: Tensor, noise: torch.Generator | None) -> Tensor:
     """Dropout from a generator of the trainer's own, so that a seed repeats a run."""
     if noise is None:
@@ -127,7 +139,7 @@ def averaged_to(grid: Grid, maps: Tensor, shift_xy: Tensor | None) -> Tensor:
     across, down = (
         _overlaps(cells, side, shift_xy[:, axis]).to(maps.dtype)
         if shift_xy is not None
-        else _plain_overlaps(cells, side, maps.device)
+        else plain_overlaps(cells, side, maps.device).to(maps.dtype)
         for axis, cells in enumerate((grid.columns, grid.rows))
     )
     rows = down @ maps.permute(0, 2, 3, 1).reshape(count, side, -1)
@@ -135,7 +147,8 @@ def averaged_to(grid: Grid, maps: Tensor, shift_xy: Tensor | None) -> Tensor:
 
 
 @cache
-def _plain_overlaps(cells: int, side: int, device: torch.device) -> Tensor:
+def plain_overlaps(cells: int, side: int, device: torch.device) -> Tensor:
+    """Return `[1, cells, side]`, which averages a map's places over each cell."""
     with torch.inference_mode(False):  # it outlives the call that first asks for it
         return _overlaps(cells, side, torch.zeros(1, device=device))
 

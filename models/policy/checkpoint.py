@@ -10,6 +10,7 @@ from kibitz.core.arrays import Bools
 from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.blend import BlendWeights
+from kibitz.models.policy.line_scorer import LineScorer
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.policy import Policy
@@ -23,6 +24,7 @@ def policy_tensors(policy: Policy) -> Tensors:
     return {
         **prefixed("network", policy.network.state_dict()),
         **prefixed("prior", policy.prior.state_dict()),
+        **prefixed("lines", policy.lines.state_dict() if policy.lines else {}),
         **prefixed("hand", policy.hand.arrays()),
         **prefixed("scenes", vars(policy.scenes)),
         **prefixed("playable", vars(policy.playability)),
@@ -38,6 +40,10 @@ def policy_from(
     network, prior = Network(len(action_ids), grid), LinearPrior(len(action_ids), grid)
     network.load_state_dict(under("network", tensors))
     prior.load_state_dict(under("prior", tensors))
+    lines = None
+    if stored := under("lines", tensors):
+        lines = LineScorer(len(action_ids), grid).requires_grad_(False)
+        lines.load_state_dict(stored)
     return Policy(
         action_ids,
         trained,
@@ -51,6 +57,7 @@ def policy_from(
         SceneFilter(**_fields("scenes", tensors)),
         Playability(**_fields("playable", tensors)),
         BlendWeights(tuple(tensors["blend"].tolist())),
+        lines,
     )
 
 

@@ -55,3 +55,9 @@ def prefers_bfloat16(device: "torch.device") -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return device.type == Device.CPU and any(features.get(f) for f in ("avx512_bf16", "amx_bf16"))
+
+
+def low_precision(device: "torch.device") -> "torch.autocast":
+    import torch
+
+    return torch.autocast(device.type, torch.bfloat16, enabled=prefers_bfloat16(device))

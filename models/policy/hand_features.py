@@ -1,10 +1,15 @@
 """The hand and gauge as the policy's input. Whether a card is selected or held is no part of it."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats
 from kibitz.models.hand.cards import EMPTY
 from kibitz.models.hand.tracker import Hands
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 PER_ACTION = 6
 GAUGE_KNOTS = np.linspace(0, 1, 6)
@@ -16,6 +21,11 @@ FRESH_S = 2.0
 
 def count(action_count: int) -> int:
     return PER_ACTION * action_count + SHARED
+
+
+def own_blocks(hands: "Tensor", action_count: int) -> "Tensor":
+    """Return `[N, actions, PER_ACTION]`: what `features` says of each action's own card."""
+    return hands[:, : PER_ACTION * action_count].reshape(-1, PER_ACTION, action_count).mT
 
 
 def features(hands: Hands, has_card: Bools) -> Floats:

@@ -1,8 +1,4 @@
-"""States as the policy may see them: with the hand tracked, and blind to the player's own choice.
-
-Selecting or dragging a card changes the board too, by a tint or a ghost. So while a card is
-touched, the policy keeps the board from just before; hand and gauge go on as they are.
-"""
+"""States as the policy may see them: with the hand tracked, and blind to the player's choice."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,11 +10,9 @@ import numpy as np
 from kibitz.core.media.state import PAST_S, State, stacked
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import BLIND_S, Hands, HandTracker
+from kibitz.models.policy.frozen_board import is_fresh
 from kibitz.models.policy.scene_filter import SceneFilter
 
-MAX_FROZEN_S = 3.0
-"""A board older than this is no use, and gives way to the present one. That cannot be echoed
-either, since the policy has never trained on such boards."""
 BATCH = 8
 
 
@@ -26,7 +20,7 @@ BATCH = 8
 class Observation:
     t: float
     state: State
-    """Its own time is earlier than `t` while a card is touched."""
+    """Its own time is earlier than `t` while a card is touched: see `frozen_board`."""
     hand: Hands
     """Of this moment alone, but with the first axis kept."""
     familiar: bool = True
@@ -69,7 +63,7 @@ class Observer:
             seen, untouched = state, self._untouched
             if not hand.is_touched[0]:
                 untouched = state
-            elif untouched and state.t - untouched.t <= MAX_FROZEN_S + 1e-6:
+            elif untouched and is_fresh(state.t - untouched.t):
                 now = replace(state.now, board=untouched.now.board)
                 seen = State(untouched.t, now, untouched.past)
             if flag:

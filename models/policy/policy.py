@@ -12,13 +12,15 @@ import torch
 from torch import Tensor
 
 from kibitz.core.arrays import Bools, Floats, Pixels
-from kibitz.core.media.state import State
 from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import Hands
 from kibitz.models.policy import hand_features
-from kibitz.models.policy.blend import BlendWeights, HeadOutputs, Targets
+from kibitz.models.policy.blend import BlendWeights, HeadOutputs, Part, Targets
 from kibitz.models.policy.cell_scorer import NEVER_PLAYED
+from kibitz.models.policy.colour_kinds import halved
+from kibitz.models.policy.devices import low_precision
+from kibitz.models.policy.line_scorer import LineScorer
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.observer import BATCH, Observation, Observer
 from kibitz.models.policy.places import Aims, Mixture
@@ -55,14 +57,14 @@ class Policy:
     scenes: SceneFilter
     playability: Playability
     weights: BlendWeights = field(default_factory=BlendWeights)
+    lines: LineScorer | None = None
+    """None until training has finished."""
 
     def observer(self) -> Observer:
         return Observer(self.hand, self.scenes)
 
-    def predict(self, seen: Observation | State) -> Prediction:
-        """A bare state is observed by itself, with no memory of the hand."""
-        observation = self.observer().observe(seen) if isinstance(seen, State) else seen
-        return self._predict_batch([observation])[0]
+    def predict(self, seen: Observation) -> Prediction:
+        return self._predict_batch([seen])[0]
 
     def predict_all(self, observations: Iterable[Observation]) -> Iterator[Prediction]:
         remaining = iter(observations)
@@ -72,9 +74,7 @@ class Policy:
     def outputs_on(self, samples: Samples) -> tuple[HeadOutputs, Targets]:
         """Return the outputs with the cells given each sample's true action, and the truth."""
         actions, parts = torch.tensor(samples.actions), []
-        for start in range(0, len(samples), BATCH):
-            rows = slice(start, start + BATCH)
-            frames = np.stack([load() for load in samples.loaders[rows]])
+        for rows, frames in samples.batches(BATCH):
             acting, logits, cells = self._read(frames, samples.hands[rows]).outputs
             parts.append((acting, logits, cells[torch.arange(len(frames)), actions[rows]]))
         board_xy = torch.tensor(samples.board_xy).nan_to_num()
@@ -82,6 +82,23 @@ class Policy:
         true_cells[~torch.tensor(samples.is_placed)] = -1
         targets = Targets(actions, true_cells, torch.tensor(samples.ticks).float())
         return HeadOutputs(*(torch.cat(part) for part in zip(*parts, strict=True))), targets
+
+    @torch.no_grad()
+    def pieces_on(self, samples: Samples) -> tuple[Pixels, Tensor]:
+        """Return what the line scorer reads of each sample: its board, small, and its contents."""
+        network, boards, contents = self._frozen, [], []
+        for rows, frames in samples.batches(BATCH):
+            hands = torch.from_numpy(samples.hands[rows]).to(self._device)
+            with low_precision(self._device):
+                maps = network.trunk(patches_of(frames).to(self._device))
+            scores = network.score(maps, hands)
+            boards.append(halved(frames[:, 0]))
+            contents.append(scores.contents.softmax(dim=2).cpu())
+        return np.concatenate(boards), torch.cat(contents)
+
+    @property
+    def _device(self) -> torch.device:
+        return self.network.pointer.centres.device
 
     @cached_property
     def _frozen(self) -> Network:
@@ -101,30 +118,36 @@ class Policy:
     @torch.no_grad()
     def _read(self, frames: Pixels, hands: Floats) -> _Readings:
         network, features = self._frozen, torch.from_numpy(hands)
-        prior, device = self.prior.logits(features), network.pointer.centres.device
+        prior, device = self.prior.logits(features), self._device
         zones = np.stack([zone_activity(pair, self.landscape) for pair in frames])
         # A part that counts for nothing is not run, and the prior stands in for it.
-        pointed = scored = usual = (
+        pointed = scored = lined = usual = (
             prior[:, 0],
             prior[:, 1:],
             self.prior.cells(torch.from_numpy(zones)),
         )
         aims, taken = None, np.zeros((len(frames), self.grid.cells), bool)
-        maps, (points, scores) = network.trunk(patches_of(frames).to(device)), self.weights.uses
-        if points:
+        maps, used = network.trunk(patches_of(frames).to(device)), self.weights.parts
+        if Part.POINTER in used:
             sources = network.point(maps, motion_of(frames).to(device), prior.to(device))
             aims = Mixture(
                 *(p.cpu().numpy() for p in network.pointer.place_head.likeliest(sources))
             )
             cells = torch.from_numpy(aims.masses((self.grid.rows, self.grid.columns))).flatten(2)
             pointed = sources.acting.cpu(), sources.log_joint.logsumexp(dim=1).cpu(), cells
-        if scores:
-            moves, contents = (part.cpu() for part in network.score(maps, features.to(device)))
-            by_action, cells = moves.logsumexp(dim=2), moves[..., self._scored_cells].softmax(dim=2)
-            scored = by_action.logsumexp(dim=1), by_action, cells
-            taken = contents.softmax(dim=2)[:, self._scored_cells, NEVER_PLAYED].numpy() < 0.5
-        parts = (torch.stack(each, dim=-1) for each in zip(pointed, scored, usual, strict=True))
-        return _Readings(HeadOutputs(*parts), aims, taken)
+        if Part.CELL_SCORER in used:
+            moves, logits = (part.cpu() for part in network.score(maps, features.to(device)))
+            scored, contents = self._heads(moves), logits.softmax(dim=2)
+            taken = contents[:, self._scored_cells, NEVER_PLAYED].numpy() < 0.5
+            if self.lines and Part.LINE_SCORER in used:
+                lined = self._heads(self.lines(halved(frames[:, 0]), contents, features))
+        parts = zip(pointed, scored, lined, usual, strict=True)
+        return _Readings(HeadOutputs(*(torch.stack(each, dim=-1) for each in parts)), aims, taken)
+
+    def _heads(self, moves: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Split `CellScores.moves` into whether to act, what to play, and where."""
+        by_action = moves.logsumexp(dim=2)
+        return by_action.logsumexp(dim=1), by_action, moves[..., self._scored_cells].softmax(dim=2)
 
     def _predict_batch(self, seen: Sequence[Observation]) -> list[Prediction]:
         frames = np.array([(each.state.now.board, each.state.past.board) for each in seen])

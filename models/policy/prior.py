@@ -23,6 +23,8 @@ from kibitz.models.policy.zones import KINDS, ZONES
 
 MAX_TILT_SIDE = 9
 BANDWIDTH = 0.02
+SNAPPED_SPREAD = 0.22
+"""Moves that land anywhere in their cells spread by 0.29 of a cell; their pattern is only noise."""
 BORROWED_MOVES = 4
 """A rare action's places lean on all actions', as if it had this many moves of theirs."""
 KIND_WEIGHTS = (0.65, 0.25, 0.15, 0.15, 0.15)
@@ -56,8 +58,7 @@ class LinearPrior(nn.Module):
 
     def logits(self, hands: Tensor) -> Tensor:
         """`[N, 1 + actions]`: of acting at all, then of each action given a move."""
-        count = len(self.usual_places)
-        own = self.own_card @ hands[:, : PER_ACTION * count].reshape(-1, PER_ACTION, count)
+        own = hand_features.own_blocks(hands, len(self.usual_places)) @ self.own_card
         return torch.addmm(self.bias, hands, self.weights) + functional.pad(own, (1, 0))
 
     def cells(self, zones: Tensor) -> Tensor:
@@ -125,8 +126,9 @@ class LinearPrior(nn.Module):
             places /= places.sum()
 
         inside = (board_xy * torch.tensor([self.grid.columns, self.grid.rows])).frac()
-        offsets = _density(inside, weights, 0.12, (self.offsets.shape[0], self.offsets.shape[1]))
-        self.offsets[:] = offsets + 0.05 * offsets.mean()
+        if inside.std(dim=0, correction=0).min() < SNAPPED_SPREAD:
+            offsets = _density(inside, weights, 0.12, (len(self.offsets), len(self.offsets.T)))
+            self.offsets[:] = offsets + 0.05 * offsets.mean()
 
         self.zone_mean[:] = zones.mean(dim=0).flatten()
         spread = (zones - zones.mean(dim=0)).square().mean(dim=(0, 1, 2)).sqrt().clamp(min=0.05)

@@ -1,6 +1,6 @@
 """Labelled states, and the augmented batches that training draws from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -87,6 +87,12 @@ class Samples:
         loaders = self.loaders[:: len(self) // MAX_EXAMPLES + 1]
         return np.array([shrink(load()[0], THUMB_SIZE) for load in loaders])
 
+    def batches(self, size: int) -> Iterator[tuple[slice, Pixels]]:
+        """Yield the samples' rows, a few at a time, with their boards."""
+        for start in range(0, len(self), size):
+            rows = slice(start, start + size)
+            yield rows, np.stack([load() for load in self.loaders[rows]])
+
     def subset(self, chosen: Bools) -> "Samples":
         return Samples(
             list(compress(self.loaders, chosen)),
@@ -103,7 +109,6 @@ class Samples:
     def thinned(self, moves: int, waits: int) -> "Samples":
         """Return at most about so many of each kind, standing for as much play as all did."""
         is_move = self.is_move
-        waits = min(waits, int(is_move.sum()))
         shares = np.where(is_move, moves / is_move.sum(), waits / max((~is_move).sum(), 1)).clip(
             max=1
         )
@@ -147,8 +152,12 @@ def draw_batch(
                 contents[row] = np.flip(contents[row], 1 - mirror.axis)
         for source, target in zip(pair, frames[row], strict=True):
             _shift(source, shifts[row], target)
-    tints = rng.normal(0, TINT, (len(numbers), 3)) + rng.normal(0, TINT, (len(numbers), 1))
+    tints = random_tints(len(numbers), rng)
     return Batch(numbers, frames, board_xy, contents, shifts / BOARD_PX, tints)
+
+
+def random_tints(count: int, rng: np.random.Generator) -> Floats:
+    return rng.normal(0, TINT, (count, 3)) + rng.normal(0, TINT, (count, 1))
 
 
 def _shift(source: Pixels, by_xy: Ints, target: Pixels) -> None:

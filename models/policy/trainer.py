@@ -16,10 +16,11 @@ from torch.nn import functional
 from kibitz.core.media.state import BOARD_PX
 from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
-from kibitz.models.policy.blend import WITHOUT_POINTER, WITHOUT_SCORER, BlendWeights
-from kibitz.models.policy.cell_scorer import CellScores
-from kibitz.models.policy.devices import prefers_bfloat16, use_threads
+from kibitz.models.policy.calibration import Calibrated, Calibrator
+from kibitz.models.policy.cell_scorer import CellScores, choice_losses
+from kibitz.models.policy.devices import low_precision, prefers_bfloat16, use_threads
 from kibitz.models.policy.epoch import Epoch
+from kibitz.models.policy.line_scorer import LineScorer
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.pointer import motion_of
@@ -37,14 +38,10 @@ LEARNING_RATE = 3e-3
 PLACE_HEAD_BOOST, SCORER_BOOST = 6, 1.5
 WEIGHT_DECAY, SCORER_WEIGHT_DECAY = 0.05, 0.2
 SCORER_WEIGHT = 2.0
-NEGLIGIBLE, WEIGHTS_A_PART = 0.03, 3
-"""A part must gain this many nats a move, beyond what its weights in the blend gain by chance."""
-MIN_MOVES_TO_SLIM = 20
-"""Fewer held-out moves cannot show that a part adds nothing."""
 STRAY_SHARE = 0.02
 """Of moves go to a usual place whatever the board, so that one odd label pulls on nothing."""
-MAX_JUDGED = {True: (750, 300), False: (150, 150)}
-"""How many states of moves, and NOOPs, judge an epoch: of held-out play, and of training's."""
+MAX_LINE_SAMPLES, MAX_LINE_SCORES = 1600, 4e6
+"""The line scorer is fitted on all its samples at once, each with a score for every move."""
 
 
 def rate_share(done: float) -> float:
@@ -85,10 +82,10 @@ class Trainer:
             self.network = Network(len(data.action_ids), data.grid).to(device)
         self.optimiser = _optimiser(self.network)
         self.mirrors, self._noise = mirrors, torch.Generator(device)
-        self._judged = (data.held_out or data.training).thinned(*MAX_JUDGED[bool(data.held_out)])
-        held_out = self._judged if data.held_out else None
-        self._usual = BlendWeights.usual(data.training.move_count)
-        self._scenes = SceneFilter.learn(data.training.thumbs(), self._judged.thumbs())
+        self._calibrator = Calibrator(data.training, data.held_out)
+        judged = self._calibrator.samples
+        held_out = judged if data.held_out else None
+        self._scenes = SceneFilter.learn(data.training.thumbs(), judged.thumbs())
         self._prior = fit_prior(len(data.action_ids), data.grid, data.training, held_out)
         hands = torch.from_numpy(data.training.hands)
         self._hands, self._prior_logits = hands.to(device), self._prior.logits(hands).to(device)
@@ -111,11 +108,10 @@ class Trainer:
                 total += self._step(batch, boards)
         policy, held_out_loss, held_out_action = self.judge(self.network)
         if number == MIRROR_EPOCH and self._data.held_out:
-            self.mirrors = find_mirrors(policy, self._judged)
+            self.mirrors = find_mirrors(policy, self._calibrator.samples)
         return policy, Epoch(number, total / self.steps, held_out_loss, held_out_action)
 
-    def judge(self, network: Network) -> tuple[Policy, float | None, float | None]:
-        """A calibrated policy, and its loss and action accuracy if there is held-out play."""
+    def judge(self, network: Network) -> Calibrated:
         data = self._data
         policy = Policy(
             data.action_ids,
@@ -128,35 +124,17 @@ class Trainer:
             self._scenes,
             data.playability,
         )
-        outputs, targets = policy.outputs_on(self._judged)
-        weights = self._usual.fitted(outputs, targets, self._judged.move_count)
-        if not data.held_out:
-            # Training samples flatter the network: they may set the rate of acting, and no more.
-            return replace(policy, weights=self._usual.with_acting_of(weights)), None, None
-        loss = float(weights.losses(outputs, targets).mean(targets))
-        right = weights.blend(outputs)[1].argmax(dim=1) == targets.actions
-        accuracy = float(right[targets.actions >= 0].float().mean())
-        return replace(policy, weights=weights), loss, accuracy
+        return self._calibrator.calibrate(policy)
 
-    def slimmed(self, policy: Policy) -> Policy:
-        """Leave out a part of the network that held-out play shows to add nothing, for speed."""
-        is_judged = self._data.held_out and self._judged.move_count >= MIN_MOVES_TO_SLIM
-        if not (is_judged and all(policy.weights.uses)):
-            return policy
-        outputs, targets = policy.outputs_on(self._judged)
-        options = [WITHOUT_POINTER]
-        if not policy.playability.needs_free_cell.any():  # or the scorer must say which are taken
-            options.append(WITHOUT_SCORER)
-
-        def loss(weights: BlendWeights) -> float:
-            return float(weights.losses(outputs, targets).mean(targets))
-
-        fits = (self._usual.fitted(outputs, targets, self._judged.move_count, n) for n in options)
-        best = min(fits, key=loss)
-        allowed = NEGLIGIBLE + WEIGHTS_A_PART / self._judged.move_count
-        return (
-            replace(policy, weights=best) if loss(best) < loss(policy.weights) + allowed else policy
-        )
+    def finished(self, policy: Policy) -> Policy:
+        """Add the line scorer, which needs a trained network, and leave out what adds nothing."""
+        lines = LineScorer(len(policy.action_ids), policy.grid)
+        room = min(MAX_LINE_SAMPLES, int(MAX_LINE_SCORES / len(lines.bias) / lines.grid.cells))
+        samples = self._data.training.thinned(room // 2, room // 2)
+        if samples.is_move.any():
+            lines.fit(samples, *policy.pieces_on(samples))
+            policy = replace(policy, lines=lines)
+        return self._calibrator.calibrate(policy, slim=True).policy
 
     def _batches(self, rng: np.random.Generator) -> Generator[tuple[Batch, _Boards], None, None]:
         """Each is read and augmented on another core while the one before is learnt."""
@@ -182,10 +160,10 @@ class Trainer:
         samples, device = self._data.training, self._device
         shift_xy, board_xy = (
             torch.tensor(array, dtype=torch.float32, device=device)
-            for array in (batch.shift_xy, batch.board_xy[:BATCH_MOVES])
+            for array in (batch.shift_xy, batch.board_xy)
         )
         actions = torch.tensor(samples.actions[batch.numbers], device=device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=prefers_bfloat16(device)):
+        with low_precision(device):
             hands, prior = self._hands[batch.numbers], self._prior_logits[batch.numbers]
             maps = self.network.trunk(boards.patches.to(device))
             sources = self.network.point(maps, boards.motion.to(device), prior, shift_xy)
@@ -193,10 +171,11 @@ class Trainer:
 
         played = actions[:BATCH_MOVES]
         by_source = sources.log_joint[torch.arange(BATCH_MOVES), :, played]
-        by_source = by_source + self._log_place(sources.board_xy[:BATCH_MOVES], played, board_xy)
+        source_xy, played_xy = sources.board_xy[:BATCH_MOVES], board_xy[:BATCH_MOVES]
+        by_source = by_source + self._log_place(source_xy, played, played_xy)
         loss = functional.binary_cross_entropy_with_logits(sources.acting, (actions >= 0).float())
         loss = loss - by_source.logsumexp(dim=1).mean()
-        loss = loss + SCORER_WEIGHT * self._scorer_loss(scores, played, board_xy, batch)
+        loss = loss + SCORER_WEIGHT * self._scorer_loss(scores, actions, board_xy, batch)
         self.optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=device.type != "mps")
@@ -206,17 +185,12 @@ class Trainer:
     def _scorer_loss(
         self, scores: CellScores, actions: Tensor, board_xy: Tensor, batch: Batch
     ) -> Tensor:
-        """One softmax over waiting and every move. A move with no place may be in any cell."""
-        grid, moves = self.network.scorer.grid, torch.arange(BATCH_MOVES)
-        own = scores.moves[moves, actions]
-        in_cell = own[moves, bins_at(board_xy.nan_to_num(), (grid.rows, grid.columns))]
-        made = torch.where(board_xy[:, 0].isfinite(), in_cell, own.logsumexp(dim=1))
-        totals = functional.softplus(scores.moves.flatten(1).logsumexp(dim=1))
         contents = torch.tensor(batch.contents, dtype=torch.long, device=self._device).flatten()
         misread = functional.cross_entropy(
             scores.contents.flatten(0, 1), contents, ignore_index=UNSURE, reduction="none"
         )
-        return (totals.sum() - made.sum()) / len(totals) + misread.mean()
+        choices = choice_losses(scores.moves, actions, board_xy, self.network.scorer.grid)
+        return choices.mean() + misread.mean()
 
     def _log_place(self, source_xy: Tensor, actions: Tensor, board_xy: Tensor) -> Tensor:
         """`[moves, S]`; zero, and so no gradient, for a move that has no place."""

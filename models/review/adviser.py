@@ -9,7 +9,8 @@ from kibitz.core.media.video import Video
 from kibitz.core.project.geometry import Regions
 from kibitz.models.policy.advice import Advice, DisplayRule
 from kibitz.models.policy.display import REPLAY_S
-from kibitz.models.policy.observer import MAX_FROZEN_S, Observation
+from kibitz.models.policy.frozen_board import MAX_FROZEN_S, FrozenBoards
+from kibitz.models.policy.observer import Observation
 from kibitz.models.review.scan import Scan
 
 if TYPE_CHECKING:
@@ -35,10 +36,8 @@ class Adviser:
         return rule.advise(self._policy.predict(seen), self._regions, showing), seen.state
 
     def _recalled(self, t: float, scan: Scan) -> Observation:
-        tick, board_s = scan.tick_at(t), t
-        first = int(np.searchsorted(scan.times_s, t - MAX_FROZEN_S - 1e-6))
-        untouched = np.flatnonzero(~scan.hands[first : tick + 1].is_touched)
-        if untouched.size and first + untouched[-1] < tick:
-            board_s = float(scan.times_s[first + untouched[-1]])
-        state = state_at(self._video, self._regions, board_s)
+        tick = scan.tick_at(t)
+        recent = slice(max(scan.tick_at(t - MAX_FROZEN_S) - 1, 0), tick + 1)
+        boards = FrozenBoards(scan.times_s[recent], scan.hands[recent].is_touched)
+        state = state_at(self._video, self._regions, float(boards.board_times(np.array(t))))
         return Observation(t, state, scan.hands[tick : tick + 1], bool(scan.familiar[tick]))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kibitz.core.arrays import Bools
+from kibitz.core.media.state import ticks_at
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Rect
@@ -73,7 +74,7 @@ def review(
     touches = TouchTrack(run.policy.hand, scan.times_s, hands, on_board)
     states_s = touches.state_times(releases_s, actions, info.lead_s)
 
-    ticks = scan.ticks_at(states_s)
+    ticks = ticks_at(scan.times_s, states_s)
     right_actions = (scan.actions[ticks] == actions).tolist()
     comparisons = []
     for n in np.flatnonzero(scan.is_done[ticks]).tolist():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints
-from kibitz.core.media.state import SLOT_PX, states_at, tick_times
+from kibitz.core.media.state import SLOT_PX, states_at, tick_times, ticks_at
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
 from kibitz.core.project.coverage import within
@@ -84,10 +84,7 @@ class Scan:
         return Offers(offers.times_s, offers.chances * allowed, moves)
 
     def tick_at(self, t: float) -> int:
-        return int(self.ticks_at(np.array(t)))
-
-    def ticks_at(self, times_s: Floats) -> Ints:
-        return np.maximum(np.searchsorted(self.times_s, times_s + 1e-6, side="right") - 1, 0)
+        return int(ticks_at(self.times_s, np.array(t)))
 
     def _note(self, tick: int, prediction: Prediction, offer: Offer) -> None:
         joint = prediction.actions[:, None] * prediction.cells

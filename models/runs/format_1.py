@@ -52,7 +52,7 @@ def upgraded(old: Tensors, action_count: int, grid: Grid) -> Tensors:
         **prefixed("scenes", vars(scenes)),
         **prefixed("playable", vars(Playability.of_everything(action_count, grid))),
         "blend": torch.tensor(
-            [acting, 0, usual_acting, bias, action, 0, usual_action, share, 1, 0]
+            [acting, 0, 0, usual_acting, bias, action, 0, 0, usual_action, share, 1, 0, 0]
         ),
         "landscape": old["landscape"],
     }

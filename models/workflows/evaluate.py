@@ -50,7 +50,7 @@ def evaluate(
                 with recording.open() as video:
                     warning = unlike_warning(video, recording.regions, policy.scenes, info.margins)
                 warnings += [warning] if warning else []
-        fetch_all({t.recording: t.touches.board_times(t.states_s) for t in scored}, progress)
+        fetch_all({t.recording: t.touches.boards.board_times(t.states_s) for t in scored}, progress)
         if not (tried := trials(policy, scored)):
             raise KibitzError(f"{project.folder}: the held-out play has no moves of your own")
         rule = info.display_rule(project.settings)

@@ -36,6 +36,7 @@ def learning_curve(
         report = partial(progress, f"Training on {share:.0%} of the labels")
         for number in schedule:
             policy, _ = trainer.run_epoch(number, schedule, report)
+        policy = trainer.finished(policy)
         tried = trials(policy, dataset.spans(held_out=True), dataset.plan.every_nth_move)
         card = score(tried, [], info.commonest, info.grid)
         points.append(_point(data.training.move_count, card))

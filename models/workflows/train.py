@@ -101,14 +101,12 @@ def train(
             write_atomically(folder / runs.INFO, dump_typed(info))
             on_epoch(info.epochs)
 
+        final = trainer.finished(best or policy)
+        info, card = _assess(priced(final, runs.costs_of(project, info)), info, dataset, progress)
         if best:
-            best = trainer.slimmed(best)
-        info, card = _assess(
-            priced(best or policy, runs.costs_of(project, info)), info, dataset, progress
-        )
-        if best:
-            save_checkpoint(folder / runs.BEST, info, best)
-        save_checkpoint(folder / runs.LAST, info, policy, optimiser_tensors(trainer.optimiser))
+            save_checkpoint(folder / runs.BEST, info, final)
+        moments = optimiser_tensors(trainer.optimiser)
+        save_checkpoint(folder / runs.LAST, info, policy if best else final, moments)
         write_atomically(folder / runs.INFO, dump_typed(info))
         if card:
             write_atomically(folder / runs.SCORECARD, dump_typed(card))

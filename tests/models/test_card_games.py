@@ -27,7 +27,7 @@ from kibitz.models.runs.checkpoints import load_run
 from kibitz.models.workflows.train import train
 
 pytestmark = pytest.mark.xdist_group("cards")
-CYCLING, FIXED = Game(drag_share=0.4), Game(fixed=True)
+CYCLING, FIXED, LINGERING = Game(drag_share=0.4), Game(fixed=True), Game(lingers=True)
 BOARD_ONLY = replace(cards.REGIONS, hand=None, gauge=None)
 
 
@@ -131,6 +131,29 @@ def test_training_review_and_dataset_path_take_the_same_states(cycling, kibitz):
             reviewed = adviser.at(line["t"], scan, rule)[0].prediction
             for each in (trained_on, reviewed):
                 assert each.action_probs == pytest.approx(line["action_probs"], abs=1e-3)
+
+
+def test_a_long_selection_thaws_the_board_alike_everywhere_and_is_never_trained_on(tmp_path):
+    project = project_of(tmp_path, LINGERING)
+    train(project, epochs=1)
+    run, recording = load_run(project), project.recording("0")
+    dataset = prepare_dataset(project, silent, validate=True)
+    times, moves = next(iter(dataset.splits)), LINGERING.moves(0)
+    scan, rule = scan_recording(project, run, recording), run.info.display_rule(project.settings)
+    video, states_s = project.video_path(recording), times.states_s.tolist()
+    with Video(video) as source:
+        adviser = Adviser(run.policy, source, cards.REGIONS)
+        for move, t, advice in zip(
+            moves, states_s, api.suggest(project, video, states_s), strict=True
+        ):
+            scored, (reviewed, state) = times.observation(t), adviser.at(t, scan, rule)
+            board_s = t if move.released - move.picked > 20 else (move.picked - 1) / 5
+            assert [scored.state.t, state.t] == pytest.approx([board_s] * 2)
+            for each in (run.policy.predict(scored), reviewed.prediction):
+                assert each.cells == pytest.approx(advice.prediction.cells, abs=1e-4)
+    boards = np.array([load()[0] for load in dataset.data.training.loaders[::3]], float)
+    far, near = boards[:, 5:20].mean(axis=(1, 2)), boards[:, -8:, :8].mean(axis=(1, 2))
+    assert np.abs(far - near).max() < 10  # the far half is never red
 
 
 def test_only_ready_cards_and_free_cells_go_on_show(fixed):

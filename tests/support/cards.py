@@ -41,10 +41,14 @@ class Game:
     """In a cycling hand, a selected card rises and the far half turns red."""
     drag_share: float = 0.0
     turns: int = 24
+    lingers: bool = False
+    """Every fourth turn is let pass, and the next card is selected over four seconds early."""
 
     def moves(self, seed):
         rng, hand, queue, found = np.random.default_rng(seed), [0, 1, 2, 3], [4, 5], []
         for turn in range(1, self.turns + 1):
+            if self.lingers and turn % 4 == 3:
+                continue
             released = turn * TURN_TICKS
             cooling = [m.slot for m in found[-2:]] if self.fixed else []
             slot = int(rng.choice([n for n in range(4) if n not in cooling]))
@@ -52,7 +56,9 @@ class Game:
             cell = int(
                 rng.choice([n for n in range(GRID.cells // 2, GRID.cells) if n not in taken])
             )
-            picked = released - int(rng.integers(5, 9))
+            picked = (
+                released - int(rng.integers(5, 9)) - TURN_TICKS * (self.lingers and turn % 4 == 0)
+            )
             found.append(
                 Move(hand[slot], slot, cell, picked, released, rng.random() < self.drag_share)
             )
