@@ -1,17 +1,15 @@
 """Proposed labels and snapping."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 from footage import DRILL_BOARD, DUEL_REGIONS, HUMAN_REGIONS, drills, duels, human_matches
 from harness import Result, at_least, at_most, kibitz, timed
 from judge import accuracy, every_tick
+from labelling import snapping
 
 from kibitz.core.formats.jsonl import read_events
-from kibitz.core.media.video import Video
 from kibitz.core.project.store import open_project
-from kibitz.models.workflows.snap import release_time
 
 
 def measure(bench):
@@ -24,9 +22,7 @@ def measure(bench):
     for game, (labelled, tests, regions) in games.items():
         folder = bench.project(f"spot-{game}", labelled, *regions)
         yield from spotting(game, folder, tests)
-        yield at_least(
-            f"Late clicks snapped to within a frame, {game}", snapped(folder, tests), 0.9
-        )
+        yield from snapping(bench, game, regions, tests)
     yield unchecked(bench)
 
 
@@ -61,19 +57,6 @@ def spotting(game, folder, tests):
     yield at_least(f"Action right, {game}", np.mean(named), 0.95)
     yield at_most(f"Spotter's training, {game}", first_s - again_s, 30, "s")
     yield at_most(f"`kibitz propose` on a match, once trained, {game}", again_s, 10, "s")
-
-
-def snapped(folder, tests):
-    regions, rng, hits = open_project(folder).settings.regions, np.random.default_rng(0), []
-    for path in tests:
-        with Video(path) as video:
-            for event in read_events(path.with_suffix(".jsonl")):
-                click = replace(
-                    event, t=float(video.times_s[video.number_at(event.t + rng.uniform(0.2, 0.6))])
-                )
-                t = release_time(video, regions, click) or click.t
-                hits.append(abs(video.number_at(t) - video.number_at(event.t)) <= 1)
-    return np.mean(hits)
 
 
 def unchecked(bench):

@@ -27,6 +27,7 @@ SUITES = (
     "plays",
     "soak",
     "proposals",
+    "labelling",
     "editing",
     "formation",
     "phases",

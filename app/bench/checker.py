@@ -1,9 +1,9 @@
 """Asking for proposals, and checking them one after another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,23 +13,36 @@ from kibitz.app.jobs.job import Job, Jobs
 from kibitz.core.project import checking, edits
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Event
+from kibitz.core.project.geometry import Point
 from kibitz.core.project.proposals import Proposal
 from kibitz.models.dataset.matches import find_matches
-from kibitz.models.policy.devices import use_threads
 from kibitz.models.workflows.recordings import open_recording
 
-LOOP_S = (0.5, 1.0)
+if TYPE_CHECKING:
+    from kibitz.models.workflows.propose import Offer
+
+CLICKS = 12
+LOOP_S = (0.5, 1.4)
 """Before and after the move."""
 
 
 class Checker(QObject):
     changed = Signal()
+    offered = Signal()
     said = Signal(str)
 
     def __init__(self, document: Document, playhead: Playhead, jobs: Jobs) -> None:
         super().__init__()
         self._document, self._playhead, self._jobs = document, playhead, jobs
         self.pending: list[Proposal] = []
+        """The open recording's, in the order of checking."""
+        self.waiting: dict[str, list[Proposal]] = {}
+        """Each recording's likely ones."""
+        self._pending_by_name: dict[str, tuple[object, list[Proposal]]] = {}
+        self.to_place: list[tuple[str, Proposal]] = []
+        """The plays still to be clicked, with their recordings. The first is looping."""
+        self.trust = ""
+        self.has_asked_names = False
         self.current: Proposal | None = None
         self.draft: Event | None = None
         """What accepting the current one would save: it, with the user's corrections."""
@@ -37,35 +50,73 @@ class Checker(QObject):
         document.changed.connect(self._refresh)
         playhead.moved.connect(self._stop_if_left_behind)
         playhead.recording_changed.connect(self._refresh)
+        self._refresh()
 
-    def propose(self) -> None:
-        project, recording, regions = (
-            self._document.project,
-            self._playhead.recording,
-            self._playhead.regions,
-        )
-        if self.job or not (recording and regions):
+    @property
+    def count(self) -> int:
+        """Of the likely proposals in all recordings. Banner, panel and status bar all give it."""
+        return sum(map(len, self.waiting.values()))
+
+    @property
+    def clicks_wanted(self) -> int:
+        """How many plays the user should place, for Kibitz to place the others."""
+        unplaced = sum(not p.event.point_px for each in self.waiting.values() for p in each)
+        if not unplaced:
+            return 0
+        events = (event for each in self._document.project.events.values() for event in each)
+        return min(max(CLICKS - sum(event.is_placed_by_user for event in events), 0), unplaced)
+
+    def propose(
+        self, *, split: str | None = None, then: Callable[[], object] | None = None
+    ) -> None:
+        """For the open recording and all that await labels; with `split`, once that is parted."""
+        project, recording = self._document.project, self._playhead.recording
+        if self.job or not self._playhead.regions:
             return
 
-        def work(job: Job) -> list[Proposal]:
-            from kibitz.models.workflows.propose import propose
-            from kibitz.models.workflows.spotter_lessons import spotter_for
+        def work(job: Job) -> "Offer":
+            from kibitz.models.workflows.propose import propose_for_all
+            from kibitz.models.workflows.split_card import split_card
 
-            use_threads(1)
-            spotter = spotter_for(project, job.progress)
-            with open_recording(project, recording, cache_bytes=0) as video:
-                return propose(spotter, video, regions, job.progress)
+            if split:
+                split_card(project, split, job.progress)
+            return propose_for_all(project, job.progress, recording)
 
-        def offer(found: list[Proposal]) -> None:
-            if self._document.apply(
-                "Propose", partial(checking.offer, name=recording.name, found=found)
-            ):
-                count = len(checking.pending(self._document.project, recording.name))
-                self.said.emit(f"{recording.name}: {count} proposal(s) to check.")
+        def take(offer: "Offer") -> None:
+            self.trust = offer.trust
+            if self._document.apply("Propose", offer.add_to):
+                self.said.emit(f"{self.count} proposal(s) to check.")
+                self.offered.emit()
+                if then:
+                    then()
 
-        self.job = self._jobs.start("Getting ready to propose", work, offer)
+        self.job = self._jobs.start("Getting ready to propose", work, take)
         self.job.ended.connect(self._end_job)
         self.changed.emit()
+
+    def start_placing(self) -> None:
+        """Loop a dozen plays in turn for a click each. Kibitz then places the others."""
+        self.to_place = checking.to_place(self._document.project, self.clicks_wanted or CLICKS)
+        self._show_next_to_place()
+
+    def click(self, point_px: Point) -> None:
+        """It moves a proposal's place. One that had none needs no more, and is accepted."""
+        x, y = (round(value, 2) for value in point_px)
+        if self.current and self.current.event.point_px is None:
+            self.accept(x=x, y=y)
+        else:
+            self.correct(x=x, y=y)
+
+    def stop(self) -> None:
+        self.to_place = []
+        self.show(None)
+
+    def accept_confident(self) -> None:
+        before = self.count
+        if self._document.apply(
+            "Accept", partial(checking.accept_confident, names=list(self.waiting))
+        ):
+            self.said.emit(f"Accepted {before - self.count} proposal(s). U undoes it.")
 
     def find_matches(self) -> None:
         project, recording, regions = (
@@ -88,13 +139,17 @@ class Checker(QObject):
         self._jobs.start("Finding matches", work, mark)
 
     def go(self, direction: int) -> None:
-        """From outside the loop, to the first one."""
-        if self.current in self.pending:
-            self.show(
-                self.pending[(self.pending.index(self.current) + direction) % len(self.pending)]
-            )
-        else:
+        """From outside the loop, to the first one here, or else in the least sure recording."""
+        if self.to_place and self.current:
+            self._place_next()
+        elif self.current in self.pending:
+            place = self.pending.index(self.current) + direction
+            self.show(self.pending[place % len(self.pending)])
+        elif self.pending or not self.waiting:
             self.show(next(iter(self.pending), None))
+        else:
+            name = min(self.waiting, key=lambda name: self.waiting[name][0].confidence)
+            self._show_in(name, self.waiting[name][0])
 
     def show(self, proposal: Proposal | None) -> None:
         was_checking, self.current = self.current is not None, proposal
@@ -131,25 +186,50 @@ class Checker(QObject):
 
     def _decide(self, title: str, edit: Any) -> None:
         place = self.pending.index(self.current) if self.current in self.pending else None
-        recording = self._playhead.recording
-        if (
-            recording
-            and self._document.apply(title, partial(edit, name=recording.name))
-            and place is not None
-        ):
+        recording, checked = self._playhead.recording, self.current
+        if not (recording and self._document.apply(title, partial(edit, name=recording.name))):
+            return
+        if self.to_place and self.to_place[0][1] == checked:
+            self._place_next()
+        elif place is not None:
             self.show(self.pending[place % len(self.pending)] if self.pending else None)
+
+    def _place_next(self) -> None:
+        self.to_place = self.to_place[1:]
+        self._show_next_to_place()
+        if not self.to_place:
+            self.propose()
+
+    def _show_next_to_place(self) -> None:
+        self._show_in(*self.to_place[0]) if self.to_place else self.show(None)
+
+    def _show_in(self, name: str, proposal: Proposal) -> None:
+        if (recording := self._document.project.recording(name)) != self._playhead.recording:
+            self._playhead.open(recording, max(proposal.event.t - LOOP_S[0], 0))
+        self.show(proposal)
 
     def _stop_if_left_behind(self) -> None:
         """Or a click and a key meant for a new label would change a proposal out of sight."""
         if self.current and abs(self.current.event.t - self._playhead.t) > 2 * max(LOOP_S):
-            self.show(None)
+            self.stop()
 
     def _refresh(self) -> None:
-        recording, before = self._playhead.recording, self.pending
-        self.pending = checking.pending(self._document.project, recording.name) if recording else []
+        project, recording = self._document.project, self._playhead.recording
+        before, known = (self.pending, self.waiting), self._pending_by_name
+        self._pending_by_name = {}
+        for name, proposals in project.proposals.items():
+            key = proposals, project.events[name]  # an edit leaves the others' the same objects
+            is_known = name in known and known[name][0] == key
+            self._pending_by_name[name] = (
+                known[name] if is_known else (key, checking.pending(project, name))
+            )
+        by_name = {name: its for name, (_, its) in self._pending_by_name.items()}
+        self.pending = by_name.get(recording.name, []) if recording else []
+        likely = {name: [p for p in its if p.is_likely] for name, its in by_name.items()}
+        self.waiting = {name: its for name, its in likely.items() if its}
         if self.current and self.current not in self.pending:
             self.show(None)
-        elif self.pending != before:
+        elif (self.pending, self.waiting) != before:
             self.changed.emit()
 
     def _end_job(self) -> None:

@@ -14,6 +14,7 @@ from kibitz.app.bench.playhead import Playhead
 from kibitz.core.project import edits
 from kibitz.core.project.events import NOOP, Event, Side
 from kibitz.core.project.geometry import Point, Rect, Regions
+from kibitz.models.hand.slot_count import guess_slots
 
 IN_SIGHT_S = 1.5
 
@@ -71,12 +72,12 @@ class Labeller(QObject):
     def select(self, events: Sequence[Event]) -> None:
         if tuple(events) != self.selection:
             if events:
-                self._checker.show(None)
+                self._checker.stop()
             self.selection = tuple(events)
             self.selection_changed.emit()
 
     def escape(self) -> None:
-        self._checker.show(None)
+        self._checker.stop()
         self.pending = None
         self.select(())
         self.arm(None)
@@ -89,7 +90,7 @@ class Labeller(QObject):
             self.changed.emit()
             return
         if self._checker.current:
-            self._checker.correct(x=round(point_px[0], 2), y=round(point_px[1], 2))
+            self._checker.click(point_px)
             return
         if (
             len(self.selection) == 1
@@ -153,7 +154,8 @@ class Labeller(QObject):
 
     def move_selection(self, point_px: Point) -> None:
         if self._is_on_board(point_px):
-            self.change_selection("Move", x=round(point_px[0], 2), y=round(point_px[1], 2))
+            x, y = (round(value, 2) for value in point_px)
+            self._replace_selection("Move", [event.placed_at(x, y) for event in self.selection])
 
     def change_selection(self, title: str, **changes: Any) -> None:
         self._replace_selection(title, [replace(event, **changes) for event in self.selection])
@@ -211,10 +213,18 @@ class Labeller(QObject):
         regions, tool = self._playhead.regions, self.tool
         if regions:
             changes: dict[str, Any] = {tool: rect}
+            if tool is Tool.HAND and rect and not regions.hand and (frame := self._playhead.frame):
+                changes["slots"] = guess_slots(
+                    frame.pixels[rect.y : rect.bottom, rect.x : rect.right]
+                )
             self._set_regions(f"Mark the {tool}", replace(regions, **changes))
         elif rect:
             self._set_regions("Mark the board", Regions(rect, frame_size=self._playhead.frame_size))
             self.use_tool(Tool.LABEL)
+
+    def set_slots(self, slots: int) -> None:
+        if regions := self._playhead.regions:
+            self._set_regions("Change the slots", replace(regions, slots=slots))
 
     def _set_regions(self, title: str, regions: Regions) -> None:
         if recording := self._playhead.recording:

@@ -10,20 +10,22 @@ from kibitz.app.bench.document import Document
 from kibitz.app.bench.reviewer import Reviewer
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.core.media.screen import Camera, Target
+from kibitz.models.live.clicks import labelled
 from kibitz.models.live.take import TAKES, FinishedTake, finished_takes
 from kibitz.models.live.watcher import Plan, Sight, Watcher
 from kibitz.models.policy.advice import Advice
 from kibitz.models.policy.devices import use_threads
 
 if TYPE_CHECKING:
-    from kibitz.models.workflows.spotter_lessons import Spotter
+    from kibitz.models.spotter.spotting import Spotter
 
 
 class Live(QObject):
     sighted = Signal()
     changed = Signal()
     """It has started or stopped, or the plan has changed."""
-    take_added = Signal(str)
+    take_added = Signal(str, str)
+    """Its fingerprint, and what labelling by playing made of it."""
     warned = Signal(str)
     failed = Signal(str)
     _arrived = Signal()
@@ -101,7 +103,10 @@ class Live(QObject):
         if not self._closed and any(project.folder.glob(f"{TAKES}/*.json")):
             self._jobs.start(
                 "Saving the recording",
-                lambda _: list(finished_takes(project, self.warned.emit)),
+                lambda job: [
+                    labelled(project, take, job.progress)
+                    for take in finished_takes(project, self.warned.emit)
+                ],
                 self._add,
             )
 
@@ -109,7 +114,7 @@ class Live(QObject):
         project = self._document.project
 
         def learn(job: Job) -> "Spotter":
-            from kibitz.models.workflows.spotter_lessons import spotter_for
+            from kibitz.models.spotter.training import spotter_for
 
             use_threads(1)
             return spotter_for(project, job.progress)
@@ -130,7 +135,7 @@ class Live(QObject):
         for take in takes:
             if self._document.apply("Add a recording", take.add_to):
                 take.forget()
-                self.take_added.emit(take.arrival.fingerprint)
+                self.take_added.emit(take.arrival.fingerprint, take.summary)
 
     def _offer(self, sight: Sight) -> None:
         """On the loop's thread. A sight that the window has not taken yet is replaced."""

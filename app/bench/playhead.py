@@ -158,6 +158,8 @@ class Playhead(QObject):
         self._video = video
         if video.warning:
             self.warned.emit(video.warning)
+        if self._looping:
+            self.loop(self._looping)
         self._ask()
 
     def _ask(self) -> None:

@@ -10,8 +10,8 @@ from kibitz.app.bench.playhead import Playhead
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
-from kibitz.models.workflows.recordings import open_recording
-from kibitz.models.workflows.snap import release_time
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.workflows.snap import snapped_time
 
 
 class Snapper(QObject):
@@ -33,8 +33,7 @@ class Snapper(QObject):
             return
 
         def work(_: Job) -> float | None:
-            with open_recording(project, recording, cache_bytes=0) as video:
-                return release_time(video, regions, event)
+            return snapped_time(project, CachedRecording.of(project, recording), event)
 
         def move(t: float | None) -> None:
             if (

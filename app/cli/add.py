@@ -19,7 +19,8 @@ def add(
     gauge: options.Gauge = None,
     fps: options.Fps = None,
 ) -> None:
-    """Add recordings, each with the labels in STEM.jsonl beside it. All are added, or none."""
+    """Add videos, or folders of them, each with the labels in STEM.jsonl. All or none are added."""
+    from kibitz.core.media.video_files import videos_at
     from kibitz.core.project.store import ProjectStore
     from kibitz.models.workflows.recordings import (
         add_marked_videos,
@@ -28,6 +29,7 @@ def add(
         missing_warnings,
     )
 
+    videos = [video for each in videos for video in videos_at(each)]
     if events and len(videos) > 1:
         raise KibitzError(f"{events}: --events holds the labels of one video, not {len(videos)}")
     store, own_regions = ProjectStore(folder), options.regions_from(roi, hand, slots, gauge)

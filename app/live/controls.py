@@ -123,7 +123,7 @@ class Controls(QWidget):
         self.readout.setText(f"{standing}\n{pace}")
         text = "" if sight.recorded_s is None else f"● Recording {clock(sight.recorded_s, 0)}"
         self.recording.setText(
-            text + ("" if sight.labels is None else f", and your clicks: {sight.labels}")
+            text + ("" if sight.clicks is None else f", and your clicks: {sight.clicks}")
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:

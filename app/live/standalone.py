@@ -51,7 +51,9 @@ def run_live(store: ProjectStore, options: Options) -> None:
     bench.failed.connect(failures.append)
     bench.live.warned.connect(warn)
     bench.reviewer.run_changed.connect(partial(_warn_of_differences, bench))
-    bench.live.take_added.connect(lambda each: say(f"Added {_name_of(bench, each)}"))
+    bench.live.take_added.connect(
+        lambda each, summary: say(f"Added {_name_of(bench, each)}. {summary}".strip())
+    )
     try:
         bench.live.collect_takes()
         bench.reviewer.load()

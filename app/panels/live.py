@@ -6,16 +6,16 @@ from collections.abc import Callable
 from PySide6.QtCore import QProcess, Qt, QTimer
 
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.live.naming import NamingDialog
 from kibitz.app.live.picker import pick_target
 from kibitz.app.live.probe import reads_own_pixels
 from kibitz.app.live.remembered import remember_target, remembered_target
 from kibitz.app.live.screens import from_qt
 from kibitz.app.live.show import LiveShow
 from kibitz.app.panels.panel import Panel
+from kibitz.app.window.naming import name_cards
 from kibitz.app.window.widgets import button, column, label, row, tick_box
 from kibitz.core.media.screen import Target
-from kibitz.models.live.card_book import CardBook
+from kibitz.models.hand.card_book import is_unnamed
 
 STEP_ASIDE_MS = 700
 """For the window to get out of the way before the screen is grabbed."""
@@ -37,7 +37,7 @@ class LivePanel(Panel):
         self.record = tick_box("Record while I play", "This needs no trained model")
         self.label = tick_box("Label my plays from my clicks", "It needs the hand to be marked")
         self._name = button("Name the new cards…", self._name_cards)
-        self.status = label(role="quiet", wrap=True)
+        self.status, self.summary = label(role="quiet", wrap=True), label(wrap=True)
         self.setLayout(
             column(
                 label("1. Show Kibitz the game", "heading"),
@@ -47,6 +47,7 @@ class LivePanel(Panel):
                 self.record,
                 self.label,
                 row(self.start, self._name, None),
+                self.summary,
                 label("No game at hand?", "heading"),
                 row(button("Play Duel", _play_duel), None),
                 None,
@@ -62,7 +63,11 @@ class LivePanel(Panel):
         self._refresh()
 
     def catch_up(self) -> None:
-        self._name.setVisible(self.on_screen and bool(CardBook(self._bench.project).unnamed()))
+        self._name.setVisible(self.on_screen and self._has_new_cards)
+
+    @property
+    def _has_new_cards(self) -> bool:
+        return any(map(is_unnamed, self._bench.project.action_ids))
 
     def go_live(self) -> None:
         if not self.sitting:
@@ -125,14 +130,17 @@ class LivePanel(Panel):
         if self._bench.playhead.recording and not self.sitting:
             self._live.stop()
 
-    def _after_take(self, fingerprint: str) -> None:
+    def _after_take(self, fingerprint: str, summary: str) -> None:
+        if summary:
+            self.summary.setText(summary)
+            self._bench.said.emit(summary)
         if not self.sitting:
             self._bench.playhead.open(self._bench.project.recording_with(fingerprint))
-            if CardBook(self._bench.project).unnamed():
+            if summary and self._has_new_cards:
                 self._name_cards()
 
     def _name_cards(self) -> None:
-        NamingDialog(self, self._bench).open()
+        name_cards(self, self._bench)
 
     def _show_sight(self) -> None:
         sight = self._live.sight

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QColorDialog,
     QComboBox,
@@ -19,14 +19,30 @@ from PySide6.QtWidgets import (
 )
 
 from kibitz.app.bench.workbench import Workbench
+from kibitz.app.layers.marks import image_of
 from kibitz.app.panels.panel import Panel
 from kibitz.app.window import theme
 from kibitz.app.window.widgets import button, column, confirmed, icon_button, label, listing, row
+from kibitz.core.arrays import Pixels
+from kibitz.core.errors import KibitzError
+from kibitz.core.media.state import shrink
 from kibitz.core.project import edits
 from kibitz.core.project.palette import ACTION_KEYS, MAX_COST, MAX_NAME_LENGTH, Action, new_action
 from kibitz.core.project.project import Project
+from kibitz.models.hand.card_book import CardBook
 
+ICON, SEARCHED_FROM = 26, 10
 EMPTY_HINT = "None yet. Click the board and press a digit to make one, or add one with +."
+
+
+class _SearchBox(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """Enter is its own while it has the keys, and not the window's."""
+        is_enter = isinstance(event, QKeyEvent) and event.text() == "\r"
+        if is_enter and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
 
 
 class PalettePanel(Panel):
@@ -39,7 +55,13 @@ class PalettePanel(Panel):
         heading = row(
             label("Actions", "heading"), None, icon_button("plus", "Add an action", self._add)
         )
-        self.setLayout(column(heading, self._hint, self.tree, margin=8))
+        self.search = _SearchBox(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._pick_first)
+        self.setLayout(column(heading, self._hint, self.search, self.tree, margin=8))
+        for signal in (bench.playhead.recording_changed, bench.checker.offered):
+            signal.connect(self._rebuild)
         bench.document.settings_changed.connect(self._rebuild)
         bench.document.changed.connect(self._count)
         bench.labeller.changed.connect(self._show_armed)
@@ -52,9 +74,16 @@ class PalettePanel(Panel):
     def _rebuild(self) -> None:
         self.tree.clear()
         pencil = theme.icon("pencil-outline", theme.QUIET)
-        for action in self._bench.project.settings.actions:
+        actions, pictures = self._bench.project.settings.actions, _pictures(self._bench)
+        events = *self._bench.playhead.events, *(p.event for p in self._bench.checker.pending)
+        deck = {event.action_id for event in events}
+        self.search.setVisible(bool(actions))
+        self.tree.setIconSize(QSize(ICON, ICON) if pictures else QSize())
+        # With few actions, an order that never changes is worth more.
+        is_long = len(actions) > SEARCHED_FROM
+        for action in sorted(actions, key=lambda each: is_long and each.id not in deck):
             item = QTreeWidgetItem(self.tree, [action.id, action.key])
-            item.setIcon(0, theme.swatch(action.colour))
+            item.setIcon(0, _icon(action.colour, pictures.get(action.id)))
             item.setIcon(3, pencil)
             item.setToolTip(0, "Click to label with single clicks")
             item.setToolTip(3, "Change its name, colour or key")
@@ -62,6 +91,18 @@ class PalettePanel(Panel):
         self._hint.setVisible(not self._items)
         self._count()
         self._show_armed()
+        self._filter()
+
+    def _filter(self) -> None:
+        for item in self._items:
+            item.setHidden(self.search.text().strip().casefold() not in item.text(0).casefold())
+
+    def _pick_first(self) -> None:
+        item = next((each for each in self._items if not each.isHidden()), None)
+        self.search.clear()
+        self.search.clearFocus()
+        if item:
+            self._pick(item, 0)
 
     def _count(self) -> None:
         counts = Counter(
@@ -119,6 +160,23 @@ class PalettePanel(Panel):
                 lambda project: edits.change_action(project, action.id, dialog.action),
             )
         dialog.deleteLater()
+
+
+def _pictures(bench: Workbench) -> dict[str, Pixels]:
+    try:
+        return CardBook(bench.project).pictures()
+    except (KibitzError, OSError):
+        return {}  # whatever needs the book says what is wrong with it
+
+
+def _icon(colour: str, picture: Pixels | None) -> QIcon:
+    """Return a card's picture over a strip of its colour, or else a swatch."""
+    if picture is None:
+        return QIcon(theme.swatch(colour))
+    pixmap = QPixmap.fromImage(image_of(shrink(picture, (2 * ICON, 2 * ICON))))
+    with QPainter(pixmap) as painter:
+        painter.fillRect(0, 2 * ICON - 8, 2 * ICON, 8, QColor(colour))
+    return QIcon(pixmap)
 
 
 class ActionDialog(QDialog):

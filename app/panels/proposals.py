@@ -18,11 +18,12 @@ from kibitz.core.clock import clock
 from kibitz.core.media.state import patch_round
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import Side
+from kibitz.core.project.geometry import Rect
 from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal
 
 SIDE, CROP_SHARE, AFTER_S = 58, 0.11, 0.2
 CROPS_AT_A_TIME = 12
-HINT = "Label a match or two. Kibitz then finds the moves in other recordings, for you to check."
+HINT = "Mark the hand, or label a match or two. Kibitz then finds the moves, for you to check."
 HOW = "Click a heading to select its group; Ctrl-click to drop one. Double-click to watch it."
 
 
@@ -42,6 +43,9 @@ class ProposalsPanel(Panel):
             "Reject", lambda: self._checker.reject_all(self._selected(named=False))
         )
         self._hint = label(HINT, "quiet", wrap=True)
+        self.trust, self.counts = label(wrap=True), label(role="heading")
+        self.accept_all = button("Accept all", self._checker.accept_confident)
+        self.accept_all.setToolTip("Save the likely proposals of every recording as labels")
         self.sheet = sheet = QListWidget()
         sheet.setFlow(QListWidget.Flow.LeftToRight)
         sheet.setWrapping(True)
@@ -59,6 +63,8 @@ class ProposalsPanel(Panel):
         self.setLayout(
             column(
                 row(self.propose, self._check, None),
+                self.trust,
+                row(self.counts, None, self.accept_all),
                 self._hint,
                 sheet,
                 row(self._likely, None, self.reject, self.accept),
@@ -73,6 +79,11 @@ class ProposalsPanel(Panel):
         self.propose.setEnabled(self._checker.job is None)
         for widget in (self._check, self._likely):
             widget.setEnabled(bool(pending))
+        count, here = self._checker.count, sum(each.is_likely for each in pending)
+        self.counts.setText(f"{count} waiting, {here} in this recording" if count else "")
+        self.accept_all.setVisible(bool(count))
+        self.trust.setText(self._checker.trust)
+        self.trust.setVisible(bool(self._checker.trust))
         self._hint.setText(HOW if pending else HINT)
         if self.on_screen and pending != self._listed:
             self._listed, self._rows = pending, []
@@ -108,8 +119,7 @@ class ProposalsPanel(Panel):
                 item.setIcon(self._icons[proposal])
         wanted = [each for each in self._listed if each not in self._icons][:CROPS_AT_A_TIME]
         if wanted and (regions := self._bench.playhead.regions):
-            radius_px = max(round(CROP_SHARE * min(regions.board.size)), 2)
-            self._reader.read(lambda video: _crops(video, wanted, radius_px), self._take_crops)
+            self._reader.read(lambda video: _crops(video, wanted, regions.board), self._take_crops)
 
     def _select_group(self, clicked: QListWidgetItem) -> None:
         if clicked.text():
@@ -144,12 +154,14 @@ def _groups(proposals: Sequence[Proposal]) -> Iterator[tuple[str, list[Proposal]
     return ((key[2], list(group)) for key, group in groupby(sorted(proposals, key=title), title))
 
 
-def _crops(video: Video, proposals: Sequence[Proposal], radius_px: int) -> dict[Proposal, Pixels]:
+def _crops(video: Video, proposals: Sequence[Proposal], board: Rect) -> dict[Proposal, Pixels]:
+    """Round each one's place; of the whole board, for one that has none."""
     numbers = {each: video.number_at(each.event.t + AFTER_S) for each in proposals}
     crops = {}
     for number, frame in video.frames(numbers.values()):
         for proposal in (each for each in proposals if numbers[each] == number):
-            crops[proposal] = patch_round(
-                frame, (proposal.event.x, proposal.event.y), radius_px, 2 * SIDE
-            )
+            point_px = proposal.event.point_px
+            radius_px = CROP_SHARE * min(board.size) if point_px else max(board.size) / 2
+            centre_px = point_px or board.to_pixels((0.5, 0.5))
+            crops[proposal] = patch_round(frame, centre_px, radius_px, 2 * SIDE)
     return crops

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QWidget
 from kibitz.app.bench.labeller import Tool
 from kibitz.app.layers.scene import Layer
 from kibitz.app.window import file_dialogs, project_settings
+from kibitz.app.window.naming import name_cards
+from kibitz.app.window.preferences import SNAPS, preferences
 from kibitz.app.window.theme import icon
 from kibitz.core.project import edits
 from kibitz.core.project.events import Side
@@ -79,6 +81,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
 
     def switch_snapping() -> None:
         bench.snapper.enabled = not bench.snapper.enabled
+        preferences().setValue(SNAPS, bench.snapper.enabled)
 
     # fmt: off
     return {
@@ -141,6 +144,9 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
         "Model": [
             Command("train", "Train", ("Ctrl+T",), "school-outline", bench.trainer.start, enabled=lambda: not bench.trainer.job),
             Command("propose", "Propose labels", ("Ctrl+P",), "", checker.propose),
+            Command("name_cards", "Name the cards…", (), "", partial(name_cards, workspace, bench)),
+            Command("place", "Place a dozen plays", (), "", checker.start_placing),
+            Command("accept_confident", "Accept every confident proposal", (), "", checker.accept_confident),
             Command("accept", "Check or accept a proposal", ("Return", "Enter"), "", checker.accept),
             Command("find_matches", "Find the matches", (), "", checker.find_matches),
             Command("live", "Go live", ("Ctrl+Shift+L",), "", workspace.live_panel.go_live),

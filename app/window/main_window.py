@@ -18,8 +18,9 @@ from kibitz.app.window.help_sheet import KeysSheet
 from kibitz.app.window.notices import Notice
 from kibitz.app.window.start_page import StartPage, choose_project, choose_videos
 from kibitz.app.window.widgets import boxed, column
+from kibitz.core.media.video_files import videos_at
 from kibitz.core.project.files import SETTINGS_FILE
-from kibitz.core.project.store import ProjectStore
+from kibitz.core.project.store import ProjectStore, is_project
 
 if TYPE_CHECKING:
     from kibitz.app.bench.workbench import Workbench
@@ -33,7 +34,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self.notice, self._pages, self._jobs = Notice(), QStackedWidget(), Jobs()
         self.start_page = StartPage(
-            self._choose_videos, self._choose_project, self._open_default_demo
+            self._choose_videos, self._choose_project, self._record_game, self._open_default_demo
         )
         self.start_page.chosen.connect(self._open_project)
         self._jobs.failed.connect(self.notice.error)
@@ -50,7 +51,7 @@ class MainWindow(QMainWindow):
         self._show_workspace(None)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """A project, videos, or labels for the open recording."""
+        """A project, videos or folders of them, or labels for the open recording."""
         if not paths:
             return
         from kibitz.core.formats.labels import LABEL_SUFFIXES
@@ -60,7 +61,10 @@ class MainWindow(QMainWindow):
             for path in paths
             if path.suffix.lower() in LABEL_SUFFIXES and path.name != SETTINGS_FILE
         ]
-        videos = [path for path in paths if path not in labels]
+        others = [path for path in paths if path not in labels]
+        videos = [
+            video for each in others for video in ([each] if is_project(each) else videos_at(each))
+        ]
         if videos and (videos[0].is_dir() or videos[0].name == SETTINGS_FILE):
             self._open_project(videos[0] if videos[0].is_dir() else videos[0].parent)
         elif videos and self.workspace:
@@ -109,6 +113,19 @@ class MainWindow(QMainWindow):
 
     def _choose_project(self) -> None:
         self.open_paths(choose_project(self))
+
+    def _record_game(self) -> None:
+        from kibitz.models.workflows.recordings import new_game_project
+
+        def record(store: ProjectStore) -> None:
+            bench = self._open(store)
+            bench.said.emit(f"The recording is saved in {bench.project.folder}")
+            if self.workspace:
+                self.workspace.show_panel("Live")
+                self.workspace.live_panel.record.setChecked(True)
+                self.workspace.live_panel.go_live()
+
+        self._jobs.start("Opening", lambda _: new_game_project(), record)
 
     def _open_default_demo(self) -> None:
         from kibitz.models.workflows import demo

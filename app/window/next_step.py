@@ -1,16 +1,23 @@
 """The line above the canvas that says what to do next."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
 from kibitz.app.bench.labeller import Tool
 from kibitz.app.bench.workbench import Workbench
-from kibitz.app.window.widgets import button, label, row
+from kibitz.app.layers.scene import name_of
+from kibitz.app.window.widgets import boxed, button, label, number_box, row
+from kibitz.core.project import edits
 from kibitz.core.project.events import Side
+from kibitz.core.project.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid, Regions
+from kibitz.core.project.proposals import UNKNOWN_ACTION
 from kibitz.models.dataset.readiness import MIN_MOVES
+from kibitz.models.hand.card_book import is_unnamed
 
 
 class Step(NamedTuple):
@@ -19,61 +26,110 @@ class Step(NamedTuple):
     button: str = ""
     other: tuple[str, str] = ("", "")
     """A second command and its button."""
+    asks: Tool | None = None
+    """The region whose counts it has boxes for: the board's grid, or the hand's slots."""
 
 
 def next_step(bench: Workbench) -> Step:
-    labeller, regions = bench.labeller, bench.playhead.regions
     if bench.demo_job and bench.demo_job.running:
         return Step("Recording labelled matches of Duel. Training follows by itself.")
     if bench.playhead.frame_size is None:
         if bench.jobs.running:
             return Step(f"{bench.jobs.running[0].stage}…")
-        return Step("Add a recording of your game, or drop one here.", "add_videos", "Add videos…")
-    if regions is None:
+        return Step("Add recordings of your game, or drop them here.", "add_videos", "Add videos…")
+    if (regions := bench.playhead.regions) is None:
         return Step("Mark the board: drag a box round the area where moves land.")
-    if labeller.tool is not Tool.LABEL:
-        what = {
-            Tool.BOARD: "the board",
-            Tool.HAND: "the row of cards in the hand, which doubles the accuracy",
-            Tool.GAUGE: "the resource bar",
-        }
-        how = "Drag the edges to fit" if labeller.tool in regions.named else "Drag a box round"
-        return Step(f"{how} {what[labeller.tool]}.", "tool_label", "Done")
+    if bench.labeller.tool is not Tool.LABEL:
+        return _marking(bench.labeller.tool, regions)
     if bench.playhead.on_screen:
         return Step(
             "This is your screen. Check that the regions fit, then go live.", "live", "Go live"
         )
-    if bench.checker.current:
+    return _under_way(bench) or _proposing(bench, regions) or _labelling(bench, regions)
+
+
+def _marking(tool: Tool, regions: Regions) -> Step:
+    if tool is Tool.HAND and regions.hand:
+        text = "Check that each card has a box of its own."
+        if regions.gauge:
+            return Step(text, "tool_label", "Done", asks=tool)
+        return Step(text, "tool_gauge", "Mark the gauge", ("tool_label", "It has none"), tool)
+    what = {
+        Tool.BOARD: "the board",
+        Tool.HAND: "the row of cards in the hand, from which Kibitz finds your plays",
+        Tool.GAUGE: "the resource that cards cost",
+    }
+    how = "Drag the edges to fit" if tool in regions.named else "Drag a box round"
+    asks = tool if tool is Tool.BOARD else None
+    return Step(f"{how} {what[tool]}.", "tool_label", "Done", asks=asks)
+
+
+def _under_way(bench: Workbench) -> Step | None:
+    """Return the step for what the user is in the middle of, if anything."""
+    labeller, checker = bench.labeller, bench.checker
+    if checker.current and not checker.current.event.point_px:
+        left = len(checker.to_place) or checker.count
+        text = f"Click where this {name_of(checker.current.event.action_id)} landed. {left} left."
+        return Step(text, "escape", "Stop", ("next_proposal", "Skip"))
+    if checker.current:
         how = "Enter accepts, a key accepts as that action, a click moves it, Delete rejects."
-        return Step(f"{how} {len(bench.checker.pending)} left.", "escape", "Stop")
-    whose = "the opponent's move" if labeller.side is Side.OPPONENT else "a move"
+        return Step(f"{how} {checker.count} left.", "escape", "Stop")
     if labeller.armed:
-        return Step(f"Each click saves {whose}: {labeller.armed}.", "escape", "Stop")
+        return Step(f"Each click saves {_whose(bench)}: {labeller.armed}.", "escape", "Stop")
     if labeller.selection:
-        return Step(
-            "Press a key to relabel the selection, drag its marker, or press Delete.",
-            "escape",
-            "Done",
-        )
-    how_to_label = f"Click where {whose} lands, then press its key (0–9)."
+        text = "Press a key to relabel the selection, drag its marker, or press Delete."
+        return Step(text, "escape", "Done")
+    return None
+
+
+def _proposing(bench: Workbench, regions: Regions) -> Step | None:
+    checker = bench.checker
+    if checker.job:
+        return Step(f"{checker.job.stage}…")
+    if checker.count:
+        waiting, check = f"{checker.count} proposals are waiting.", ("accept", "Check")
+        cards = {each.event.action_id for its in checker.waiting.values() for each in its}
+        if not checker.has_asked_names and any(map(is_unnamed, cards)):
+            return Step(f"{waiting} Name their cards, once each.", "name_cards", "Name the cards")
+        if clicks := checker.clicks_wanted:
+            text = f"{waiting} Click where {clicks} landed, and Kibitz places the others."
+            return Step(text, "place", f"Place {clicks} plays")
+        if cards == {UNKNOWN_ACTION}:
+            return Step(f"{waiting} Press Enter to check them.", *check)
+        text = f"{waiting} Check the least sure first, or accept them all."
+        return Step(text, "accept_confident", "Accept all", check)
+    if bench.playhead.events:
+        return None
+    if regions.hand:
+        return Step("Kibitz can find your plays from the hand.", "propose", "Find the plays")
+    if bench.project.training_moves >= MIN_MOVES:
+        return Step(f"{_how_to_label(bench)} Or let Kibitz find them.", "propose", "Propose labels")
+    text = "Fit the grid to the game. Then mark the hand, or click a move and press a digit."
+    return Step(text, "tool_hand", "Mark the hand", asks=Tool.BOARD)
+
+
+def _labelling(bench: Workbench, regions: Regions) -> Step:
+    how_to_label = _how_to_label(bench)
     if (missing := MIN_MOVES - bench.project.training_moves) > 0:
-        hand = ("", "") if regions.hand else ("tool_hand", "Mark the hand")
-        return Step(f"{how_to_label} {missing} more to train.", other=hand)
-    if likely := sum(each.is_likely for each in bench.checker.pending):
-        return Step(
-            f"{likely} proposals are waiting. Press Enter to check them.", "accept", "Check"
-        )
-    if not bench.playhead.events and not bench.checker.job:
-        return Step(f"{how_to_label} Or let Kibitz find them.", "propose", "Propose labels")
+        other = ("propose", "Find the plays") if regions.hand else ("tool_hand", "Mark the hand")
+        return Step(f"{how_to_label} {missing} more to train.", other=other)
     if bench.trainer.job:
         return Step(f"Training. You can go on labelling. {how_to_label}")
     if bench.reviewer.run is None:
         return Step(how_to_label, "train", "Train")
-    if labeller.side is Side.OPPONENT:
+    if bench.labeller.side is Side.OPPONENT:
         return Step(how_to_label, "side", "Back to own moves")
     return Step(
         "Press Space to review.", "next_disagreement", "Next disagreement", ("live", "Go live")
     )
+
+
+def _whose(bench: Workbench) -> str:
+    return "the opponent's move" if bench.labeller.side is Side.OPPONENT else "a move"
+
+
+def _how_to_label(bench: Workbench) -> str:
+    return f"Click where {_whose(bench)} lands, then press its key (0–9)."
 
 
 class NextStep(QFrame):
@@ -84,7 +140,21 @@ class NextStep(QFrame):
         self.text = label(wrap=True)
         self.button = button("", lambda: actions[self._step.command].trigger(), primary=True)
         self.other = button("", lambda: actions[self._step.other[0]].trigger())
-        layout = row(self.text, self.button, self.other)
+        self.columns, self.rows = (
+            number_box(1, MAX_GRID_SIDE, what) for what in ("Columns", "Rows")
+        )
+        self.slots = number_box(1, MAX_SLOTS, "Slots in the hand")
+        self._boxes = {
+            Tool.BOARD: boxed(row(self.columns, label("×"), self.rows)),
+            Tool.HAND: boxed(row(self.slots, label("slots"))),
+        }
+        for box in (self.columns, self.rows):
+            box.valueChanged.connect(self._set_grid)
+        self.slots.valueChanged.connect(bench.labeller.set_slots)
+        for box in (self.columns, self.rows, self.slots):
+            box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # digits are for labelling until then
+            box.setKeyboardTracking(True)
+        layout = row(self.text, *self._boxes.values(), self.button, self.other)
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 0, 6, 0)
         self.setLayout(layout)
@@ -97,3 +167,15 @@ class NextStep(QFrame):
         self.button.setVisible(bool(self._step.command))
         self.other.setText(self._step.other[1])
         self.other.setVisible(bool(self._step.other[0]))
+        for tool, boxes in self._boxes.items():
+            boxes.setVisible(tool is self._step.asks)
+        grid, regions = self._bench.project.settings.grid, self._bench.playhead.regions
+        values = grid.columns, grid.rows, regions.slots if regions else 1
+        for box, value in zip((self.columns, self.rows, self.slots), values, strict=True):
+            if box.value() != value:
+                with QSignalBlocker(box):
+                    box.setValue(value)
+
+    def _set_grid(self) -> None:
+        grid = Grid(self.columns.value(), self.rows.value())
+        self._bench.document.apply("Change the grid", partial(edits.change_settings, grid=grid))

@@ -9,6 +9,7 @@ from kibitz.core.home import home
 from kibitz.core.project.store import is_project
 
 MAX_RECENT = 8
+SNAPS = "snap"
 
 
 def log_path() -> Path:

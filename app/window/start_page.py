@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 from kibitz.app.jobs.job import Jobs
 from kibitz.app.window.notices import JobBar
 from kibitz.app.window.widgets import boxed, button, column, label, row, tip
+from kibitz.core.media.video_files import VIDEO_SUFFIXES
 
-VIDEOS = "Videos (*.mp4 *.mov *.mkv *.webm *.m4v);;All files (*)"
+VIDEOS = f"Videos (*{' *'.join(VIDEO_SUFFIXES)});;All files (*)"
 PITCH = "Label the moves in a recording of your game. Kibitz learns what to play."
 
 
@@ -32,6 +33,7 @@ class StartPage(QWidget):
         self,
         open_video: Callable[[], None],
         open_project: Callable[[], None],
+        record: Callable[[], None],
         demo: Callable[[], None],
     ) -> None:
         super().__init__()
@@ -40,9 +42,12 @@ class StartPage(QWidget):
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setFixedHeight(150)
         self.recent.itemClicked.connect(self._choose)
-        self.status = label("Or drop a video here. Nothing leaves this computer.", "quiet")
+        self.status = label(
+            "Or drop videos here, or a folder of them. Nothing leaves this computer.", "quiet"
+        )
         buttons = (
-            button("Open a video…", open_video, primary=True),
+            button("Open videos…", open_video, primary=True),
+            button("Record my game", record),
             button("Open a project…", open_project),
             button("Try the demo", demo),
         )
@@ -58,7 +63,7 @@ class StartPage(QWidget):
         )
         layout.setSpacing(14)
         card = boxed(layout)
-        card.setFixedWidth(480)
+        card.setFixedWidth(580)
         self.setLayout(column(None, row(None, card, None), None))
 
     def show_recent(self, folders: Sequence[Path]) -> None:

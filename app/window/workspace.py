@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from kibitz.app.bench.read_ahead import ReadAhead
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.panels.events import EventsPanel
 from kibitz.app.panels.live import LivePanel
@@ -27,7 +28,7 @@ from kibitz.app.window.help_sheet import use_saved_keys
 from kibitz.app.window.next_step import NextStep
 from kibitz.app.window.notices import JobBar
 from kibitz.app.window.plugin_docks import plugin_docks
-from kibitz.app.window.preferences import preferences, project_key
+from kibitz.app.window.preferences import SNAPS, preferences, project_key
 from kibitz.app.window.task_tabs import TaskTabs, fixed_dock
 from kibitz.app.window.timeline import Timeline
 from kibitz.app.window.transport import Transport
@@ -59,6 +60,8 @@ class Workspace(QMainWindow):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.bench = bench
+        bench.snapper.enabled = bool(preferences().value(SNAPS, True, bool))
+        self._read_ahead = ReadAhead(bench.document, bench.live)
         self.canvas, self.timeline = Canvas(bench), Timeline(bench)
         self.live_panel = LivePanel(bench)
         self.menus = menus_of(self)
@@ -81,6 +84,7 @@ class Workspace(QMainWindow):
         job_bar.refresh()
 
         bench.said.connect(self._say)
+        bench.checker.offered.connect(partial(self.show_panel, "Proposals"))
         bench.trainer.started.connect(partial(self.show_panel, "Train"))
         for signal in (
             bench.document.changed,
@@ -128,6 +132,7 @@ class Workspace(QMainWindow):
         self.remember()
         for dock in self.plugins.values():
             dock.close()
+        self._read_ahead.close()
         self.bench.close()
 
     def _say(self, message: str) -> None:

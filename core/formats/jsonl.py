@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
@@ -74,12 +74,16 @@ def format_events(events: Iterable[Event]) -> str:
     return "".join([event.line for event in events])
 
 
-def format_proposals(proposals: Iterable[Proposal]) -> str:
-    """Event lines, with a confidence."""
+def format_proposals(proposals: Iterable[Proposal], extra: Mapping[str, str] = {}) -> str:
+    """Event lines, with a confidence and any `extra` keys."""
     return format_events(
         replace(
             each.event,
-            extra={"confidence": each.confidence, **({"rejected": True} if each.rejected else {})},
+            extra={
+                "confidence": each.confidence,
+                **({"rejected": True} if each.rejected else {}),
+                **extra,
+            },
         )
         for each in proposals
     )

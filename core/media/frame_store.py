@@ -1,7 +1,9 @@
-"""Decoded pictures of one size on disk, by frame number, so that training decodes each once."""
+"""Decoded pictures of one size on disk, by frame number, so that each is decoded once."""
 
 import math
+import os
 import struct
+import threading
 import zlib
 from pathlib import Path
 
@@ -15,12 +17,17 @@ HEADER = struct.Struct("<qI")
 
 
 class FrameStore:
-    """An append-only file. It is read rather than mapped, so it adds nothing to our memory."""
+    """An append-only file. It is read rather than mapped, so it adds nothing to our memory.
+
+    Any thread may read it. Only one at a time may change it.
+    """
 
     def __init__(self, path: Path, shape: tuple[int, ...]) -> None:
         self.path, self._shape = path, shape
         self._offsets: dict[int, int] = {}
-        self._index_sound_records()
+        self._stamp: tuple[int, int] | None = None
+        self._appending = threading.Lock()
+        self.refresh()
 
     def __contains__(self, number: int) -> bool:
         return number in self._offsets
@@ -29,39 +36,49 @@ class FrameStore:
         return len(self._offsets)
 
     def add(self, number: int, pixels: Pixels) -> None:
-        data = np.ascontiguousarray(pixels).data.cast("B")
+        data = pixels.tobytes()
         try:
-            with self.path.open("ab") as file:
-                offset = file.tell() + HEADER.size
-                file.write(HEADER.pack(number, zlib.crc32(data, number)))
-                file.write(data)
+            with self._appending, self.path.open("ab") as file:
+                file.write(HEADER.pack(number, zlib.crc32(data, number)) + data)
+                file.flush()
+                self._offsets[number] = file.tell() - len(data)
+                self._stamp = _stamp_of(file.fileno())
         except OSError as error:  # a failed write names no file
             raise OSError(error.errno, error.strerror, str(self.path)) from None
-        self._offsets[number] = offset
 
     def read(self, *numbers: int) -> Pixels:
         """`[len(numbers), *shape]`"""
         pictures = np.empty((len(numbers), *self._shape), np.uint8)
         with self.path.open("rb", buffering=0) as file:
             for number, picture in zip(numbers, pictures, strict=True):
-                file.seek(self._offsets[number])
-                if file.readinto(picture.data.cast("B")) != picture.nbytes:
+                file.seek(self._offsets.get(number, HEADER.size) - HEADER.size)
+                is_there = file.read(HEADER.size)[:8] == HEADER.pack(number, 0)[:8]
+                if not is_there or file.readinto(picture.data.cast("B")) != picture.nbytes:
                     raise KibitzError(f"{self.path}: was emptied while in use; try again")
         return pictures
 
     def clear(self) -> None:
         self.path.write_bytes(b"")
-        self._offsets.clear()
+        self._offsets = {}
 
-    def _index_sound_records(self) -> None:
-        """Whatever follows the first damaged record is dropped, and will be decoded again."""
-        size = HEADER.size + math.prod(self._shape)
-        with self.path.open("a+b") as file:
+    def refresh(self) -> None:
+        """Index the file if another has changed it. All after a damaged record is dropped."""
+        size, offsets = HEADER.size + math.prod(self._shape), {}
+        with self._appending, self.path.open("a+b") as file:
+            if _stamp_of(file.fileno()) == self._stamp:
+                return
             file.seek(offset := 0)
             while len(record := memoryview(file.read(size))) == size:
                 number, checksum = HEADER.unpack_from(record)
                 if zlib.crc32(record[HEADER.size :], number) != checksum:
                     break
-                self._offsets[number] = offset + HEADER.size
+                offsets[number] = offset + HEADER.size
                 offset += size
-            file.truncate(offset)
+            if record:
+                file.truncate(offset)
+            self._offsets, self._stamp = offsets, _stamp_of(file.fileno())
+
+
+def _stamp_of(descriptor: int) -> tuple[int, int]:
+    stat = os.fstat(descriptor)
+    return stat.st_size, stat.st_mtime_ns

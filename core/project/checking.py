@@ -1,13 +1,17 @@
 """Edits that offer, accept and reject proposals."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from random import Random
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.project import edits
-from kibitz.core.project.events import Event
+from kibitz.core.project.events import BY_PLACING, BY_PROPOSAL, Event
 from kibitz.core.project.project import Project
-from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal, not_among
+from kibitz.core.project.proposals import LIKELY, UNKNOWN_ACTION, Proposal, not_among
+
+PLACED_RECORDINGS = 4
 
 
 def fresh_proposals(project: Project, name: str, found: Iterable[Proposal]) -> list[Proposal]:
@@ -19,15 +23,17 @@ def fresh_proposals(project: Project, name: str, found: Iterable[Proposal]) -> l
 
 
 def pending(project: Project, name: str) -> list[Proposal]:
-    """In the order of checking: the likely ones by time, then the possible misses."""
+    """In the order of checking: those with no place, the least sure, then the possible misses."""
     unchecked = (each for each in project.proposals.get(name, ()) if not each.rejected)
-    return sorted(fresh_proposals(project, name, unchecked), key=lambda each: not each.is_likely)
+    return sorted(fresh_proposals(project, name, unchecked), key=_checking_order)
 
 
 def offer(project: Project, name: str, found: Sequence[Proposal]) -> Project:
-    """They take the place of those still unchecked. Rejections stay."""
+    """They take the place of those still unchecked. Rejections stay. New cards become actions."""
     rejected = [each for each in project.proposals.get(name, ()) if each.rejected]
-    return _with_proposals(project, name, [*rejected, *fresh_proposals(project, name, found)])
+    fresh = fresh_proposals(project, name, found)
+    cards = {each.event.action_id for each in fresh if each.is_likely} - {UNKNOWN_ACTION}
+    return _with_proposals(edits.add_actions(project, cards), name, [*rejected, *fresh])
 
 
 def accept(project: Project, name: str, accepted: Mapping[Proposal, Event]) -> Project:
@@ -35,13 +41,60 @@ def accept(project: Project, name: str, accepted: Mapping[Proposal, Event]) -> P
     if any(event.action_id == UNKNOWN_ACTION for event in accepted.values()):
         raise KibitzError("this move's action is not known; press its key to accept it")
     kept = [each for each in project.proposals.get(name, ()) if each not in accepted]
-    return edits.add_events(_with_proposals(project, name, kept), name, accepted.values())
+    events = (
+        replace(
+            event, extra={"by": BY_PROPOSAL if event.point_px == p.event.point_px else BY_PLACING}
+        )
+        for p, event in accepted.items()
+    )
+    return edits.add_events(_with_proposals(project, name, kept), name, events)
+
+
+def confident(project: Project, name: str, least: float = LIKELY) -> list[Proposal]:
+    """Return a recording's proposals that can be accepted unseen."""
+    sure = (each for each in pending(project, name) if each.confidence >= least)
+    return [each for each in sure if each.event.action_id != UNKNOWN_ACTION]
+
+
+def to_place(project: Project, count: int) -> list[tuple[str, Proposal]]:
+    """Return some proposals with no place, and their recordings, for the user to click.
+
+    The cards take turns, and the plays come from all over a few recordings.
+    """
+    unplaced = {
+        name: [p for p in confident(project, name) if not p.event.point_px]
+        for name in project.proposals
+    }
+    names = sorted(unplaced, key=lambda name: -len(unplaced[name]))[:PLACED_RECORDINGS]
+    pool = [(name, proposal) for name in names for proposal in unplaced[name]]
+    Random(0).shuffle(pool)
+    turns, seen = {}, Counter[str]()
+    for each in pool:
+        turns[each] = seen[each[1].event.action_id]
+        seen[each[1].event.action_id] += 1
+    chosen = sorted(pool, key=turns.__getitem__)[:count]
+    return sorted(chosen, key=lambda each: (each[0], each[1].event.t))
+
+
+def accept_confident(project: Project, names: Iterable[str], least: float = LIKELY) -> Project:
+    for name in list(names):
+        project = accept(project, name, {p: p.event for p in confident(project, name, least)})
+    return project
 
 
 def reject(project: Project, name: str, rejected: Sequence[Proposal]) -> Project:
     proposals = project.proposals.get(name, ())
     return _with_proposals(
         project, name, [replace(p, rejected=True) if p in rejected else p for p in proposals]
+    )
+
+
+def _checking_order(proposal: Proposal) -> tuple[bool, bool, float]:
+    is_placed, confidence = proposal.event.point_px is not None, proposal.confidence
+    return (
+        (False, is_placed, confidence * is_placed)
+        if proposal.is_likely
+        else (True, True, -confidence)
     )
 
 

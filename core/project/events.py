@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,8 @@ NOOP = "__NOOP__"
 NO_PLACE = -1.0
 BY_MOUSE = "mouse"
 """The "by" of an event that labelling by playing made."""
+BY_PROPOSAL, BY_PLACING = "proposal", "proposal and click"
+"""That of a proposal accepted as it was, and of one that the user gave its place."""
 
 
 class Side(StrEnum):
@@ -45,6 +47,20 @@ class Event:
     @property
     def is_own_move(self) -> bool:
         return self.is_move and self.side is Side.OWN
+
+    @property
+    def was_proposed(self) -> bool:
+        """Whether Kibitz found it, so that it is no test of how well Kibitz finds moves."""
+        return self.extra.get("by") in (BY_PROPOSAL, BY_PLACING, BY_MOUSE)
+
+    @property
+    def is_placed_by_user(self) -> bool:
+        return self.is_own_move and bool(self.point_px) and self.extra.get("by") != BY_PROPOSAL
+
+    def placed_at(self, x: float, y: float) -> "Event":
+        """By the user, so that a place that was proposed now counts as theirs."""
+        by = {"by": BY_PLACING} if self.extra.get("by") == BY_PROPOSAL else {}
+        return replace(self, x=x, y=y, extra={**self.extra, **by})
 
     @property
     def point_px(self) -> Point | None:

@@ -111,6 +111,11 @@ class Grid:
         gx, gy = self.coordinates(grid_id)
         return (gx + 0.5) / self.columns, (gy + 0.5) / self.rows
 
+    def is_same_place(self, one_xy: Point, other_xy: Point) -> bool:
+        """Return whether two points of the board are within half a cell of each other."""
+        across, down = (abs(a - b) for a, b in zip(one_xy, other_xy, strict=True))
+        return bool(across * self.columns <= 0.5 and down * self.rows <= 0.5)
+
     def distance(self, one: int, other: int) -> int:
         """In king's moves."""
         (x1, y1), (x2, y2) = self.coordinates(one), self.coordinates(other)

@@ -13,6 +13,8 @@ UNKNOWN_ACTION = "__UNKNOWN__"
 LIKELY = 0.5
 """Below this confidence, a proposal is only a possible miss, and is offered last."""
 SAME_TIME_S, SAME_PLACE = 0.7, 0.12
+AT_ONCE_S = 0.15
+"""With no place to go by, two cards that are played further apart than this are two moves."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ def not_among(
         if not event.is_move:
             return False
         if not (event.point_px and found.point_px):
-            return event.side is found.side
+            is_at_once = abs(event.t - found.t) < AT_ONCE_S
+            return event.side is found.side and (is_at_once or event.action_id == found.action_id)
         near = math.dist(board.to_unit(event.point_px), board.to_unit(found.point_px)) < SAME_PLACE
         return near or (event.side, event.action_id) == (found.side, found.action_id)
 

@@ -1,11 +1,12 @@
-"""A labelled video as training and scoring read it: through a cache of decoded crops."""
+"""A video as training, proposals, scans and analyses read it: through a cache of decoded crops."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from kibitz.core.media import state
 from kibitz.core.media.frame_index import ROUNDING_S, FrameIndex
 from kibitz.core.media.frame_store import FrameStore
 from kibitz.core.media.state import State, View
-from kibitz.core.media.video import Video
+from kibitz.core.media.video import Video, fingerprint
 from kibitz.core.progress import CancelledError, Progress
 from kibitz.core.project.cache import cache_path
 from kibitz.core.project.coverage import Span, within
@@ -29,7 +30,10 @@ from kibitz.models.workflows.relink import locate
 
 THUMB_PX = 64
 AFTER_MOVE_S = 4.0
-CHUNK_TICKS = 1500
+CHUNK_TICKS, STEP_TICKS = 1500, 150
+"""How many ticks' small crops are in memory at once, and how many boards."""
+MAX_BOARDS = 24_000
+"""What one job keeps in the cache: 4.7 GB, or 80 minutes of ticks."""
 MAX_DECODERS = 4
 CACHE_VERSION = 1
 
@@ -63,6 +67,14 @@ class CachedRecording:
         )
 
     @classmethod
+    def showing(cls, project: Project, video: Video, regions: Regions) -> "CachedRecording":
+        """For a video that need not be in the project. It has no labels."""
+        path = video.path
+        return cls(
+            project.folder, path.stem, path, fingerprint(path), regions, (), (), (), video.rate
+        )
+
+    @classmethod
     def if_present(cls, project: Project, recording: Recording) -> "CachedRecording | None":
         """A missing video disables only itself."""
         return cls.of(project, recording) if locate(project, recording) else None
@@ -89,8 +101,18 @@ class CachedRecording:
     def ticks_s(self) -> Floats:
         """The lattice, wherever play is covered or a move is near."""
         near = [(t - MAX_HOLD_S, t + AFTER_MOVE_S) for t in self.releases_s]
-        ticks = state.tick_times(self.index.duration_s)
-        return ticks[within(ticks, [*near, *self.covered])]
+        return self.all_ticks_s[within(self.all_ticks_s, [*near, *self.covered])]
+
+    @cached_property
+    def all_ticks_s(self) -> Floats:
+        return state.tick_times(self.index.duration_s)
+
+    def release_times(self, ticks: Ints) -> Floats:
+        """Return when moves were made that first show at these of `all_ticks_s`: midway through
+        the frames since the tick before."""
+        before, now = self.index.frames_at(self.all_ticks_s[[(ticks - 1).clip(0), ticks]])
+        times_s = self.index.times_s
+        return np.asarray(((times_s[np.minimum(before + 1, now)] + times_s[now]) / 2).round(3))
 
     def board_xy(self, move: Event) -> Point | None:
         """None for a move with no place, or one outside the board."""
@@ -103,7 +125,7 @@ class CachedRecording:
             yield self.ticks_s[start : start + CHUNK_TICKS]
 
     def crops(self, part: str, times_s: Floats) -> Pixels | None:
-        """The "thumb", "slots" or "gauge" of fetched times; None if it is not marked."""
+        """The "board", "thumb", "slots" or "gauge" of fetched times; None if it is not marked."""
         store = self.stores.get(part)
         return None if store is None else store.read(*self.index.frames_at(times_s).tolist())
 
@@ -119,6 +141,31 @@ class CachedRecording:
         now, past = self.loader(t)()
         return State(t, View(now), View(past))
 
+    def states(self, times_s: Floats) -> Iterator[State]:
+        """Yield the states at times in order. What must be decoded for them joins the cache."""
+        done = 0
+        try:
+            with closing(self._fetching(times_s if self.fits else times_s[:0])) as fetched:
+                for some_s in fetched:
+                    for t in some_s.tolist():
+                        yield State(t, *self.views(np.array([t, state.past_times(np.array(t))])))
+                        done += 1
+        except OSError:
+            pass  # the disk is full or read-only; the video itself still serves
+        if done < len(times_s):
+            with self.open() as video:
+                yield from state.states_at(video, self.regions, times_s[done:])
+
+    def views(self, times_s: Floats) -> list[View]:
+        """Of times that `fetch_ticks` has fetched."""
+        parts = (self.crops(part, times_s) for part in ("board", "slots", "gauge"))
+        return list(map(View, *([None] * len(times_s) if p is None else p for p in parts)))
+
+    @property
+    def fits(self) -> bool:
+        """Whether the boards of all its ticks can be in the cache at once."""
+        return len(self.all_ticks_s) <= MAX_BOARDS
+
     @cached_property
     def stores(self) -> dict[str, FrameStore]:
         regions = self.regions
@@ -129,29 +176,74 @@ class CachedRecording:
             "gauge": (regions.gauge, (*state.GAUGE_SIZE[::-1], 3)),
         }
         key = CACHE_VERSION, self.fingerprint
-        return {
-            part: FrameStore(cache_path(self.project_folder, part, *key, rect, shape), shape)
-            for part, (rect, shape) in shapes.items()
-            if rect
-        }
-
-    def fetch(self, states_s: Floats, threads: int, progress: Callable[[float], None]) -> None:
-        """Decode what the cache lacks: these states' boards, and small crops of every tick."""
-        boards = set(self._state_frames(states_s).tolist())
-        small = set(self.index.frames_at(self.ticks_s).tolist())
-        if len(self.stores["board"]) > 2 * len(boards) + 200:
-            self.stores["board"].clear()  # mostly left from other labels or another lead
-        missing = {
-            part: {
-                number for number in (boards if part == "board" else small) if number not in store
+        with _OPENING:
+            stores = {
+                part: _store(cache_path(self.project_folder, part, *key, rect, shape), shape)
+                for part, (rect, shape) in shapes.items()
+                if rect
             }
-            for part, store in self.stores.items()
-        }
-        if not (wanted := set().union(*missing.values())):
+        for store in stores.values():
+            store.refresh()
+        return stores
+
+    def fetch(self, states_s: Floats, progress: Callable[[float], None], threads: int = 0) -> None:
+        """Decode what the cache lacks: these states' boards, and small crops of `ticks_s`."""
+        self._make_room(boards := self._state_frames(states_s))
+        self._decode_all(boards, self.index.frames_at(self.ticks_s), threads, progress)
+
+    def fetch_ticks(
+        self, ticks_s: Floats, progress: Callable[[float], None], threads: int = 0
+    ) -> None:
+        """Decode what the cache lacks of every crop at these times."""
+        self._make_room(numbers := self.index.frames_at(ticks_s))
+        self._decode_all(numbers, numbers, threads, progress)
+
+    def _make_room(self, boards: Ints) -> None:
+        store = self.stores["board"]
+        if (
+            len(store) + sum(number not in store for number in set(boards.tolist()))
+            > 1.2 * MAX_BOARDS
+        ):
+            store.clear()
+
+    def _fetching(self, times_s: Floats) -> Generator[Floats, None, None]:
+        """Yield the times in pieces, each once it is fetched, while the next is decoded."""
+        pieces = [times_s[n : n + STEP_TICKS // 5] for n in range(0, len(times_s), STEP_TICKS // 5)]
+        with self.open() as video, ThreadPoolExecutor(1, "reading") as reader:
+
+            def fetched(some_s: Floats) -> Floats:
+                numbers = set(self._state_frames(some_s).tolist())
+                self._decode(video, numbers, numbers, lambda: None)
+                return some_s
+
+            coming = [reader.submit(fetched, each) for each in pieces[:1]]
+            for number in range(1, len(pieces) + 1):
+                ready = coming.pop().result()
+                coming += [reader.submit(fetched, each) for each in pieces[number : number + 1]]
+                yield ready
+
+    def _decode_all(
+        self, boards: Ints, small: Ints, threads: int, progress: Callable[[float], None]
+    ) -> None:
+        every = np.union1d(boards, small).tolist()
+        wanted = set(boards.tolist()), set(small.tolist())
+        if not any(self._missing(*wanted).values()):
             return
         with self.open(threads) as video:
-            for done, (number, frame) in enumerate(video.frames(wanted)):
-                progress(done / len(wanted))
+            for start in range(0, len(every), STEP_TICKS):
+                some = set(every[start : start + STEP_TICKS])
+                report = partial(progress, start / len(every))
+                report()
+                self._decode(video, some & wanted[0], some & wanted[1], report)
+
+    def _decode(
+        self, video: Video, boards: set[int], small: set[int], on_frame: Callable[[], None]
+    ) -> None:
+        """Jobs take turns at one recording, so that none decodes what another just has."""
+        with _turn_at(self.stores["board"].path):
+            missing = self._missing(boards, small)
+            for number, frame in video.frames(set().union(*missing.values())):
+                on_frame()
                 view = state.view_of(frame, self.regions)
                 crops = {"board": view.board, "slots": view.slots, "gauge": view.gauge}
                 crops["thumb"] = state.shrink(view.board, (THUMB_PX, THUMB_PX))
@@ -159,12 +251,35 @@ class CachedRecording:
                     if crop is not None and number in missing[part]:
                         self.stores[part].add(number, crop)
 
+    def _missing(self, boards: set[int], small: set[int]) -> dict[str, set[int]]:
+        return {
+            part: {
+                number for number in (boards if part == "board" else small) if number not in store
+            }
+            for part, store in self.stores.items()
+        }
+
     def _state_frames(self, times_s: Floats) -> Ints:
         return self.index.frames_at(np.concatenate([times_s, state.past_times(times_s)]))
 
 
-def fetch_all(states_s: dict[CachedRecording, Floats], progress: Progress) -> None:
-    """Several videos at once, since that keeps the cores busier than one threaded codec does."""
+_OPENING = threading.Lock()
+_store = lru_cache(maxsize=1000)(FrameStore)
+"""Jobs share each store, since opening one reads it all to check it."""
+
+
+@lru_cache(maxsize=1000)
+def _turn_at(_: Path) -> threading.Lock:
+    return threading.Lock()
+
+
+def fetch_all(
+    states_s: dict[CachedRecording, Floats], progress: Progress, *, every_crop: bool = False
+) -> None:
+    """`fetch` for each, or with `every_crop`, `fetch_ticks`.
+
+    Several videos at once keep the cores busier than one threaded codec does.
+    """
     cores = os.cpu_count() or 1
     workers = max(min(cores, len(states_s), MAX_DECODERS), 1)
     done = dict.fromkeys(states_s, 0.0)
@@ -178,7 +293,8 @@ def fetch_all(states_s: dict[CachedRecording, Floats], progress: Progress) -> No
             progress("Reading frames", sum(done.values()) / len(done))
 
         report(0)
-        recording.fetch(states_s[recording], max(cores // workers, 1), report)
+        read = recording.fetch_ticks if every_crop else recording.fetch
+        read(states_s[recording], report, max(cores // workers, 1))
         report(1)
 
     with ThreadPoolExecutor(workers) as pool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.media.frame_index import FrameIndex
 from kibitz.core.media.state import tick_times, view_of
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, silent
@@ -23,9 +24,9 @@ MAX_EXAMPLES = 150
 class MatchFinder:
     """For a pass over the video that also serves something else. Show it the frames `numbers`."""
 
-    def __init__(self, video: Video) -> None:
-        self._duration_s, self._times_s = video.duration_s, tick_times(video.duration_s, EVERY_S)
-        self.numbers = video.index.frames_at(self._times_s)
+    def __init__(self, index: FrameIndex) -> None:
+        self._duration_s, self._times_s = index.duration_s, tick_times(index.duration_s, EVERY_S)
+        self.numbers = index.frames_at(self._times_s)
         self._descriptors: dict[int, Floats | None] = dict.fromkeys(self.numbers.tolist())
 
     def see(self, number: int, board: Pixels) -> None:
@@ -41,7 +42,7 @@ class MatchFinder:
 def find_matches(
     video: Video, regions: Regions, events: Sequence[Event], progress: Progress = silent
 ) -> list[Span]:
-    finder = MatchFinder(video)
+    finder = MatchFinder(video.index)
     for number, frame in video.frames(finder.numbers):
         progress("Finding matches", number / len(video))
         finder.see(number, view_of(frame, regions).board)

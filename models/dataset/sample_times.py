@@ -11,7 +11,7 @@ from kibitz.core.media.state import TICK_S, ticks_at
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Side
 from kibitz.models.dataset.board_cues import BoardCues
-from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording
 from kibitz.models.dataset.hands import action_numbers, cues_for, tracked
 from kibitz.models.dataset.move_states import TouchTrack
 from kibitz.models.hand.reader import HandReader
@@ -24,8 +24,6 @@ UNSURE_S = 1.1
 moves it is less: `UNSURE_SHARE` of the time since the move before."""
 UNSURE_SHARE = 0.6
 BEFORE_RELEASE_S = 0.1
-MAX_BOARDS = 24_000
-"""What one training keeps in the cache: 4.7 GB."""
 WAITS_A_MOVE, ENOUGH_WAITS = (3.0, 8.0), 2000
 """Each move has a number of NOOPs in this range: with few moves, more."""
 
@@ -121,7 +119,10 @@ class SampleTimes:
         times_s = ((self._chosen_s + shifts_s)[:, None] + plan.offsets_s).clip(0)
         is_late = (self.states_s > last_s) & is_fresh(self.states_s - self._chosen_s)
         times_s[:, -1] = np.where(is_late, self.states_s, times_s[:, -1])
-        return np.asarray(times_s)
+        # On the lattice, whose frames the cache has.
+        nearest_s = (times_s / TICK_S).round() * TICK_S
+        is_past = nearest_s > np.maximum(latest_s[:, None], times_s) + 1e-6
+        return np.asarray((nearest_s - TICK_S * is_past).round(6))
 
     def waits_s(self, plan: SamplingPlan) -> Floats:
         """Return labelled NOOPs, and idle ticks in a fixed random order, which suits the cache."""
@@ -137,14 +138,12 @@ class SampleTimes:
         taken = recording.index.frames_at(self.move_states_s(plan))
         return waits_s[~np.isin(recording.index.frames_at(waits_s), taken)]
 
-    def boards_s(self, plan: SamplingPlan) -> Floats:
-        """Return the times of all the boards that training learns from or is scored on."""
-        kept = slice(None, None, plan.every_nth_move)
-        boards, samples_s = (
-            self.touches.boards,
-            np.append(self.move_states_s(plan)[kept], self.waits_s(plan)),
-        )
-        return np.append(boards.board_times(self.states_s[kept]), boards.untouched_times(samples_s))
+    def boards_s(self, plan: SamplingPlan, scored: Sequence[Span] = ()) -> Floats:
+        """Return the times of the boards that training learns from, and of the `scored` moves."""
+        kept, boards = slice(None, None, plan.every_nth_move), self.touches.boards
+        samples_s = np.append(self.move_states_s(plan)[kept], self.waits_s(plan))
+        states_s = self.states_s[kept][within(self.recording.releases_s[kept], scored)]
+        return np.append(boards.untouched_times(samples_s), boards.board_times(states_s))
 
     @cached_property
     def _pickups_s(self) -> Floats:

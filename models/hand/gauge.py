@@ -10,6 +10,7 @@ MIN_DROP = 1.0
 """In levels of 255, averaged over the gauge."""
 CHANGED, SPENT = 50, 0.04
 """A move changes more than this share of the gauge, by more than so many levels of 255."""
+FADED = 0.1
 MIN_BAR_FIT = 0.5
 """The share of a gauge's changes that filling from one end must explain."""
 ROUND_A_MOVE_S = np.array([[-0.3], [1.0]])
@@ -30,15 +31,35 @@ class GaugeReader:
         changed = np.abs(after.astype(np.int16) - before).max(axis=3) > CHANGED
         return np.asarray((changed & (self.fullness(before) > 0.75)).mean(axis=(1, 2)) > SPENT)
 
+    def spends(self, gauges: Pixels) -> Floats:
+        """Return the share of the gauge that each of these ticks in a row has spent.
+
+        What is spent may flash before it empties, so only pixels of the usual full colour count.
+        So does the dim part that is still filling, which is all that a cheap card may take.
+        """
+        shades = gauges @ self.weights[:3] + self.weights[3]
+        before, after = gauges[:-1].astype(np.int16), gauges[1:]
+        was_full = np.abs(before - np.median(gauges[shades > 0.6], axis=0)).max(axis=3) < CHANGED
+        lost = was_full & (np.abs(after - before).max(axis=3) > CHANGED)
+        faded = (shades[:-1] < 0.4) & (np.diff(shades, axis=0) < -FADED)
+        return np.append(0, (lost + faded / 2).mean(axis=(1, 2)))
+
     def fullness(self, gauges: Pixels) -> Floats:
         return np.asarray(np.clip(2 * (gauges @ self.weights[:3] + self.weights[3]) - 0.5, 0, 1))
 
 
-def learn_gauge(before: Pixels, after: Pixels) -> GaugeReader | None:
-    """Learn from the gauge round each move. Return None unless it is a bar that moves spend."""
+def learn_gauge(before: Pixels, after: Pixels, every: Pixels | None = None) -> GaugeReader | None:
+    """Learn from the gauge round each move. Return None unless it is a bar that moves spend.
+
+    Where the moves are few, `every` tick's gauge shows its range better than they do.
+    """
     if not len(before):
         return None
-    both = np.concatenate([before, after])
+    both = (
+        np.concatenate([before, after])
+        if every is None
+        else np.concatenate([before, after, every[::10]])
+    )
     drop = before.mean(axis=(0, 1, 2)) - after.mean(axis=(0, 1, 2))
     empty, full = np.percentile(both @ drop, [5, 95])
     if np.linalg.norm(drop) < MIN_DROP or full <= empty:

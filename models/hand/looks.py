@@ -30,6 +30,8 @@ GREY_WEIGHTS = np.array([(1 / 3, 1 / 3, 1 / 3), (0.299, 0.587, 0.114)], np.float
 """The two usual ways of greying a card out."""
 SAME_LOOK, SAME_CARD = 0.8, 0.6
 """The likeness of two pictures of one look, and of one card however it is greyed or dimmed."""
+ANOTHER_CARD = 0.45
+"""The likeness under which no dimming, wipe or pose explains a difference."""
 SAME_UNNAMED = 0.86
 """The likeness that a match needs where any picture may be a card that was never seen."""
 FLAT_CONTRAST = 10.0

@@ -22,7 +22,6 @@ from kibitz.core.media.recorder import Recorder
 from kibitz.core.media.screen import Shot
 from kibitz.core.project import edits
 from kibitz.core.project.coverage import Span
-from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.models.policy.advice import Advice
@@ -31,18 +30,25 @@ from kibitz.models.workflows.shown import LASTS_S, shown_line, shown_path
 
 TAKES = ".takes"
 
+Click = tuple[float, float, float]
+"""The time of a release over the board, and its place in pixels."""
+
 
 @dataclass(frozen=True)
 class _Slate:
     regions: Regions | None
     events: tuple[str, ...] = ()
-    """As lines of JSONL."""
+    """As lines of JSONL. A take in format 1 has these, and no clicks."""
+    clicks: tuple[Click, ...] | None = None
+    """None unless the player asked for labels."""
     uncovered: tuple[Span, ...] = ()
-    format: int = 1
+    format: int = 2
 
 
 class Take:
-    def __init__(self, project: Project, first: Shot, regions: Regions | None) -> None:
+    def __init__(
+        self, project: Project, first: Shot, regions: Regions | None, *, label: bool = False
+    ) -> None:
         self.began_at_s, self.size = first.at_s, (first.pixels.shape[1], first.pixels.shape[0])
         name = f"live-{datetime.now():%Y-%m-%d-%H%M%S}-{os.urandom(2).hex()}"
         video = inside(project.folder, "videos", f"{name}.mkv")
@@ -52,7 +58,7 @@ class Take:
             path.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opened:
             opened.enter_context(locked(project.folder, f"{TAKES}/{name}.lock"))
-            self._save(_Slate(regions))
+            self._save(_Slate(regions, clicks=() if label else None))
             self._recorder = Recorder(video, self.size)
             opened.callback(self._recorder.close)
             self._opened = opened.pop_all()
@@ -60,15 +66,15 @@ class Take:
         self._noted_at_s = 0.0
 
     @property
-    def labels(self) -> int:
-        return len(self._slate.events)
+    def clicks(self) -> int | None:
+        return None if self._slate.clicks is None else len(self._slate.clicks)
 
     def add_frame(self, shot: Shot) -> bool:
         """Whether it was taken."""
         return self._recorder.offer(round(shot.at_s - self.began_at_s, 3), shot.pixels)
 
-    def add_event(self, event: Event) -> None:
-        self._save(replace(self._slate, events=(*self._slate.events, event.line)))
+    def add_click(self, click: Click) -> None:
+        self._save(replace(self._slate, clicks=(*(self._slate.clicks or ()), click)))
 
     def uncover(self, span: Span) -> None:
         self._save(replace(self._slate, uncovered=(*self._slate.uncovered, span)))
@@ -95,6 +101,9 @@ class FinishedTake:
     arrival: Arrival
     regions: Regions | None
     uncovered: tuple[Span, ...]
+    clicks: tuple[Click, ...] | None = None
+    """Those that `clicks.labelled` has still to turn into labels."""
+    summary: str = ""
 
     def add_to(self, project: Project) -> Project:
         """An edit. Call `forget` once it is saved."""
@@ -118,7 +127,7 @@ def finished_takes(
     for path in sorted(inside(project.folder, TAKES).glob("*.json")):
         try:
             with locked(project.folder, f"{TAKES}/{path.stem}.lock"):
-                slate = read_typed(path, _Slate, 1)
+                slate = read_typed(path, _Slate, 2)
             if take := _finished(project, path, slate):
                 yield take
         except Timeout:
@@ -132,12 +141,16 @@ def _finished(project: Project, path: Path, slate: _Slate) -> FinishedTake | Non
     try:
         video = inspect_video(inside(project.folder, "videos", f"{path.stem}.mkv"))
     except (KibitzError, FileNotFoundError):
-        if events:
+        if events or slate.clicks:
             raise
         _forget(path)  # it ended before its first frame was written
         return None
     return FinishedTake(
-        path, replace(video, events=tuple(events), warnings=()), slate.regions, slate.uncovered
+        path,
+        replace(video, events=tuple(events), warnings=()),
+        slate.regions,
+        slate.uncovered,
+        slate.clicks,
     )
 
 

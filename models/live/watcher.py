@@ -13,7 +13,7 @@ from kibitz.core.project.geometry import Rect, Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal
 from kibitz.models.live.adviser import LiveAdviser
-from kibitz.models.live.scribe import Scribe
+from kibitz.models.live.clicks import ClickRecorder
 from kibitz.models.live.take import Take
 from kibitz.models.policy.advice import UNFAMILIAR, Advice
 from kibitz.models.policy.devices import use_threads
@@ -21,7 +21,7 @@ from kibitz.models.policy.devices import use_threads
 if TYPE_CHECKING:
     from kibitz.models.live.spotter import LiveSpotter
     from kibitz.models.runs.checkpoints import Run
-    from kibitz.models.workflows.spotter_lessons import Spotter
+    from kibitz.models.spotter.spotting import Spotter
 
 STATES_PER_S = 10.0
 RECORDED_PER_S = 30.0
@@ -53,7 +53,7 @@ class Sight:
     problem: str = ""
     """Why there is no advice."""
     recorded_s: float | None = None
-    labels: int | None = None
+    clicks: int | None = None
     t: float = 0.0
     """Since watching began."""
     proposals: tuple[Proposal, ...] = ()
@@ -75,7 +75,7 @@ class Watcher:
         self._spotter: LiveSpotter | None = None
         self._proposals: tuple[Proposal, ...] = ()
         self._take: Take | None = None
-        self._scribe: Scribe | None = None
+        self._clicks: ClickRecorder | None = None
         self._recording = ExitStack()
         self._taken_for: Plan | None = None
 
@@ -119,15 +119,14 @@ class Watcher:
             problem = f"no suggestions: {UNFAMILIAR}" if advice.is_silenced else ""
         if plan.record:
             try:
-                self._record(plan, shot, regions)
+                self._record(plan, shot)
                 if advise and self._take:
                     self._take.note_advice(shot.at_s, advice)
             except (KibitzError, OSError) as error:
                 self._end_take(describe(error))
         take = self._take
         recorded_s = shot.at_s - take.began_at_s if take else None
-        labels = take.labels if take and self._scribe else None
-        return Sight(shot, regions, advice, problem, recorded_s, labels)
+        return Sight(shot, regions, advice, problem, recorded_s, take.clicks if take else None)
 
     def _seconds_at(self, at_s: float) -> float:
         return round(at_s - self._began_at_s, 3)
@@ -151,12 +150,12 @@ class Watcher:
             self._adviser, self._advising = LiveAdviser(run.policy, rule), (run, rule)
         return self._adviser
 
-    def _record(self, plan: Plan, shot: Shot, regions: Regions | None) -> None:
+    def _record(self, plan: Plan, shot: Shot) -> None:
         if self._taken_for is None:
             self._taken_for = plan
             self._start_take(plan)
-        elif self._take and self._take.add_frame(shot) and self._scribe and regions:
-            self._scribe.follow(shot, regions, plan.run.policy if plan.run else None)
+        elif self._take and self._take.add_frame(shot) and self._clicks:
+            self._clicks.follow(shot)
 
     def _start_take(self, plan: Plan) -> None:
         mouse = None
@@ -167,19 +166,18 @@ class Watcher:
         regions, _ = regions_for(plan.project, shot)
         if mouse and not (regions and regions.hand):
             raise KibitzError("labelling by playing needs the board and the hand to be marked")
-        self._take = Take(plan.project, shot, regions)
+        self._take = Take(plan.project, shot, regions, label=plan.label)
         self._recording.callback(self._take.close)
         self._take.add_frame(shot)
         if mouse and regions:
-            self._scribe = Scribe(plan.project, self._take, mouse, regions)
-            self._recording.callback(self._scribe.finish)
+            self._clicks = ClickRecorder(self._take, mouse, regions)
 
     def _end_take(self, problem: str = "") -> None:
         try:
             self._recording.close()
         except (KibitzError, OSError) as error:
             problem = problem or describe(error)
-        ended, self._take, self._scribe = self._take, None, None
+        ended, self._take, self._clicks = self._take, None, None
         if ended or problem:
             self._on_take_ended(problem)
 

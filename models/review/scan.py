@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints
-from kibitz.core.media.state import SLOT_PX, states_at, tick_times, ticks_at
+from kibitz.core.media.state import SLOT_PX, tick_times, ticks_at
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
 from kibitz.core.project.coverage import within
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
+from kibitz.models.dataset.reading import states_in
 from kibitz.models.hand.cards import UNKNOWN
 from kibitz.models.hand.tracker import MEMORY_S, Hands, HandTracker
 from kibitz.models.policy.display import CANDIDATES, Offer, Offers, runs_of
@@ -131,7 +132,7 @@ def scan_recording(
                 starts_s = scan.times_s[[first for first, _ in runs_of(is_wanted)]]
                 is_seen = is_wanted | within(scan.times_s, [(t - MEMORY_S, t) for t in starts_s])
                 seen = policy.observer().observe_all(
-                    states_at(video, regions, scan.times_s[is_seen])
+                    states_in(project, video, regions, scan.times_s[is_seen])
                 )
                 predictions = policy.predict_all(compress(seen, is_wanted[is_seen]))
                 for done, (tick, prediction) in enumerate(zip(ticks, predictions, strict=True), 1):

@@ -1,77 +1,95 @@
-"""Training the spotter, with more and more attention to what it mistakes for a move."""
+"""Training a `Locator`, with more and more attention to what it mistakes for a move."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
-from kibitz.models.policy.devices import prefers_bfloat16
+from kibitz.core.arrays import Floats
 from kibitz.models.policy.stem import seeded
-from kibitz.models.policy.trainer import rate_share
-from kibitz.models.spotter.examples import NO_ACTION, Example, augmented
-from kibitz.models.spotter.network import STRIDE_PX, SpotterNetwork
+from kibitz.models.spotter.changes import CHANNELS, COLOUR_CHANNELS, SIDE_PX, SIZES
+from kibitz.models.spotter.examples import Example
+from kibitz.models.spotter.network import PLACES, STRIDE_PX, Locator, input_of
 
-STEPS = 1300
-MOVES, DISGUISED, ASIDE, OTHERS, STRANGERS = 20, 6, 6, 32, 8
-"""In a batch. The strangers are those of the others that are disguised."""
-LEARNING_RATE = 4e-3
+MOVES, OTHERS = 7, 6
+"""In a batch."""
+LEARNING_RATE = 6e-3
+SPREAD = 0.7
+"""Of a target, in places."""
+GAIN, CHANNEL_GAIN = 0.3, 0.2
+BUSIER_SHARE = 0.5
+"""Of the examples get another's goings-on laid over them."""
+COLOURLESS_SHARE = 0.35
+"""The colour of a change hangs on the arena's, and the next arena may be another."""
+MOVE_RADIUS_PX = 18
 
 
-def fit_spotter(
-    examples: Sequence[Example], action_count: int, progress: Callable[[float], None]
-) -> SpotterNetwork:
-    rng, cpu = np.random.default_rng(0), torch.device("cpu")
-    with seeded(0):
-        network = SpotterNetwork(action_count)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    moves = [each for each in examples if each.action != NO_ACTION]
-    others = [each for each in examples if each.action == NO_ACTION] or moves
-    actions = np.array([each.action for each in moves])
-    balance = np.bincount(actions)[actions] ** -0.5
-    weights = np.array([each.weight for each in others])
-    mistaken = np.full(len(others), 0.3)
-    placed = MOVES + DISGUISED
+def new_locator(seed: int = 0) -> Locator:
+    with seeded(seed):
+        return Locator()
 
-    for step in range(STEPS):
-        progress(done := step / STEPS)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * rate_share(done)
-        chances = weights * (mistaken + 0.01)
-        picked = rng.choice(len(others), OTHERS, p=chances / chances.sum())
-        batch = [
-            moves[n]
-            for n in rng.choice(len(moves), placed + ASIDE, p=balance / balance.sum()).tolist()
-        ]
-        batch += [others[n] for n in picked.tolist()]
-        patches, offsets = zip(
-            *(
-                augmented(
-                    each,
-                    rng,
-                    aside=placed <= n < placed + ASIDE,
-                    disguise=MOVES <= n < placed or n >= len(batch) - STRANGERS,
-                )
-                for n, each in enumerate(batch)
-            ),
-            strict=True,
+
+@torch.enable_grad()
+def fit_locator(
+    locator: Locator,
+    moves: Sequence[Example],
+    others: Sequence[Example],
+    steps: int,
+    progress: Callable[[float], None],
+) -> None:
+    """With no `others`, it learns only where a move is, given that there is one."""
+    rng, mistaken = np.random.default_rng(len(moves) + steps), np.ones(len(others))
+    optimiser = torch.optim.AdamW(locator.train().parameters(), weight_decay=0.1, fused=True)
+    for step in range(steps):
+        progress(step / steps)
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(
+            0.1 + step / 10, 1, 2 - 2 * step / steps
         )
-        sides = torch.tensor([each.sides for each in batch])
-        sides[placed : placed + ASIDE] *= 0
-        kinds = torch.tensor([each.action for each in batch[:MOVES]] + [action_count] * DISGUISED)
-        with torch.autocast("cpu", torch.bfloat16, enabled=prefers_bfloat16(cpu)):
-            seen_sides, seen_kinds, seen_offsets = (
-                each[..., 0, 0] for each in network(np.stack(patches))
-            )
-
-        known = sides.isfinite()
-        loss = 3 * functional.binary_cross_entropy_with_logits(seen_sides[known], sides[known])
-        loss = loss + functional.cross_entropy(seen_kinds[:placed], kinds)
-        true_offsets = torch.tensor(np.array(offsets[:placed]) / STRIDE_PX).float()
-        loss = loss + functional.smooth_l1_loss(seen_offsets[:placed], true_offsets, beta=0.2)
+        chances = (mistaken + 0.03) / (mistaken + 0.03).sum()
+        picked = rng.choice(len(others), OTHERS, p=chances) if others else np.zeros(0, int)
+        batch = [moves[n] for n in rng.integers(len(moves), size=MOVES).tolist()]
+        batch += [others[n] for n in picked.tolist()]
+        inputs, places = zip(
+            *(_augmented(each, others or moves, rng) for each in batch), strict=True
+        )
+        logits, is_known = locator(torch.stack(inputs)), np.array([e.is_known for e in batch])
+        targets = _targets(torch.tensor(np.array(places), dtype=torch.float32))
+        logs = functional.pad(logits.flatten(2), (0, 1), value=0 if others else -1e4).log_softmax(2)
+        is_scored = torch.from_numpy(is_known) & (bool(others) | (targets[..., -1] == 0))
         optimiser.zero_grad()
-        torch.autograd.backward(loss)
+        torch.autograd.backward(-(targets * logs).sum(dim=2)[is_scored].mean())
         optimiser.step()
-        alarm = (seen_sides.detach().sigmoid() * known).amax(dim=1)[-OTHERS:].numpy()
-        plain = picked[:-STRANGERS]
-        mistaken[plain] = np.maximum(alarm[:-STRANGERS], 0.6 * mistaken[plain])
-    return network.eval().requires_grad_(False)
+        alarms = ((1 - logs[..., -1].detach().exp()).numpy() * is_known).max(axis=1)[MOVES:]
+        mistaken[picked] = np.maximum(alarms, mistaken[picked] / 2)
+    locator.eval()
+
+
+def _targets(places: Tensor) -> Tensor:
+    """From `[B, sides, 2]` to a blob on the places, or all on "no move", which comes last."""
+    distances = (torch.arange(PLACES) + 0.5 - PLACES * places.nan_to_num()[..., None]).square()
+    blobs = -(distances[..., 1, :, None] + distances[..., 0, None, :]) / (2 * SPREAD**2)
+    is_move = places[..., :1].isfinite()
+    return torch.cat([blobs.flatten(2).softmax(dim=2) * is_move, ~is_move], dim=2)
+
+
+def _augmented(
+    example: Example, pool: Sequence[Example], rng: np.random.Generator
+) -> tuple[Tensor, Floats]:
+    changes, places = example.changes, example.places
+    if rng.random() < 0.5:
+        changes, places = changes[:, ::-1], places * (-1, 1) + (1, 0)
+    shift_px = rng.integers(-STRIDE_PX // 2, STRIDE_PX // 2, 2)
+    inputs = input_of(np.roll(changes, shift_px[::-1], axis=(0, 1)))
+    if rng.random() < BUSIER_SHARE:
+        other = pool[int(rng.integers(len(pool)))]
+        clutter, reach = input_of(other.changes), MOVE_RADIUS_PX
+        for x, y in (other.places[np.isfinite(other.places[:, 0])] * SIDE_PX).astype(int).tolist():
+            clutter[max(y - reach, 0) : y + reach, max(x - reach, 0) : x + reach] = 0
+        clutter = clutter.roll(rng.integers(SIDE_PX, size=2).tolist(), dims=(0, 1))
+        # The larger of two sizes, and the sum of two colours.
+        inputs += clutter - torch.minimum(inputs, clutter) * (torch.arange(CHANNELS) < SIZES)
+    gains = np.exp(rng.normal(0, GAIN) + rng.normal(0, CHANNEL_GAIN, CHANNELS))
+    gains[COLOUR_CHANNELS] *= rng.random() > COLOURLESS_SHARE
+    return inputs.mul_(torch.from_numpy(gains).float()), places + shift_px / SIDE_PX

@@ -1,53 +1,77 @@
-"""A small detector of what a move looks like just after its release.
+"""A small network that says where on the board a move has just been made, if anywhere."""
 
-It is trained on patches and, having no padding, run on whole boards with the same result.
-"""
-
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import cv2
 import numpy as np
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.project.events import Side
-from kibitz.models.policy.stem import Stem, normed, patches_of
+from kibitz.models.policy.devices import low_precision
+from kibitz.models.policy.stem import block, normed
+from kibitz.models.spotter.changes import CHANNELS, SIDE_PX, SIZES
 
-FIELD_PX, STRIDE_PX = 48, 8
-MARGIN_PX = (FIELD_PX - STRIDE_PX) // 2
-WIDTH = 64
+STRIDE_PX, WIDTH = 4, 24
+PLACES = SIDE_PX // STRIDE_PX
+NO_MOVE = 7.0
+"""The logit of there being no move, about the log of the number of places."""
+BATCH = 16
+CPU = torch.device("cpu")
+
+_LEVELS = np.arange(256, dtype=np.float32)
+_SCALES = np.stack(
+    [np.sqrt((_LEVELS / 64 - 0.1).clip(0))] * SIZES + [(_LEVELS - 128) / 48] * (CHANNELS - SIZES), 1
+)
 
 
-class Sightings(NamedTuple):
-    """At each of H × W places, `STRIDE_PX` apart."""
-
-    sides: Tensor
-    """`[B, sides, H, W]`: the logit that this side has just moved here."""
-    actions: Tensor
-    """`[B, actions + 1, H, W]`; the last is a move of an unknown kind."""
-    offsets: Tensor
-    """`[B, 2, H, W]`: from the place to the move, in strides."""
-
-
-class SpotterNetwork(nn.Module):
-    def __init__(self, action_count: int) -> None:
+class Locator(nn.Module):
+    def __init__(self) -> None:
         super().__init__()
-        self._sizes = [len(Side), action_count + 1, 2]
         self.layers = nn.Sequential(
-            normed(Stem(32)),
-            normed(nn.Conv2d(32, 40, 3, bias=False)),
-            nn.MaxPool2d(2),
-            normed(nn.Conv2d(40, WIDTH, 3, bias=False)),
-            normed(nn.Conv2d(WIDTH, WIDTH, 3, bias=False)),
-            nn.Conv2d(WIDTH, sum(self._sizes), 1),
+            normed(nn.Conv2d(CHANNELS, WIDTH, STRIDE_PX, STRIDE_PX, bias=False)),
+            block(WIDTH, WIDTH, 3),
+            block(WIDTH, WIDTH, 3),
+            nn.Conv2d(WIDTH, len(Side), 5, padding=2),
         )
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, frames: Pixels) -> Sightings:
-        """`[B, 2, side, side, 3]`: now and past."""
-        return Sightings(*self.layers(patches_of(frames)).float().split(self._sizes, dim=1))
+    def forward(self, inputs: Tensor) -> Tensor:
+        """From `[B, 128, 128, CHANNELS]` to `[B, sides, 32, 32]`: logits, beside 0 for no move."""
+        with low_precision(CPU):
+            logits: Tensor = self.layers(inputs.permute(0, 3, 1, 2))
+        return logits.float() - NO_MOVE
+
+    def read(self, changes: Iterable[Pixels]) -> Iterator[Tensor]:
+        """Yield the logits for each of `changes_of`."""
+        remaining = iter(changes)
+        while batch := list(islice(remaining, BATCH)):
+            with torch.no_grad():
+                logits = self.eval()(torch.stack([input_of(each) for each in batch]))
+            yield from logits
 
 
-def padded(frames: Pixels, margin_px: int = MARGIN_PX) -> Pixels:
-    """So that a move at the board's edge can be in the middle of a patch."""
-    margins = margin_px, margin_px, margin_px, margin_px
-    return np.stack([cv2.copyMakeBorder(each, *margins, cv2.BORDER_REPLICATE) for each in frames])
+def input_of(changes: Pixels) -> Tensor:
+    """Faint changes, which are the codec's, become nothing, and strong ones count for less."""
+    return torch.from_numpy(cv2.LUT(changes, _SCALES[:, None]))
+
+
+def nearby(logits: Tensor) -> Tensor:
+    """Return the logit of a move at each place or next to it. The last two axes are places."""
+    top = logits.amax(dim=(-2, -1), keepdim=True)
+    return (9 * functional.avg_pool2d((logits - top).exp(), 3, 1, 1) + 1e-20).log() + top
+
+
+def centre_at(logits: Tensor, row: int, column: int) -> tuple[float, float]:
+    """Return the `board_xy` of the centre of mass round one of `[32, 32]` places."""
+    top, left = max(row - 1, 0), max(column - 1, 0)
+    near = logits[top : row + 2, left : column + 2]
+    shares = near.flatten().softmax(dim=0).view_as(near).numpy()
+    x, y = (
+        (first + 0.5 + each @ np.arange(len(each))) / PLACES
+        for first, each in ((left, shares.sum(axis=0)), (top, shares.sum(axis=1)))
+    )
+    return float(x), float(y)

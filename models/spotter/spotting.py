@@ -1,77 +1,100 @@
-"""Finding moves in a stream of states."""
+"""Finding moves on the board alone, in a stream of ticks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
-from kibitz.core.arrays import Floats
-from kibitz.core.media.state import BOARD_PX, PAST_S, State
-from kibitz.models.policy.devices import prefers_bfloat16
-from kibitz.models.spotter.network import STRIDE_PX, SpotterNetwork, padded
+from kibitz.core.arrays import Ints, Pixels
+from kibitz.core.project.events import Event, Side
+from kibitz.core.project.geometry import Point, Rect
+from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal
+from kibitz.models.policy.checkpoint import prefixed, under
+from kibitz.models.spotter.calibration import Calibration
+from kibitz.models.spotter.examples import SIDES
+from kibitz.models.spotter.fitting import new_locator
+from kibitz.models.spotter.naming import Namer, crop_at
+from kibitz.models.spotter.network import Locator, centre_at, nearby
+from kibitz.models.spotter.trust import Trust
 
-BATCH = 8
-FAINTEST = 0.1
-SAME_PLACE, SAME_TIME_S = 0.06, 0.5
-MAX_PEAKS = 4
+FAINTEST = -3.0
+SAME_PLACE, SAME_TICKS = 0.11, 4
+MAX_PEAKS = 3
+"""A side makes no more moves at once. More peaks than this, all sure, are a cut to a menu."""
 
 
 class Peak(NamedTuple):
-    t: float
-    side: int
-    chance: float
-    board_xy: Floats
-    action_logits: Floats
+    tick: int
+    side: Side
+    logit: float
+    board_xy: Point
+
+    def is_near(self, other: "Peak") -> bool:
+        apart = np.abs(np.subtract(self.board_xy, other.board_xy)).max()
+        return bool(abs(self.tick - other.tick) <= SAME_TICKS and apart <= SAME_PLACE)
 
 
 @dataclass(frozen=True, eq=False)
-class Spotted:
-    t: float
-    side: int
-    confidence: float
-    board_xy: tuple[float, float]
-    action_logits: Floats
-    """The last is for a move of an unknown kind."""
+class Spotter:
+    locator: Locator
+    namer: Namer
+    action_ids: tuple[str, ...]
+    sides: tuple[Side, ...]
+    calibration: Calibration
+    trust: Trust
+
+    def proposal(self, peak: Peak, t: float, boards: Sequence[Pixels], board: Rect) -> Proposal:
+        """`boards` are those at `naming.OFFSETS` from the peak."""
+        action = self.namer.action_of(crop_at(boards, peak.board_xy))
+        x, y = (round(value, 1) for value in board.to_pixels(peak.board_xy))
+        event = Event(round(t, 3), (*self.action_ids, UNKNOWN_ACTION)[action], x, y, peak.side)
+        return Proposal(event, round(self.calibration.chance(peak.logit), 3))
+
+    def arrays(self) -> dict[str, Any]:
+        weights = prefixed("locator", self.locator.state_dict())
+        weights |= prefixed("namer", self.namer.state_dict())
+        named = {name: each.numpy() for name, each in weights.items()}
+        return named | {"calibration": self.calibration, "trust": self.trust}
+
+    @classmethod
+    def from_arrays(
+        cls, action_ids: tuple[str, ...], sides: tuple[Side, ...], **arrays: Any
+    ) -> "Spotter":
+        tensors = {name: torch.from_numpy(each) for name, each in arrays.items()}
+        locator, namer = new_locator(), Namer(len(action_ids))
+        locator.load_state_dict(under("locator", tensors))
+        namer.load_state_dict(under("namer", tensors))
+        calibration, trust = (arrays[name].tolist() for name in ("calibration", "trust"))
+        return cls(locator, namer, action_ids, sides, Calibration(*calibration), Trust(*trust))
 
 
-def peaks_in(network: SpotterNetwork, states: Iterable[State], sides: list[int]) -> Iterator[Peak]:
-    remaining, bfloat16 = iter(states), prefers_bfloat16(torch.device("cpu"))
-    while batch := list(islice(remaining, BATCH)):
-        frames = np.stack([padded(np.stack([s.now.board, s.past.board])) for s in batch])
-        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
-            seen = network(frames)
-        logits = seen.sides[:, sides]
-        is_peak = (logits == functional.max_pool2d(logits, 3, 1, 1)) & (logits.sigmoid() > FAINTEST)
-        # A cut to a menu changes everything at once, and is no move.
-        is_peak &= is_peak.sum(dim=(2, 3), keepdim=True) <= MAX_PEAKS
-        for number, side, row, column in is_peak.nonzero().tolist():
-            place = np.array([column, row]) + 0.5 + seen.offsets[number, :, row, column].numpy()
-            chance = float(logits[number, side, row, column].sigmoid())
-            actions = seen.actions[number, :, row, column].log_softmax(dim=0).numpy()
-            yield Peak(batch[number].t, sides[side], chance, place * STRIDE_PX / BOARD_PX, actions)
+def peaks_at(tick: int, logits: Tensor, sides: Iterable[Side]) -> list[Peak]:
+    """From one tick's `[sides, 32, 32]`."""
+    found = []
+    for side in sides:
+        own = logits[SIDES.index(side)]
+        if own.max() > FAINTEST - 2.2:  # or not even nine places together are enough
+            near = nearby(own[None])
+            is_peak = (near == functional.max_pool2d(near, 5, 1, 2)) & (near > FAINTEST)
+            peaks = [
+                Peak(tick, side, float(near[0, row, column]), centre_at(own, row, column))
+                for row, column in is_peak[0].nonzero().tolist()
+            ]
+            if sum(each.logit > 0 for each in peaks) <= MAX_PEAKS:
+                found += sorted(peaks, key=lambda each: -each.logit)[:MAX_PEAKS]
+    return found
 
 
-def moves_from(peaks: list[Peak]) -> list[Spotted]:
-    """A move shows in each state whose past is from before it: two ticks running, as a rule."""
-    free = np.ones(len(peaks), bool)
-    times_s, sides, chances = (np.array([peak[n] for peak in peaks]) for n in range(3))
-    places = np.array([peak.board_xy for peak in peaks]).reshape(-1, 2)
-    moves = []
-    for best in np.argsort(-chances).tolist():
-        if not free[best]:
-            continue
-        near = free & (sides == sides[best]) & (np.abs(times_s - times_s[best]) <= SAME_TIME_S)
-        near &= np.abs(places - places[best]).max(axis=1) <= SAME_PLACE
-        free &= ~near
-        weights = chances[near] ** 2 / (chances[near] ** 2).sum()
-        by_tick = sorted(chances[near & (times_s == t)].max() for t in np.unique(times_s[near]))
-        x, y = np.clip(weights @ places[near], 0, 1).tolist()
-        logits = weights @ np.array([peaks[n].action_logits for n in np.flatnonzero(near).tolist()])
-        t = max(float(weights @ times_s[near]) - PAST_S * 3 / 8, 0)
-        confidence = float(0.55 * by_tick[-1] + 0.45 * sum(by_tick[-2:-1]))
-        moves.append(Spotted(t, int(sides[best]), confidence, (x, y), logits))
-    return sorted(moves, key=lambda move: move.t)
+def strongest(peaks: Sequence[Peak]) -> list[Peak]:
+    """Return, in order of time, those with no stronger one near them, of either side."""
+    ticks = np.array([each.tick for each in peaks])
+    bounds: Ints = np.searchsorted(ticks, [ticks - SAME_TICKS, ticks + SAME_TICKS + 1]).T
+    return [
+        peak
+        for peak, (first, end) in zip(peaks, bounds.tolist(), strict=True)
+        if peak is max(filter(peak.is_near, peaks[first:end]), key=lambda each: each.logit)
+    ]

@@ -9,7 +9,7 @@ import numpy as np
 from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.errors import KibitzError
 from kibitz.core.media.foreground import background_of
-from kibitz.core.media.state import GAUGE_SIZE, tick_times, view_of
+from kibitz.core.media.state import GAUGE_SIZE, tick_times
 from kibitz.core.progress import Progress, part_of
 from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.coverage import within
@@ -118,16 +118,15 @@ def _cached_glance(footage: CachedRecording, report: Callable[[float], None]) ->
 
 
 def _glance(footage: CachedRecording, report: Callable[[float], None]) -> Glance:
-    with footage.open() as video:
-        times_s = tick_times(video.duration_s, board.EVERY_S)
-        numbers, thumbs, gauges = video.index.frames_at(times_s), {}, {}
-        finder = MatchFinder(video)
-        for number, frame in video.frames([*numbers, *finder.numbers]):
-            report(number / len(video))
-            view = view_of(frame, footage.regions)
-            finder.see(number, view.board)
-            thumbs[number] = board.thumb_of(view)
-            gauges[number] = NO_GAUGE if view.gauge is None else view.gauge
+    times_s = tick_times(footage.index.duration_s, board.EVERY_S)
+    numbers, thumbs, gauges = footage.index.frames_at(times_s), {}, {}
+    finder = MatchFinder(footage.index)
+    for state in footage.states(footage.all_ticks_s):
+        report(state.t / max(footage.index.duration_s, 1))
+        finder.see(number := int(footage.index.frames_at(np.array(state.t))), state.now.board)
+        if number in numbers:
+            thumbs[number] = board.thumb_of(state.now)
+            gauges[number] = NO_GAUGE if state.now.gauge is None else state.now.gauge
     spans = footage.matches or finder.matches(footage.events)
     matches = [rows for span in spans if (rows := np.flatnonzero(within(times_s, [span]))).size]
     matches, zones = matches or [np.arange(len(times_s))], []

@@ -7,12 +7,13 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
-from kibitz.core.media.state import states_at, tick_times
+from kibitz.core.media.state import tick_times
 from kibitz.core.media.video import Video
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
+from kibitz.models.dataset.reading import states_in
 from kibitz.models.dataset.unlike import unlike_warning
 from kibitz.models.hand.tracker import BLIND_S
 from kibitz.models.policy.advice import UNFAMILIAR, Advice
@@ -55,7 +56,7 @@ def advise(
     replayed_s = ticks_s[within(ticks_s, [(t - REPLAY_S, t + 1e-9) for t in times_s])]
     all_s = np.union1d(replayed_s, times_s)
     is_tick = np.isin(all_s, ticks_s).tolist()
-    seen = run.policy.observer().observe_all(states_at(video, regions, all_s), is_tick)
+    seen = run.policy.observer().observe_all(states_in(project, video, regions, all_s), is_tick)
 
     rule, wanted_s = run.info.display_rule(project.settings), times_s.tolist()
     last_asked = {t: number for number, t in enumerate(wanted_s)}

@@ -1,81 +1,171 @@
-"""Proposing labels for a video."""
+"""Proposing labels: the player's own moves from the hand, and all others from the board."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kibitz.core.arrays import Floats
-from kibitz.core.media.state import State, stacked, states_at, tick_times
-from kibitz.core.media.video import Video
-from kibitz.core.progress import Progress, silent
+from kibitz.core.errors import KibitzError
+from kibitz.core.progress import Progress, part_of
+from kibitz.core.project import checking
+from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.events import Event, Side
-from kibitz.core.project.geometry import Regions
-from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal
-from kibitz.models.hand.tracker import Hands, HandTracker, Touch
-from kibitz.models.spotter.spotting import Spotted, moves_from, peaks_in
-from kibitz.models.workflows.spotter_lessons import Spotter
+from kibitz.core.project.project import Project
+from kibitz.core.project.proposals import LIKELY, Proposal
+from kibitz.core.project.settings import Recording
+from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording, fetch_all
+from kibitz.models.dataset.plays import cards_of, plays_in
+from kibitz.models.hand.plays import Play
+from kibitz.models.policy.devices import use_threads
+from kibitz.models.spotter.hand_check import HandCheck, check_hand
+from kibitz.models.spotter.trust import MIN_MOVES
 
-LEFT_WITHIN_S = (-1.0, 1.6)
-"""When the tracker notes a play, from its release."""
-HAND_BONUS = 2.5
-"""In nats, for an action whose card has just left the hand."""
-UNSPENT_DOUBT = 0.55
-"""What is left of the confidence in an own move that changed neither hand nor gauge."""
-SPENT = 1.5
-
-
-@dataclass(frozen=True, eq=False)
-class _Tray:
-    """What hand and gauge showed at each tick."""
-
-    times_s: Floats
-    hands: Hands | None
-    gauges: Floats | None
+if TYPE_CHECKING:
+    from kibitz.models.spotter.placer import Placer
+    from kibitz.models.spotter.spotting import Spotter
 
 
-def propose(
-    spotter: Spotter, video: Video, regions: Regions, progress: Progress = silent
-) -> list[Proposal]:
-    """Every move that it sees, the doubtful ones too."""
-    times_s, hands, gauges = tick_times(video.duration_s), [], []
+@dataclass(frozen=True)
+class Offer:
+    """Proposals by recording, and how far to trust them."""
 
-    tracker = HandTracker(spotter.hand)
+    proposals: dict[str, list[Proposal]]
+    trust: str
 
-    def states() -> Iterator[State]:
-        for done, state in enumerate(states_at(video, regions, times_s)):
-            progress("Looking for moves", done / len(times_s))
-            if state.now.slots is not None and len(spotter.hand.cards):
-                crops = stacked([state.now.slots]), stacked([state.now.gauge])
-                hands.append(tracker.follow(times_s[done : done + 1], *crops))
-            if state.now.gauge is not None:
-                gauges.append(state.now.gauge.mean(axis=(0, 1)))
-            yield state
-
-    moves = moves_from(list(peaks_in(spotter.network, states(), spotter.side_numbers)))
-    tray = _Tray(
-        times_s, Hands.joined(hands) if hands else None, np.array(gauges) if gauges else None
-    )
-    return [proposal_of(move, spotter.action_ids, regions, tray) for move in moves]
+    def add_to(self, project: Project) -> Project:
+        """An edit."""
+        for name, found in self.proposals.items():
+            if name in project.events:
+                # An action may have been renamed while they were being found.
+                events = (
+                    replace(p.event, action_id=project.current_id(p.event.action_id)) for p in found
+                )
+                renamed = [replace(p, event=e) for p, e in zip(found, events, strict=True)]
+                project = checking.offer(project, name, renamed)
+        return project
 
 
-def proposal_of(
-    move: Spotted, action_ids: Sequence[str], regions: Regions, tray: _Tray | None = None
-) -> Proposal:
-    side, logits, confidence = list(Side)[move.side], move.action_logits.copy(), move.confidence
-    if tray and side is Side.OWN and move.t + LEFT_WITHIN_S[1] < tray.times_s[-1]:
-        now, last = np.searchsorted(tray.times_s, move.t + np.array([-0.3, LEFT_WITHIN_S[1]]))
-        signs = []
-        if tray.hands is not None:
-            hand = tray.hands[last]
-            played = hand.played[hand.played_ago_s <= LEFT_WITHIN_S[1] - LEFT_WITHIN_S[0]]
-            left = np.append(played, hand.actions[hand.touches == Touch.HELD])
-            logits[np.unique(left[left >= 0])] += HAND_BONUS
-            signs.append(bool(left.size))
-        if tray.gauges is not None:
-            steps = np.abs(np.diff(tray.gauges, axis=0)).max(axis=1)
-            signs.append(bool(steps[now:last].max(initial=0) > SPENT * np.median(steps) + 1))
-        confidence *= 1 if any(signs) or not signs else UNSPENT_DOUBT
-    action_id = [*action_ids, UNKNOWN_ACTION][int(logits.argmax())]
-    x, y = (round(value, 1) for value in regions.board.to_pixels(move.board_xy))
-    return Proposal(Event(round(move.t, 3), action_id, x, y, side), round(confidence, 3))
+def awaiting_labels(project: Project) -> list[Recording]:
+    """Return the recordings that have no move of the player's own, or unchecked proposals."""
+    return [
+        each
+        for each in project.settings.recordings
+        if not any(event.is_own_move for event in project.events[each.name])
+        or any(proposal.is_likely for proposal in checking.pending(project, each.name))
+    ]
+
+
+def propose(project: Project, recordings: Sequence[CachedRecording], progress: Progress) -> Offer:
+    """Return every move that can be seen in them, the doubtful ones too."""
+    if sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
+        fetch_all({each: each.all_ticks_s for each in recordings}, progress, every_crop=True)
+    proposer, found = _Proposer(project, progress), {}
+    for done, each in enumerate(recordings):
+        report = part_of(progress, "Looking for moves", done, len(recordings))
+        found[each.name] = proposer.proposals(each, report)
+        trim_cache(project.folder, keep=[store.path for store in each.stores.values()])
+    return Offer(found, " ".join(proposer.said))
+
+
+class _Proposer:
+    """It learns what it needs when it first needs it."""
+
+    def __init__(self, project: Project, progress: Progress) -> None:
+        self._project, self._progress = project, progress
+        self.said: list[str] = []
+
+    def proposals(
+        self, recording: CachedRecording, progress: Callable[[float], None]
+    ) -> list[Proposal]:
+        by_hand = recording.regions.hand is not None and self._hand.is_sound
+        found = (
+            self._from_hand(recording, plays_in(recording, lambda _, done: progress(done)))
+            if by_hand
+            else []
+        )
+        placed = Counter(
+            e.side for each in self._project.events.values() for e in each if e.point_px
+        )
+        sides = [s for s in Side if placed[s] >= MIN_MOVES and not (by_hand and s is Side.OWN)]
+        if sides or not by_hand:
+            found += self._from_board(recording, sides, progress)
+        return sorted(found, key=lambda each: each.event.t)
+
+    def _from_hand(self, recording: CachedRecording, plays: Sequence[Play]) -> list[Proposal]:
+        """A play whose place is in doubt is proposed without one: its time and card are sure."""
+        plays = [
+            each for each in plays if each.confidence >= LIKELY or self._hand.book.knows(each.look)
+        ]
+        ticks = np.array([each.tick for each in plays], int)
+        times_s, cards = (
+            recording.release_times(ticks).tolist(),
+            cards_of(recording, plays, self._hand.book),
+        )
+        placer = self._placer if plays else None
+        places = placer.places(recording, ticks) if placer else [((0.0, 0.0), 0.0)] * len(plays)
+        found = []
+        for play, t, card, (board_xy, chance) in zip(plays, times_s, cards, places, strict=True):
+            action_id, both = self._hand.book.action_of(card), play.confidence * chance
+            if both >= LIKELY:
+                x, y = (round(value, 1) for value in recording.regions.board.to_pixels(board_xy))
+                found.append(Proposal(Event(t, action_id, x, y), round(both, 3)))
+            else:
+                found.append(Proposal(Event(t, action_id), play.confidence))
+        return found
+
+    def _from_board(
+        self, recording: CachedRecording, sides: Sequence[Side], progress: Callable[[float], None]
+    ) -> list[Proposal]:
+        from kibitz.models.spotter.spotting import strongest
+        from kibitz.models.spotter.training import boards_round, scanned
+
+        spotter, board = self._spotter, recording.regions.board
+        ticks = np.arange(len(recording.all_ticks_s))
+        peaks = strongest(scanned(spotter.locator, recording, ticks, spotter.sides, progress))
+        peaks = [each for each in peaks if each.side in sides]
+        times_s = recording.release_times(np.array([each.tick for each in peaks], int)).tolist()
+        return [
+            spotter.proposal(peak, t, boards_round(recording, peak.tick), board)
+            for peak, t in zip(peaks, times_s, strict=True)
+        ]
+
+    @cached_property
+    def _hand(self) -> HandCheck:
+        check = check_hand(self._project, self._progress)
+        self.said.append(check.sentence)
+        return check
+
+    @cached_property
+    def _placer(self) -> "Placer | None":
+        if not any(e.point_px for events in self._project.events.values() for e in events):
+            return None  # and torch need not be loaded
+        from kibitz.models.spotter.placer import placer_for
+
+        use_threads(1)
+        if placer := placer_for(self._project, self._progress):
+            self.said.append(
+                f"Of {placer.tried} clicks that it had not learnt from,"
+                f" it placed {placer.right} within half a cell."
+            )
+        return placer
+
+    @cached_property
+    def _spotter(self) -> "Spotter":
+        from kibitz.models.spotter.training import spotter_for
+
+        use_threads(1)
+        spotter = spotter_for(self._project, self._progress)
+        self.said.append(spotter.trust.sentence("watching the board"))
+        return spotter
+
+
+def propose_for_all(project: Project, progress: Progress, also: Recording | None = None) -> Offer:
+    """For the recordings that await labels, and for one more."""
+    chosen = {each.name: each for each in (*awaiting_labels(project), *filter(None, [also]))}
+    present = (CachedRecording.if_present(project, each) for each in chosen.values())
+    if not (recordings := [each for each in present if each]):
+        raise KibitzError(f"{project.folder}: has no recording with a video that awaits labels")
+    return propose(project, recordings, progress)

@@ -139,6 +139,12 @@ def project_for(video: Path) -> ProjectStore:
         return under(user_documents_path() / "Kibitz")
 
 
+def new_game_project() -> ProjectStore:
+    """For a game that is about to be recorded: a new folder among the user's documents."""
+    folders = (user_documents_path() / "Kibitz" / f"My game {number}" for number in count(1))
+    return ProjectStore.create(next(each for each in folders if not each.exists()))
+
+
 def open_recording(project: Project, recording: Recording, **options: int) -> Video:
     """Wherever its video is now. Never another file in its place: the labels would not fit."""
     if path := locate(project, recording):

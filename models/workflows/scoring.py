@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats
-from kibitz.core.media.state import states_at
 from kibitz.core.progress import Progress
 from kibitz.core.project.coverage import Span, within
 from kibitz.models.dataset.label_checks import label_problems
@@ -89,11 +88,10 @@ def sweeps(
     found, done, total = [], 0, sum(map(len, ticks.values()))
     for times, times_s in ticks.items():
         recording, offers = times.recording, []
-        with recording.open() as video:
-            seen = policy.observer().observe_all(states_at(video, recording.regions, times_s))
-            for prediction in policy.predict_all(seen):
-                progress("Scoring", (done := done + 1) / total)
-                offers.append(rule.offer(prediction))
+        seen = policy.observer().observe_all(recording.states(times_s))
+        for prediction in policy.predict_all(seen):
+            progress("Scoring", (done := done + 1) / total)
+            offers.append(rule.offer(prediction))
         scored = within(recording.releases_s, spans[times]) & (times.states_s <= times_s[-1])
         moves = times.states_s[scored], recording.releases_s[scored]
         found.append(Sweep(Offers.of(offers), within(times_s, times.held), *moves))

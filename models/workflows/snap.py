@@ -1,12 +1,19 @@
 """Moving a late click back to the frame of the move's release."""
 
+from itertools import chain
+
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
-from kibitz.core.media.state import GAUGE_SIZE, patch_round, shrink
+from kibitz.core.media.state import GAUGE_SIZE, TICK_S, patch_round, shrink
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Regions
+from kibitz.core.project.project import Project
+from kibitz.core.project.proposals import LIKELY
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.dataset.plays import exact_time, plays_in
+from kibitz.models.hand.card_book import CardBook, is_unnamed
 
 LOOK_BACK_S = 0.85
 NEAR, AROUND = 0.05, 0.16
@@ -14,14 +21,64 @@ NEAR, AROUND = 0.05, 0.16
 MIN_CHANGE = 9.0
 STANDS_OUT = 1.8
 MIN_SPEND = 4.0
-SPEND_LAGS_S = 0.25
+SPEND_LAGS_S, HAND_LAGS_S = 0.25, 0.3
+
+
+def snapped_time(project: Project, recording: CachedRecording, event: Event) -> float | None:
+    """Return the time of a late label's release; None unless hand, gauge or board is clear."""
+    with recording.open() as video:
+        by_hand = _play_time(project, recording, video, event) if event.side is Side.OWN else None
+        return release_time(video, recording.regions, event) if by_hand is None else by_hand
+
+
+def _play_time(
+    project: Project, recording: CachedRecording, video: Video, event: Event
+) -> float | None:
+    """Of the latest play before the label, unless its card is known to be another."""
+    if recording.regions.hand is None:
+        return None
+    first, end = np.searchsorted(
+        recording.all_ticks_s, [event.t - LOOK_BACK_S, event.t + 2 * TICK_S]
+    )
+    book = CardBook(project)
+    for play in reversed(plays_in(recording, ticks=range(first, end))):
+        card = (
+            book.action_of(int(book.likeness(play.look).argmax())) if book.knows(play.look) else ""
+        )
+        is_another = card and not is_unnamed(card) and card != event.action_id
+        t = exact_time(video, recording, play)
+        if (
+            play.confidence >= LIKELY
+            and not is_another
+            and t <= event.t + (TICK_S / 2 if play.is_paid else HAND_LAGS_S)
+        ):
+            return min(
+                t if play.is_paid else _change_before(video, recording.regions, event, t), event.t
+            )
+    return None
+
+
+def _change_before(video: Video, regions: Regions, event: Event, shown_s: float) -> float:
+    """A cooldown may show a moment late. Return the last sudden change at the place till then."""
+    if event.point_px is None:
+        return shown_s
+    numbers = range(
+        max(video.number_at(shown_s - HAND_LAGS_S) - 1, 0), video.number_at(shown_s) + 1
+    )
+    radius_px = NEAR * min(regions.board.size)
+    here = _changes(
+        [patch_round(f, event.point_px, radius_px, 12) for _, f in video.frames(numbers)]
+    )
+    sudden = np.flatnonzero(here >= max(MIN_CHANGE, here.max(initial=0) / 2))
+    return float(video.times_s[numbers[sudden[-1] + 1]]) if sudden.size else shown_s
 
 
 def release_time(video: Video, regions: Regions, event: Event) -> float | None:
-    """None if no onset is clear.
+    """Return the time of the change at a label's place that came with the gauge's drop, or else
+    of the one clear onset there.
 
     A release is a sudden change at the place. A dragged card's arrival is one too, but movement
-    nearby goes before it; a spell's impact is one too, but the release goes before that.
+    nearby goes before it; a flash is one too, but it goes again.
     """
     if event.point_px is None:
         return None
@@ -42,13 +99,11 @@ def release_time(video: Video, regions: Regions, event: Event) -> float | None:
     if not times_s.size:
         return None
 
-    usual = np.median(here)
-    sudden = [
-        n
-        for n, change in enumerate(here)
-        if first < numbers[n + 1] <= last
-        and change >= max(MIN_CHANGE, STANDS_OUT * usual, here.max() / 4)
+    least = max(MIN_CHANGE, STANDS_OUT * float(np.median(here)))
+    steps = [
+        n for n, change in enumerate(here) if first < numbers[n + 1] <= last and change >= least
     ]
+    sudden = _greatest(steps, here)
     if spent.max() > max(MIN_SPEND, 4 * np.median(spent)):
         paid_s = times_s[spent.argmax()]
         if paid := [n for n in sudden if -SPEND_LAGS_S <= times_s[n] - paid_s <= 1e-6]:
@@ -57,13 +112,26 @@ def release_time(video: Video, regions: Regions, event: Event) -> float | None:
                     paid[-1] if times_s[paid[-1]] == paid_s else max(paid, key=here.__getitem__)
                 ]
             )
+    sudden = _greatest([n for n in steps if not _is_flash(near, here, n)], here)
     # The totals over each patch: a card on its way changes about as many pixels as on arriving.
     calm_before = [
         n for n in sudden if (nearby[n - 1] - nearby.min()) * 38**2 < 0.4 * here[n] * 12**2
     ]
     calm_after = [n for n in sudden if here[n] >= STANDS_OUT * here[n + 1 : n + 3].max(initial=0)]
-    chosen = calm_before[:1] or calm_after[-1:]
-    return float(times_s[chosen[0]]) if chosen else None
+    chosen = [n for n in calm_before if n - 1 not in calm_before] or calm_after
+    return float(times_s[chosen[0]]) if len(chosen) == 1 else None
+
+
+def _greatest(steps: list[int], changes: Floats) -> list[int]:
+    return [step for step in steps if changes[step] >= changes[steps].max() / 4]
+
+
+def _is_flash(patches: list[Pixels], changes: Floats, step: int) -> bool:
+    """Return whether a step is undone by a later one, or undoes an earlier one."""
+    before, after = patches[step], patches[step + 1]
+    undone = (_changes([before, later])[0] for later in patches[step + 2 :])
+    undoing = (_changes([earlier, after])[0] for earlier in patches[:step])
+    return any(left < changes[step] / 4 for left in chain(undone, undoing))
 
 
 def _changes(pictures: list[Pixels]) -> Floats:

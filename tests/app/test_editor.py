@@ -6,15 +6,15 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from support.driver import drag
 
-from kibitz.app.live.naming import NamingDialog
 from kibitz.app.window.help_sheet import KeysSheet
+from kibitz.app.window.naming import NamingDialog
 from kibitz.core.duel import painter
 from kibitz.core.duel.rules import Duel
 from kibitz.core.media.state import view_of
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.store import open_project
-from kibitz.models.live.card_book import CardBook
+from kibitz.models.hand.card_book import CardBook
 
 Modifier = Qt.KeyboardModifier
 
@@ -121,14 +121,14 @@ def test_an_imported_label_with_no_place_gets_one_from_a_click(editing, tmp_path
 def test_new_cards_are_named_once_and_the_same_name_merges_them(editing):
     slots = view_of(painter.paint(Duel.deal(0)), painter.REGIONS).slots
     book = CardBook(editing.bench.project)
-    plays = [Event(n / 10, book.action_for(slots[n], slots[n], None)) for n in range(3)]
+    plays = [Event(n / 10, book.action_of(book.add(slots[n]))) for n in range(3)]
     editing.bench.document.apply("Play", partial(edits.add_events, name="match0", events=plays))
     dialog = NamingDialog(editing.window, editing.bench)
     for box, name in zip(dialog.names.values(), ["golem", "ice", "golem"], strict=True):
         QTest.keyClicks(box, name)
     dialog.accept()
     assert [event.action_id for event in editing.saved[:3]] == ["golem", "ice", "golem"]
-    assert CardBook(editing.bench.project).unnamed() == {}
+    assert sorted(CardBook(editing.bench.project).pictures()) == ["golem", "ice"]
 
 
 def test_found_matches_get_a_lane_where_they_can_be_corrected(editing):

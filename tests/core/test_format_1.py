@@ -18,7 +18,7 @@ from kibitz.core.project.geometry import Grid, Rect, Regions
 from kibitz.core.project.panel_notes import read_notes
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import ProjectStore, open_project
-from kibitz.models.live.card_book import CardBook
+from kibitz.models.hand.card_book import CardBook
 from kibitz.models.runs import store as runs
 from kibitz.models.runs.checkpoints import load_run
 from kibitz.models.workflows import phase_notes
@@ -105,7 +105,7 @@ def test_its_notes_of_live_play_are_read(old):
         (0.5, 1.25, "fire", (0.25, 0.5)),
         (4, 4.5, "ice", (0.75, 0.125)),
     ]
-    assert CardBook(old).unnamed()["card_1"][10, 8].tolist() == [240, 200, 40]
+    assert CardBook(old).pictures()["card_1"][10, 8].tolist() == [240, 200, 40]
 
 
 def test_its_panels_data_are_read(old, qapp):

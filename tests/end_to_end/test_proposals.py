@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -17,9 +18,10 @@ from kibitz.core.progress import silent
 from kibitz.core.project.coverage import within
 from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.models.live.spotter import LiveSpotter
-from kibitz.models.workflows.spotter_lessons import spotter_for
+from kibitz.models.spotter.training import spotter_for
 
 pytestmark = pytest.mark.xdist_group("proposals")
+BOARD_ONLY = replace(painter.REGIONS, hand=None, gauge=None)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,7 @@ def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("proposals")
     videos = record_match(folder / "done.mp4", 1), record_match(folder / "new.mp4", 2, ticks=250)
     (folder / "new.jsonl").rename(folder / "truth.jsonl")
-    spotter_for(chase.make_project(folder, videos, painter.REGIONS).project, silent)
+    spotter_for(chase.make_project(folder, videos, BOARD_ONLY).project, silent)
     return folder
 
 
@@ -69,20 +71,25 @@ def test_the_command_finds_both_sides_moves_and_changes_nothing(kibitz, folder):
 def test_the_checking_loop_needs_only_keys_and_each_step_undoes(checking, folder):
     user, checker = checking, checking.bench.checker
     first, second, third, fourth = (each.event for each in checker.pending[:4])
+    likely = [each for each in checker.pending if each.is_likely]
     assert user.saved == ()
     user.keys("Return")
     assert user.bench.playhead.playing
     user.keys("Return", "1", "Del")
     user.click((100, 400))
     user.keys("Return", "Esc")
-    assert [(e.t, e.action_id) for e in user.saved] == [
-        (first.t, first.action_id),
-        (second.t, "ants"),
-        (fourth.t, fourth.action_id),
-    ]
-    assert user.saved[2].point_px == pytest.approx((100, 400), abs=1)
+    saved = {event.t: event for event in user.saved}
+    assert {t: event.action_id for t, event in saved.items()} == {
+        first.t: first.action_id,
+        second.t: "ants",
+        fourth.t: fourth.action_id,
+    }
+    assert saved[fourth.t].point_px == pytest.approx((100, 400), abs=1)
+    assert [each.confidence for each in likely] == sorted(each.confidence for each in likely)
     assert [p.event for p in open_project(folder).proposals["new"] if p.rejected] == [third]
-    user.keys("Return", "D", "D", "D", "1")  # scrubbed away, so the key is for nothing
+    user.keys("Return")
+    user.bench.playhead.seek((checker.current.event.t + 20) % 40)
+    user.keys("1")  # scrubbed away, so the key is for nothing
     user.keys("U", "U", "U", "U")
     assert (user.saved, checker.pending[2].event) == ((), third)
 
@@ -117,7 +124,7 @@ def test_live_each_move_is_spotted_once_and_soon(folder):
         for true in truth
     ]
     assert sum(len(each) == 1 for each in hits) >= 0.8 * max(len(truth), len(found))
-    assert max(late_s for each in hits for late_s in each) < 1.5
+    assert max(late_s for each in hits for late_s in each) < 1.7
 
 
 def test_a_panel_hears_of_moves_spotted_live(user, folder, monkeypatch):

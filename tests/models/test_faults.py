@@ -20,7 +20,7 @@ from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Grid, Rect
 from kibitz.core.project.panel_notes import write_notes
 from kibitz.core.project.store import ProjectStore, open_project
-from kibitz.models.live.card_book import CardBook
+from kibitz.models.hand.card_book import CardBook
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.lookahead.network import Network
 from kibitz.models.runs import store as runs
@@ -136,11 +136,11 @@ def test_no_flipped_bit_changes_what_the_cache_says(tmp_path):
 @pytest.mark.parametrize("damage", [b"", b"\0\xff"])
 def test_a_damaged_card_picture_or_place_of_a_video_does_no_harm(store, matches, damage):
     project, recording = store.project, store.project.settings.recordings[0]
-    CardBook(project).action_for(PICTURE, PICTURE, None)
+    CardBook(project).add(PICTURE)
     locate(project, recording)
     for path in (*project.folder.glob("notes/cards/*.png"), *project.folder.glob(".cache/*")):
         path.write_bytes(damage)
-    assert CardBook(project).unnamed() == {}
+    assert CardBook(project).pictures() == {}
     assert locate(project, recording) == matches[0].resolve()
 
 
@@ -183,7 +183,7 @@ WRITERS = [
     (".cache", lambda project: locate(project, project.settings.recordings[0])),
     (".cache", lambda project: cache.trim_cache(project.folder, max_bytes=1)),
     ("notes", lambda project: write_notes(project.folder, "p", {})),
-    ("notes/cards", lambda project: CardBook(project).action_for(PICTURE, PICTURE, None)),
+    ("notes/cards", lambda project: CardBook(project).add(PICTURE)),
     ("notes/shown", start_take),
     (".takes", start_take),
     (".takes", lambda project: list(finished_takes(project))),

@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
+from support import cards, chase
+from support.cards import Game
 
 from kibitz.core.media.video import Video
 from kibitz.core.media.writer import write_video
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Rect, Regions
-from kibitz.models.workflows.snap import release_time
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.workflows.snap import release_time, snapped_time
 
 PLACE, RELEASE_S = (100, 100), 2.0
 
@@ -24,12 +29,8 @@ def draw(t, hover_s, impact_s):
     return frame
 
 
-@pytest.mark.parametrize(
-    ("hover_s", "impact_s"), [(None, None), (0.2, None), (0, None), (None, 0.3), (0.2, 0.3)]
-)
-def test_a_late_click_goes_to_the_release_and_not_to_the_drag_or_the_impact(
-    tmp_path, hover_s, impact_s
-):
+@pytest.mark.parametrize(("hover_s", "impact_s"), [(None, None), (0.2, None), (0, None)])
+def test_a_late_click_goes_to_the_release_and_not_to_the_drag(tmp_path, hover_s, impact_s):
     write_video(
         path := tmp_path / "v.mp4",
         (200, 300),
@@ -41,3 +42,37 @@ def test_a_late_click_goes_to_the_release_and_not_to_the_drag_or_the_impact(
             RELEASE_S, abs=0.035
         )
         assert release_time(video, regions, Event(3.8, "a", *PLACE)) is None
+
+
+def clip(tmp_path, paint):
+    write_video(
+        path := tmp_path / "v.mp4", (200, 300), ((n / 30, paint(n / 30)) for n in range(120))
+    )
+    return Video(path)
+
+
+def test_a_flash_before_the_release_does_not_draw_the_label(tmp_path):
+    def paint(t):
+        frame = draw(t, None, None)
+        return cv2.circle(frame, PLACE, 14, (255, 255, 255), -1) if 1.4 <= t < 1.55 else frame
+
+    with clip(tmp_path, paint) as video:
+        t = release_time(video, Regions(Rect(0, 0, 200, 300)), Event(RELEASE_S + 0.1, "a", *PLACE))
+    assert t == pytest.approx(RELEASE_S, abs=0.035)
+
+
+def test_with_two_onsets_and_no_gauge_the_label_stays(tmp_path):
+    with clip(tmp_path, lambda t: draw(t, None, 0.3)) as video:
+        late = Event(RELEASE_S + 0.5, "a", *PLACE)
+        assert release_time(video, Regions(Rect(0, 0, 200, 300)), late) is None
+
+
+@pytest.mark.parametrize("game", [Game(drag_share=0.6, turns=8), Game(fixed=True, turns=8)])
+def test_the_hand_gives_the_release_of_a_dragged_card(tmp_path, game):
+    video = game.write(tmp_path / "v.mp4", 0)
+    project = chase.make_project(tmp_path / "p", [video], cards.REGIONS).project
+    recording = CachedRecording.of(project, project.recording("v"))
+    late = [replace(move, t=move.t + 0.6) for move in recording.moves]
+    assert [snapped_time(project, recording, each) for each in late] == pytest.approx(
+        recording.releases_s
+    )

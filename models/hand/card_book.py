@@ -1,0 +1,103 @@
+"""The pictures of a project's cards, and which action each is."""
+
+import contextlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.files import inside, write_atomically
+from kibitz.core.formats.text import read_bytes
+from kibitz.core.formats.typed_json import dump_typed, read_typed
+from kibitz.core.media.state import SLOT_PX, shrink
+from kibitz.core.media.writer import write_picture
+from kibitz.core.project.project import Project
+from kibitz.models.hand.looks import SAME_UNNAMED, Looks
+
+UNNAMED = "card_{}"
+GREY_SHARE, GREY_BONUS = 0.4, 0.1
+"""A picture with less than this share of another's colour may be that one greyed out, and need be
+less like it."""
+
+
+@dataclass(frozen=True)
+class _Index:
+    actions: tuple[str, ...] = ()
+    """For N.png, from 1: the action's name when it was last noted."""
+    format: int = 1
+
+
+def is_unnamed(action_id: str) -> bool:
+    return bool(re.fullmatch(UNNAMED.format(r"\d+"), action_id))
+
+
+class CardBook:
+    def __init__(self, project: Project) -> None:
+        self._project, self._folder = project, inside(project.folder, "notes", "cards")
+        path = self._folder / "cards.json"
+        self._actions = list(read_typed(path, _Index, 1).actions) if path.exists() else []
+        self._pictures = [self._read(number) for number in range(len(self._actions))]
+        self._looks = _looks_of(self._pictures)
+
+    def knows(self, look: Pixels) -> bool:
+        return bool(self.likeness(look).max(initial=0) >= SAME_UNNAMED)
+
+    def action_of(self, number: int) -> str:
+        return self._project.current_id(self._actions[number])
+
+    def numbers_of(self, action_id: str) -> list[int]:
+        return [n for n in range(len(self._actions)) if self.action_of(n) == action_id]
+
+    def pictures(self) -> dict[str, Pixels]:
+        """Return one for each of the project's actions that has any."""
+        found = {self.action_of(n): each for n, each in reversed(list(enumerate(self._pictures)))}
+        return {name: found[name] for name in self._project.action_ids if name in found}
+
+    def add(self, picture: Pixels) -> int:
+        """Return the number of a new card, which gets a name for now."""
+        write_picture(self._path(len(self._actions)), picture)
+        self._pictures.append(picture)
+        self._looks = _looks_of(self._pictures)
+        self._save([*self._actions, self.unused_name()])
+        return len(self._actions) - 1
+
+    def name(self, actions: Mapping[int, str]) -> None:
+        if any(self.action_of(number) != name for number, name in actions.items()):
+            self._save([actions.get(number, name) for number, name in enumerate(self._actions)])
+
+    def unused_name(self) -> str:
+        return self._project.unused_id(UNNAMED, taken=self._actions)
+
+    def likeness(self, look: Pixels) -> Floats:
+        """To each card. Either picture may be of the card raised, so each is posed in turn."""
+        if not self._pictures:
+            return np.zeros(0)
+        seen, known = Looks(look[None]), self._looks
+        likeness = np.maximum(seen.likeness(known)[0], known.likeness(seen)[:, 0])
+        fewer, more = np.sort([seen.colourfulness.repeat(len(known)), known.colourfulness], axis=0)
+        return np.asarray(
+            likeness + GREY_BONUS * (fewer < GREY_SHARE * more) * (likeness < SAME_UNNAMED)
+        )
+
+    def _save(self, actions: list[str]) -> None:
+        write_atomically(self._folder / "cards.json", dump_typed(_Index(tuple(actions))))
+        self._actions = actions
+
+    def _path(self, number: int) -> Path:
+        return self._folder / f"{number + 1}.png"
+
+    def _read(self, number: int) -> Pixels:
+        """Blank if its file is gone or damaged, so that it matches nothing."""
+        with contextlib.suppress(FileNotFoundError, cv2.error):
+            data = np.frombuffer(read_bytes(self._path(number)), np.uint8)
+            if (picture := cv2.imdecode(data, cv2.IMREAD_COLOR_RGB)) is not None:
+                return picture
+        return np.zeros((SLOT_PX, SLOT_PX, 3), np.uint8)
+
+
+def _looks_of(pictures: list[Pixels]) -> Looks:
+    return Looks(np.array([shrink(each, (SLOT_PX, SLOT_PX)) for each in pictures]))

@@ -1,0 +1,64 @@
+"""Checking the plays that the hand shows against a person's labels, which also name its cards."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.core.progress import Progress
+from kibitz.core.project.coverage import covered_spans, within
+from kibitz.core.project.events import Event
+from kibitz.core.project.project import Project
+from kibitz.core.project.proposals import LIKELY
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.dataset.plays import cards_of, plays_in
+from kibitz.models.hand.card_book import CardBook
+from kibitz.models.spotter.trust import MIN_MOVES, Trust, pairs_with, trust_of
+
+CHECKED_LABELS = 150
+MIN_RECALL = 0.7
+LATE_LABEL_S = 0.5
+
+
+class HandCheck(NamedTuple):
+    book: CardBook
+    is_sound: bool
+    """Whether the hand shows enough of the labelled moves to go by."""
+    sentence: str
+
+
+def check_hand(project: Project, progress: Progress) -> HandCheck:
+    book, votes = CardBook(project), defaultdict[int, Counter[str]](Counter)
+    trust, near = Trust(), 0
+    for recording, labels in _checked_labels(project):
+        plays = [each for each in plays_in(recording, progress) if each.confidence >= LIKELY]
+        times_s = recording.release_times(np.array([each.tick for each in plays], int))
+        is_right = np.isin(range(len(plays)), list(pairs_with(labels, times_s.tolist())))
+        trust = trust.plus(trust_of(len(labels), is_right, within(times_s, covered_spans(labels))))
+        paired = pairs_with(labels, times_s.tolist(), within_s=LATE_LABEL_S)
+        near += len(paired)
+        cards = cards_of(recording, [plays[number] for number in paired], book)
+        for card, label in zip(cards, paired.values(), strict=True):
+            votes[card][label.action_id] += 1
+    if trust.labelled >= MIN_MOVES and near < MIN_RECALL * trust.labelled:
+        sentence = (
+            f"The hand showed only {near} of {trust.labelled} labelled moves, and is not used."
+        )
+        return HandCheck(book, False, sentence)
+    book.name({card: names.most_common(1)[0][0] for card, names in votes.items()})
+    return HandCheck(book, True, trust.sentence("reading the hand"))
+
+
+def _checked_labels(project: Project) -> list[tuple[CachedRecording, list[Event]]]:
+    """Return the newest recordings with a hand and a person's labels: enough for every card."""
+    found, seen, count = [], set[str](), 0
+    for each in project.settings.recordings[::-1]:
+        labels = [e for e in project.events[each.name] if e.is_own_move and not e.was_proposed]
+        actions, regions = {label.action_id for label in labels}, project.regions_of(each)
+        is_wanted = (
+            labels and regions and regions.hand and (count < CHECKED_LABELS or actions - seen)
+        )
+        if is_wanted and (recording := CachedRecording.if_present(project, each)):
+            found.append((recording, labels))
+            seen, count = seen | actions, count + len(labels)
+    return found

@@ -1,0 +1,204 @@
+"""Plays from the hand, with no labels: finding them, grouping their cards, and clicks on them."""
+
+import json
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+from support import cards, chase
+from support.cards import NAMES, Game
+
+from kibitz.core.duel import painter
+from kibitz.core.duel.cards import CARDS
+from kibitz.core.duel.rules import Duel, Move
+from kibitz.core.media.screen import Shot
+from kibitz.core.media.state import view_of
+from kibitz.core.media.video import Video
+from kibitz.core.progress import silent
+from kibitz.core.project import checking, edits
+from kibitz.core.project.geometry import Rect
+from kibitz.core.project.store import open_project
+from kibitz.models.dataset.reading import read_ahead
+from kibitz.models.hand.card_book import CardBook
+from kibitz.models.hand.plays import find_plays
+from kibitz.models.hand.slot_count import guess_slots
+from kibitz.models.live.clicks import labelled
+from kibitz.models.live.take import Take, finished_takes
+from kibitz.models.workflows.propose import propose_for_all
+from kibitz.models.workflows.split_card import split_card
+
+CYCLING, FIXED = Game(drag_share=0.5, turns=12), Game(fixed=True, turns=12)
+
+
+def plays_of(frames, regions):
+    views = [view_of(frame, regions) for frame in frames]
+    found = find_plays(np.array([v.slots for v in views]), np.array([v.gauge for v in views]))
+    return [(play.tick, play.slot) for play in found if play.confidence >= 0.5]
+
+
+def unlabelled(folder, game, count=2):
+    videos = [game.write(folder / f"{seed}.mp4", seed, arena=seed) for seed in range(count)]
+    for video in videos:
+        video.with_suffix(".jsonl").unlink()
+    return chase.make_project(folder / "project", videos, cards.REGIONS, grid=cards.GRID)
+
+
+def lines_of(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+@pytest.mark.parametrize("game", [CYCLING, FIXED], ids=["cycling", "fixed"])
+def test_every_play_is_found_and_its_card_has_one_name_in_all_recordings(tmp_path, kibitz, game):
+    folder = unlabelled(tmp_path, game).project.folder
+    found, moves = lines_of(kibitz("propose", folder)[1]), game.moves(0) + game.moves(1)
+    assert [line["t"] for line in found] == pytest.approx([move.released / 5 for move in moves])
+    assert {(line["x"], line["y"]) for line in found} == {(-1, -1)}
+    names = {(line["action_id"], move.card) for line, move in zip(found, moves, strict=True)}
+    assert len(names) == len(dict(names)) == len({move.card for move in moves})
+    assert open_project(folder).events == {"0": (), "1": ()}
+
+    again = lines_of(kibitz("propose", folder, tmp_path / "1.mp4")[1])
+    assert [line["action_id"] for line in again] == [line["action_id"] for line in found[12:]]
+    assert "Saved 24 label(s)" in kibitz("propose", folder, "--accept")[2]
+    assert [event.t for event in open_project(folder).events["1"]] == [e["t"] for e in again]
+    assert "has no recording with a video that awaits labels" in kibitz("propose", folder)[2]
+
+
+def test_labels_name_the_cards_place_the_plays_and_say_how_far_to_trust_them(tmp_path, kibitz):
+    project = chase.make_project(
+        tmp_path / "p", [CYCLING.write(tmp_path / "0.mp4", 0)], cards.REGIONS, grid=cards.GRID
+    ).project
+    _, out, said = kibitz("propose", project.folder, CYCLING.write(tmp_path / "1.mp4", 1, arena=1))
+    found, moves = lines_of(out), CYCLING.moves(1)
+    assert [line["action_id"] for line in found] == [NAMES[move.card] for move in moves]
+    errors = [
+        np.subtract((e["x"], e["y"]), cards.place_of(m)) for e, m in zip(found, moves, strict=True)
+    ]
+    assert (np.abs(errors).max(axis=1) < 10).mean() >= 0.9
+    assert "On 12 labels that it had not learnt from, reading the hand found 100%" in said
+    assert "Of 12 clicks" in said
+
+
+def duel_frames(duel, script):
+    """Each step of the script lasts three ticks: a slot that is held, played, or left alone."""
+    for held, played in script:
+        if played is not None:
+            duel.play(Move(0, duel.hand(0)[played], 0.3, 0.8))
+        card = None if held is None else painter.Held(duel.hand(0)[held], (100.0, 400.0))
+        yield from [painter.paint(duel, held=card)] * 3
+
+
+def test_a_card_that_is_put_back_or_held_when_the_match_ends_is_no_play():
+    duel, rest = Duel([list(CARDS), list(CARDS)]), (None, None)
+    duel.resource[0] = 9
+    script = [
+        rest,
+        rest,
+        (1, None),
+        (1, None),
+        rest,
+        rest,
+        (2, None),
+        (None, 2),
+        rest,
+        rest,
+        (0, None),
+    ]
+    frames = list(duel_frames(duel, script))
+    assert plays_of([*frames, *[np.zeros_like(frames[0])] * 30], painter.REGIONS) == [(21, 2)]
+
+
+def test_every_card_is_told_from_any_grey_successor():
+    for card, successor in permutations(CARDS, 2):
+        others = [each for each in CARDS if each not in (card, successor)]
+        duel = Duel([[card, *others[:3], successor, *others[3:]], list(CARDS)])
+        duel.resource[0] = card.cost
+        frames = duel_frames(duel, [(None, None), (0, None), (None, 0), (None, None)])
+        assert plays_of(frames, painter.REGIONS) == [(6, 0)], (card.name, successor.name)
+
+
+def test_no_card_is_taken_for_another_even_in_grey(store):
+    book = CardBook(store.project)
+    for first in (0, 4):
+        duel = Duel([[*CARDS[first:], *CARDS[:first]], list(CARDS)])
+        duel.resource[0] = 0
+        for slot in view_of(painter.paint(duel), painter.REGIONS).slots:
+            assert not book.knows(slot)
+            book.add(slot)
+
+
+def test_cards_that_were_merged_can_be_split_again(tmp_path):
+    project = unlabelled(tmp_path, CYCLING, count=1).project
+
+    def cards_proposed():
+        offered = propose_for_all(project, silent).add_to(project)
+        return offered, [p.event.action_id for p in checking.pending(offered, "0")]
+
+    project, apart = cards_proposed()
+    project = edits.rename_action(project, "card_2", "card_1")
+    assert len(set(cards_proposed()[1])) == len(set(apart)) - 1
+    split_card(project, "card_1", silent)
+    assert (
+        len(set(zip(cards_proposed()[1], apart, strict=True)))
+        == len(set(cards_proposed()[1]))
+        == len(set(apart))
+    )
+
+
+@pytest.mark.parametrize("game", [CYCLING, FIXED], ids=["cycling", "fixed"])
+def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
+    moves, rect = game.moves(0)[:6], Rect(0, 0, *cards.SIZE)
+    shots = [Shot(tick / 5, game.paint(moves, tick), rect) for tick in range(140)]
+    take = Take(store.project, shots[0], cards.REGIONS, label=True)
+    for shot in shots:
+        while not take.add_frame(shot):
+            pass
+    for move in moves:
+        take.add_click((move.released / 5 - 1.9, 30, 30))
+        if move is not moves[3]:
+            take.add_click((move.released / 5 - 0.05, *cards.place_of(move)))
+        take.add_click((move.released / 5 + 0.9, 50, 50))
+    take.close()
+    done = labelled(store.project, next(finished_takes(store.project)), silent)
+    clicked = [move for move in moves if move is not moves[3]]
+    assert [event.t for event in done.arrival.events] == pytest.approx(
+        [m.released / 5 for m in clicked], abs=0.06
+    )
+    assert [event.point_px for event in done.arrival.events] == [*map(cards.place_of, clicked)]
+    ((start, end),) = done.uncovered
+    assert start < moves[3].released / 5 < end
+    assert done.summary.startswith("Saved 5 play(s). 12 other click(s) played no card. 1 play(s)")
+
+
+def test_the_slots_are_counted_in_a_row_and_in_a_column():
+    for frame, hand in (
+        (CYCLING.paint([], 0), cards.HAND),
+        (painter.paint(Duel.deal(0)), painter.REGIONS.hand),
+    ):
+        row = frame[hand.y : hand.bottom, hand.x : hand.right]
+        assert [guess_slots(each) for each in (row, np.hstack([row, row]), row.swapaxes(0, 1))] == [
+            4,
+            8,
+            4,
+        ]
+
+
+def test_once_a_recording_is_read_no_job_decodes_it_again(tmp_path, kibitz, monkeypatch):
+    project = unlabelled(tmp_path, replace(CYCLING, turns=20), count=1).project
+    read_ahead(project, silent)
+    frames, decoded = Video.frames, []
+
+    def counted(video, numbers):
+        decoded.extend(numbers := list(numbers))
+        return frames(video, numbers)
+
+    monkeypatch.setattr(Video, "frames", counted)
+    for command in (
+        ("propose", project.folder, "--accept"),
+        ("train", project.folder, "--epochs", 1),
+        ("predict", project.folder, tmp_path / "0.mp4", "--every", 0.2),
+        ("phases", project.folder),
+    ):
+        assert kibitz(*command)[0] == 0
+    assert len(decoded) < 30  # `predict` looks at a few whole frames, for black bars
