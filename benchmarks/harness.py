@@ -78,11 +78,11 @@ def kibitz(*arguments, env=None):
     ).stdout
 
 
-def watched(*arguments):
+def watched(*arguments, env=None):
     """A command's seconds, and its peak memory in bytes."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
-        command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env
     )
     while process.poll() is None:
         with contextlib.suppress(psutil.NoSuchProcess):

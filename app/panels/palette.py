@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
+    QHeaderView,
     QLineEdit,
     QTreeWidgetItem,
     QWidget,
@@ -22,7 +23,16 @@ from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.marks import image_of
 from kibitz.app.panels.panel import Panel
 from kibitz.app.window import theme
-from kibitz.app.window.widgets import button, column, confirmed, icon_button, label, listing, row
+from kibitz.app.window.widgets import (
+    button,
+    column,
+    confirmed,
+    icon_button,
+    label,
+    listing,
+    row,
+    tip,
+)
 from kibitz.core.arrays import Pixels
 from kibitz.core.errors import KibitzError
 from kibitz.core.media.state import shrink
@@ -49,7 +59,11 @@ class PalettePanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self.tree = listing("Name", "Key", "Labels", "")
+        self.tree = listing("Name", "Key", "#", "")
+        self.tree.headerItem().setToolTip(2, "Labels")
+        for place, width in enumerate((34, 34, 22), start=1):
+            self.tree.header().setSectionResizeMode(place, QHeaderView.ResizeMode.Fixed)
+            self.tree.setColumnWidth(place, width)
         self.tree.itemClicked.connect(self._pick, Qt.ConnectionType.QueuedConnection)
         self._hint = label(EMPTY_HINT, "quiet", wrap=True)
         heading = row(
@@ -73,7 +87,7 @@ class PalettePanel(Panel):
 
     def _rebuild(self) -> None:
         self.tree.clear()
-        pencil = theme.icon("pencil-outline", theme.QUIET)
+        pencil = theme.icon("pencil-outline", theme.QUIET).pixmap(16)
         actions, pictures = self._bench.project.settings.actions, _pictures(self._bench)
         events = *self._bench.playhead.events, *(p.event for p in self._bench.checker.pending)
         deck = {event.action_id for event in events}
@@ -85,7 +99,7 @@ class PalettePanel(Panel):
             item = QTreeWidgetItem(self.tree, [action.id, action.key])
             item.setIcon(0, _icon(action.colour, pictures.get(action.id)))
             item.setIcon(3, pencil)
-            item.setToolTip(0, "Click to label with single clicks")
+            item.setToolTip(0, tip(f"{action.id}. Click to label with single clicks."))
             item.setToolTip(3, "Change its name, colour or key")
             item.setForeground(2, QColor(theme.QUIET))
         self._hint.setVisible(not self._items)

@@ -10,7 +10,7 @@ from kibitz.app.bench.labeller import Tool
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.board import paint_lattice
 from kibitz.app.layers.marks import image_of, ring, tag
-from kibitz.app.layers.scene import Viewport
+from kibitz.app.layers.scene import Layer, Viewport
 from kibitz.app.layers.stack import paint_scene
 from kibitz.app.window import theme
 from kibitz.app.window.box_drag import CURSORS, BoxDrag, edges_under
@@ -79,6 +79,12 @@ class Canvas(QWidget):
             if scene := self._bench.scene():
                 paint_scene(painter, view, scene)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            regions, has_grid = self._playhead.regions, Layer.GRID in self._bench.style.layers
+            if has_grid and regions and not (regions.hand or self._bench.project.training_moves):
+                # Until then the banner asks for the grid.
+                paint_lattice(
+                    painter, view.rect(regions.board), self._bench.project.settings.grid, 0.55
+                )
             if self._labeller.tool is Tool.LABEL:
                 self._paint_points(painter, view)
             else:

@@ -12,6 +12,8 @@ from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY, UNKNOWN_ACTION, Proposal, not_among
 
 PLACED_RECORDINGS = 4
+APART_S = 1.5
+"""A play with another this near is a poor one to ask about: both show in its loop."""
 
 
 def fresh_proposals(project: Project, name: str, found: Iterable[Proposal]) -> list[Proposal]:
@@ -68,11 +70,15 @@ def to_place(project: Project, count: int) -> list[tuple[str, Proposal]]:
     names = sorted(unplaced, key=lambda name: -len(unplaced[name]))[:PLACED_RECORDINGS]
     pool = [(name, proposal) for name in names for proposal in unplaced[name]]
     Random(0).shuffle(pool)
+
+    def is_crowded(name: str, proposal: Proposal) -> bool:
+        return sum(abs(each.event.t - proposal.event.t) < APART_S for each in unplaced[name]) > 1
+
     turns, seen = {}, Counter[str]()
-    for each in pool:
+    for each in sorted(pool, key=lambda each: is_crowded(*each)):
         turns[each] = seen[each[1].event.action_id]
         seen[each[1].event.action_id] += 1
-    chosen = sorted(pool, key=turns.__getitem__)[:count]
+    chosen = sorted(pool, key=lambda each: (is_crowded(*each), turns[each]))[:count]
     return sorted(chosen, key=lambda each: (each[0], each[1].event.t))
 
 

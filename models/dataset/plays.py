@@ -39,7 +39,7 @@ def plays_in(
 
 
 def _timed(recording: CachedRecording, plays: list[Play]) -> list[Play]:
-    """With no bar to go by, the board shows whether cards land as they leave or as the next comes."""
+    """With no bar to go by, the board shows if cards land as they leave or as the next comes."""
     dragged = [each for each in plays if each.away_ticks]
     if not dragged or any(each.is_paid for each in plays):
         return plays

@@ -10,6 +10,7 @@ from kibitz.core.arrays import Ints, Pixels
 from kibitz.models.hand.cards import RISE_PX, UNKNOWN, CardReader
 from kibitz.models.hand.looks import (
     ANOTHER_CARD,
+    GREY_COLOUR,
     RISES_PX,
     SAME_CARD,
     SAME_LOOK,
@@ -20,7 +21,7 @@ from kibitz.models.hand.looks import (
 
 SETTLED_TICKS = 2
 """A picture that stays for fewer is something passing, or a card on its way."""
-STEADY_TICKS, SAMPLED = 10, 12
+STEADY_TICKS, SAMPLED = 5, 12
 MAX_LOOKS, USUAL_SHARE = 120, 0.5
 GREY_SHARE = 0.5
 """Of the usual card's colour. With less, a picture may be any card greyed out."""
@@ -34,9 +35,10 @@ def discover_cards(slots: Pixels) -> CardReader:
     pictures, ticks, is_steady = (np.array(each) for each in zip(*stays, strict=True))
     seen = Looks(pictures)
     is_card = seen.contrast >= faint_below(np.percentile(seen.contrast.repeat(ticks), [70]))
-    is_grey = seen.colourfulness < GREY_SHARE * np.median(seen.colourfulness.repeat(ticks))
+    usual_colour = np.median(seen.colourfulness.repeat(ticks))
+    is_grey = seen.colourfulness < max(GREY_SHARE * usual_colour, GREY_COLOUR)
     # A wipe makes a greyed card less like itself, but it does not last. A grey that does is a card.
-    needed = np.where(is_grey & ~is_steady, SAME_CARD, SAME_LOOK)
+    needed = np.where(is_grey, np.where(is_steady, SAME_UNNAMED, SAME_CARD), SAME_LOOK)
     kept, is_new = list[int](), is_card.copy()
     for number in np.lexsort((-ticks, is_grey)).tolist():
         if is_new[number] and len(kept) < MAX_LOOKS:

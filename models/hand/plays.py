@@ -22,6 +22,7 @@ from kibitz.models.hand.looks import (
     FAINT_SHARE,
     RISES_PX,
     SAME_CARD,
+    SAME_UNNAMED,
     Looks,
     most_typical,
 )
@@ -82,7 +83,7 @@ def _is_replaced(slots: Pixels, play: Play) -> bool:
     """Return whether a card surely went: it was paid for or left a gap, and did not come back."""
     later, card = Looks(slots[play.tick :, play.slot][:A_WHILE_TICKS]), Looks(play.look[None])
     has_gap = later.contrast[:2].min(initial=np.inf) < FAINT_SHARE / 2 * card.contrast[0]
-    return bool((play.is_paid or has_gap) and (later.likeness(card)[1:] < SAME_CARD).all())
+    return bool((play.is_paid or has_gap) and (later.likeness(card)[1:] < SAME_UNNAMED).all())
 
 
 def _cards_stay(slots: Pixels) -> bool:

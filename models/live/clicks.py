@@ -1,6 +1,7 @@
 """Labelling by playing. The hand says what was played and when, and a click only says where."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,22 +9,25 @@ import numpy as np
 from kibitz.core.arrays import Floats
 from kibitz.core.desktop.mouse import MouseWatcher
 from kibitz.core.media.screen import Shot
-from kibitz.core.media.state import TICK_S
+from kibitz.core.media.state import TICK_S, ticks_at
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress
 from kibitz.core.project.events import BY_MOUSE, Event
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY
+from kibitz.models.dataset.board_cues import patch_at
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, exact_time, plays_in
-from kibitz.models.live.take import FinishedTake, Take
+from kibitz.models.hand.plays import Play
+from kibitz.models.live.take import Click, FinishedTake, Take
 from kibitz.models.spotter.hand_check import check_hand
 
 BLIND_S = 1.0
 """After this long without a frame, as in a pause, a move may have been missed."""
 SHOWS_WITHIN_S = (-0.1, 0.7)
 """When a play shows, from its click. A phone's mirror is slow."""
+ROUND_A_CLICK_S = np.array([-2.4, -1.8, -1.2, 0.5, 0.7, 0.9])
 UNEXPLAINED_S = (3.0, 1.0)
 """Not covered, before and after a play with no click."""
 
@@ -61,11 +65,10 @@ def labelled(project: Project, take: FinishedTake, progress: Progress) -> Finish
         found = plays_in(recording, progress)
         plays = [each for each in found if each.confidence >= LIKELY]
         times_s = np.array([exact_time(video, recording, each) for each in plays]).round(3)
-    clicks_s = np.array([t for t, _, _ in clicks])
-    paired, usual_s = _pairs(times_s, np.array([p.away_ticks * TICK_S for p in plays]), clicks_s)
+    paired, usual_s = _pairs(recording, plays, times_s, clicks)
     for play, click in paired.items():
         if not plays[play].is_paid:  # a cooldown may show late, and a dragged card leaves early
-            times_s[play] = round(clicks_s[click] + max(usual_s, 0), 3)
+            times_s[play] = round(clicks[click][0] + max(usual_s, 0), 3)
     book = check_hand(project, progress).book
     cards = cards_of(recording, [plays[number] for number in paired], book)
     events = tuple(
@@ -84,17 +87,33 @@ def labelled(project: Project, take: FinishedTake, progress: Progress) -> Finish
     return replace(take, arrival=arrival, uncovered=uncovered, clicks=None, summary=summary)
 
 
-def _pairs(plays_s: Floats, away_s: Floats, clicks_s: Floats) -> tuple[dict[int, int], float]:
-    """Return each play's click, and the usual delay. Of several clicks, that delay picks one."""
-    lags_s = np.subtract.outer(plays_s, clicks_s)
-    near = np.argwhere(
-        (lags_s >= SHOWS_WITHIN_S[0] - away_s[:, None]) & (lags_s <= SHOWS_WITHIN_S[1])
-    )
+def _pairs(
+    recording: CachedRecording, plays: Sequence[Play], times_s: Floats, clicks: Sequence[Click]
+) -> tuple[dict[int, int], float]:
+    """Return each play's click, and the usual delay from one to the other.
+
+    Of several clicks, it is one where the board changed, and then the one that suits that delay.
+    """
+    lags_s = np.subtract.outer(times_s, [t for t, _, _ in clicks])
+    away_s = np.array([TICK_S * each.away_ticks for each in plays])[:, None]
+    near = np.argwhere((lags_s >= SHOWS_WITHIN_S[0] - away_s) & (lags_s <= SHOWS_WITHIN_S[1]))
+    if not near.size:
+        return {}, 0.0
     lags_s, paired = lags_s[*near.T], dict[int, int]()
-    usual_s = 0.0
-    if near.size:
-        usual_s = lags_s[(np.abs(np.subtract.outer(lags_s, lags_s)) < 0.05).sum(axis=1).argmax()]
-        for play, click in near[np.argsort(np.abs(lags_s - usual_s))].tolist():
-            if play not in paired and click not in paired.values():
-                paired[play] = click
+    usual_s = lags_s[(np.abs(np.subtract.outer(lags_s, lags_s)) < 0.05).sum(axis=1).argmax()]
+    changes = np.array([_change_at(recording, clicks[click]) for click in near[:, 1].tolist()])
+    is_faint = changes < np.array([changes[near[:, 0] == play].max() for play in near[:, 0]]) / 2
+    for play, click in near[np.lexsort((np.abs(lags_s - usual_s), is_faint))].tolist():
+        if play not in paired and click not in paired.values():
+            paired[play] = click
     return dict(sorted(paired.items())), float(usual_s)
+
+
+def _change_at(recording: CachedRecording, click: Click) -> float:
+    """Return how unlike the seconds before the board is at a click's place, for a while after."""
+    t, x, y = click
+    ticks_s = recording.all_ticks_s[ticks_at(recording.all_ticks_s, t + ROUND_A_CLICK_S)]
+    recording.fetch_ticks(ticks_s, lambda _: None)
+    patches = patch_at(recording.thumbs(ticks_s), recording.regions.board.to_unit((x, y)))
+    before, after = patches[ROUND_A_CLICK_S < 0], patches[ROUND_A_CLICK_S > 0]
+    return float(np.median(np.abs(after[:, None] - before).mean(axis=2).min(axis=1)))

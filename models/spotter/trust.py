@@ -26,7 +26,7 @@ class Trust(NamedTuple):
 
     def sentence(self, finder: str) -> str:
         if self.labelled < MIN_CHECKED:
-            return f"There are too few labels of your own to check {finder} against."
+            return f"You have labelled too few moves yourself to test {finder}."
         recall = f"On {self.labelled} labels that it had not learnt from, {finder} found"
         recall += f" {self.found / self.labelled:.0%} of the moves"
         if self.offered < MIN_CHECKED:

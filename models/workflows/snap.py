@@ -1,7 +1,5 @@
 """Moving a late click back to the frame of the move's release."""
 
-from itertools import chain
-
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
@@ -21,6 +19,7 @@ NEAR, AROUND = 0.05, 0.16
 MIN_CHANGE = 9.0
 STANDS_OUT = 1.8
 MIN_SPEND = 4.0
+FLASH_S = 0.45
 SPEND_LAGS_S, HAND_LAGS_S = 0.25, 0.3
 
 
@@ -112,7 +111,7 @@ def release_time(video: Video, regions: Regions, event: Event) -> float | None:
                     paid[-1] if times_s[paid[-1]] == paid_s else max(paid, key=here.__getitem__)
                 ]
             )
-    sudden = _greatest([n for n in steps if not _is_flash(near, here, n)], here)
+    sudden = _greatest([n for n in steps if not _is_flash(near, video.times_s[numbers], n)], here)
     # The totals over each patch: a card on its way changes about as many pixels as on arriving.
     calm_before = [
         n for n in sudden if (nearby[n - 1] - nearby.min()) * 38**2 < 0.4 * here[n] * 12**2
@@ -126,12 +125,13 @@ def _greatest(steps: list[int], changes: Floats) -> list[int]:
     return [step for step in steps if changes[step] >= changes[steps].max() / 4]
 
 
-def _is_flash(patches: list[Pixels], changes: Floats, step: int) -> bool:
-    """Return whether a step is undone by a later one, or undoes an earlier one."""
+def _is_flash(patches: list[Pixels], times_s: Floats, step: int) -> bool:
+    """Return whether a step is soon undone, or undoes one just before it."""
+    first, end = np.searchsorted(times_s, times_s[step : step + 2] + np.array([-FLASH_S, FLASH_S]))
     before, after = patches[step], patches[step + 1]
-    undone = (_changes([before, later])[0] for later in patches[step + 2 :])
-    undoing = (_changes([earlier, after])[0] for earlier in patches[:step])
-    return any(left < changes[step] / 4 for left in chain(undone, undoing))
+    pairs = [[before, later] for later in patches[step + 2 : end]]
+    pairs += [[earlier, after] for earlier in patches[first:step]]
+    return any(_changes(each)[0] < _changes([before, after])[0] / 4 for each in pairs)
 
 
 def _changes(pictures: list[Pixels]) -> Floats:

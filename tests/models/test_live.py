@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -5,10 +7,12 @@ from kibitz.core.media.screen import Shot
 from kibitz.core.media.state import state_at
 from kibitz.core.media.video import Video
 from kibitz.core.media.writer import Encoder
+from kibitz.core.progress import silent
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Rect
 from kibitz.models.live.adviser import LiveAdviser
+from kibitz.models.live.clicks import labelled
 from kibitz.models.live.recent import RecentViews
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.live.watcher import Plan, Watcher
@@ -32,6 +36,17 @@ def test_a_take_joins_the_project_with_true_times_labels_and_coverage(store):
     assert mended.covered(recording) == [(1, 19)]
     with Video(project.video_path(recording)) as video:
         assert video.times_s == pytest.approx([0, 0.031, 8.5, 20])
+
+
+def test_a_take_left_by_the_first_release_keeps_its_labels(store):
+    shot = Shot(0, np.zeros((200, 140, 3), np.uint8), Rect(0, 0, 140, 200))
+    (take := Take(store.project, shot, None)).add_frame(shot)
+    take.close()
+    event = Event(0, "fire", 50, 50, extra={"by": "mouse"})
+    slate = {"regions": None, "events": [event.line], "uncovered": [], "format": 1}
+    next(store.project.folder.glob(".takes/*.json")).write_text(json.dumps(slate))
+    found = labelled(store.project, next(finished_takes(store.project)), silent)
+    assert found.arrival.events == (event,)
 
 
 class Flicker:

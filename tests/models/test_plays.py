@@ -114,8 +114,8 @@ def test_every_card_is_told_from_any_grey_successor():
         others = [each for each in CARDS if each not in (card, successor)]
         duel = Duel([[card, *others[:3], successor, *others[3:]], list(CARDS)])
         duel.resource[0] = card.cost
-        frames = duel_frames(duel, [(None, None), (0, None), (None, 0), (None, None)])
-        assert plays_of(frames, painter.REGIONS) == [(6, 0)], (card.name, successor.name)
+        frames = duel_frames(duel, [(None, None), (None, None), (0, None), (None, 0), (None, None)])
+        assert plays_of(frames, painter.REGIONS) == [(9, 0)], (card.name, successor.name)
 
 
 def test_no_card_is_taken_for_another_even_in_grey(store):
@@ -158,6 +158,7 @@ def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
         take.add_click((move.released / 5 - 1.9, 30, 30))
         if move is not moves[3]:
             take.add_click((move.released / 5 - 0.05, *cards.place_of(move)))
+            take.add_click((move.released / 5 - 0.02, 120, 40))
         take.add_click((move.released / 5 + 0.9, 50, 50))
     take.close()
     done = labelled(store.project, next(finished_takes(store.project)), silent)
@@ -168,7 +169,7 @@ def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
     assert [event.point_px for event in done.arrival.events] == [*map(cards.place_of, clicked)]
     ((start, end),) = done.uncovered
     assert start < moves[3].released / 5 < end
-    assert done.summary.startswith("Saved 5 play(s). 12 other click(s) played no card. 1 play(s)")
+    assert done.summary.startswith("Saved 5 play(s). 17 other click(s) played no card. 1 play(s)")
 
 
 def test_the_slots_are_counted_in_a_row_and_in_a_column():

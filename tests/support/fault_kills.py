@@ -3,6 +3,7 @@
 import multiprocessing
 import shutil
 import time
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -46,7 +47,7 @@ def importing(store, marks, say):
 
 
 def recording(store, marks, say):
-    """Takes of three seconds, as fast as they encode, with a label every 0.2 s after the first."""
+    """Takes of three seconds, as fast as they encode, with a click every 0.2 s after the first."""
     while True:
         rng, rect = np.random.default_rng(next(marks)), Rect(0, 0, *chase.SIZE)
         picture = rng.integers(0, 256, (*chase.SIZE[::-1], 3), np.uint8)
@@ -55,9 +56,7 @@ def recording(store, marks, say):
             while not take.add_frame(Shot(frame / 30, np.roll(picture, frame, 0), rect)):
                 time.sleep(0.001)
             if frame >= 30 and frame % 6 == 0:
-                take.add_event(
-                    Event(frame / 30, store.project.action_ids[0], mark := next(marks), 0)
-                )
+                take.add_click((frame / 30, mark := next(marks), 0))
                 say(("labels", mark, 1))
         take.close()
         collect_takes(store)
@@ -86,7 +85,11 @@ def collect_takes(store):
         raise AssertionError(message)
 
     for take in list(finished_takes(store.project, damaged)):
-        store.apply("Add a recording", take.add_to)
+        # No hand shows in them, so every click that was kept is made a label here.
+        events = tuple(Event(t, store.project.action_ids[0], x, y) for t, x, y in take.clicks or ())
+        store.apply(
+            "Add a recording", replace(take, arrival=replace(take.arrival, events=events)).add_to
+        )
         take.forget()
 
 
