@@ -35,7 +35,7 @@ def discover_cards(slots: Pixels) -> CardReader:
     pictures, ticks, is_steady = (np.array(each) for each in zip(*stays, strict=True))
     seen = Looks(pictures)
     is_card = seen.contrast >= faint_below(np.percentile(seen.contrast.repeat(ticks), [70]))
-    usual_colour = np.median(seen.colourfulness.repeat(ticks))
+    usual_colour = float(np.median(seen.colourfulness.repeat(ticks)))
     is_grey = seen.colourfulness < max(GREY_SHARE * usual_colour, GREY_COLOUR)
     # A wipe makes a greyed card less like itself, but it does not last. A grey that does is a card.
     needed = np.where(is_grey, np.where(is_steady, SAME_UNNAMED, SAME_CARD), SAME_LOOK)

@@ -211,7 +211,7 @@ def _spends(gauges: Pixels | None, absences: list[_Absence], looks: Ints) -> Flo
     if reader is None:
         return None
     spends = reader.spends(gauges)
-    spends[[tick for tick in np.flatnonzero(spends) if _is_end_of_match(looks, tick)]] = 0
+    spends[[tick for tick in np.flatnonzero(spends).tolist() if _is_end_of_match(looks, tick)]] = 0
     return spends
 
 
