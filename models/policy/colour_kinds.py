@@ -20,7 +20,7 @@ COLOURS = 1 << 3 * LEVEL_BITS
 WINDOW_PX = 8
 STANDS_OUT = 20
 """From the median board, in levels of 255."""
-EXAMPLES, MAX_WINDOWS, UPDATES = 150, 4000, 40
+MAX_WINDOWS, UPDATES = 4000, 40
 
 
 class ColourKinds(nn.Module):
@@ -41,8 +41,7 @@ class ColourKinds(nn.Module):
 
     def fit(self, plain: Pixels, tinted: Pixels) -> None:
         """`tinted` are the same boards, as other devices might show them."""
-        step = len(plain) // EXAMPLES + 1
-        plain, colours = plain[::step], _colours(tinted[::step])
+        colours = _colours(tinted)
         usual = np.median(plain[::4], axis=0).astype(np.int16)
         stands_out = np.abs(plain - usual) @ np.ones(3, np.int16) > 3 * STANDS_OUT
         windows = _windows(np.where(stands_out, colours, COLOURS), WINDOW_PX)
@@ -54,7 +53,7 @@ class ColourKinds(nn.Module):
             np.bincount(c, minlength=COLOURS) for c in (colours.ravel(), colours[stands_out])
         )
         self.shares[:] = shares * torch.from_numpy(apart / (seen + 1))[:, None]
-        self.background[:] = self(tinted[:: 4 * step]).quantile(0.2, dim=0)
+        self.background[:] = self(tinted[::4]).quantile(0.2, dim=0)
 
 
 def halved(boards: Pixels) -> Pixels:

@@ -35,7 +35,7 @@ RIDGE, SPARSITY, AXIS_SPARSITY = 1.0, 5.0, 6.0
 feature's weights, and on that of a whole axis's. In a game of lanes only one axis counts."""
 TINT_SHARE = 0.25
 """Of the network's tints. This model has nothing but colour to go by."""
-CHUNK = 128
+EXAMPLES, CHUNK = 150, 64
 
 
 class _Features(NamedTuple):
@@ -74,9 +74,14 @@ class LineScorer(nn.Module):
     def fit(self, samples: Samples, boards: Pixels, contents: Tensor) -> None:
         """`boards` and `contents` have a row for each sample."""
         tints = TINT_SHARE * random_tints(len(boards), np.random.default_rng(0))
-        tinted = (boards + tints.astype(np.int16)[:, None, None]).clip(0, 255).astype(np.uint8)
-        self.kinds.fit(boards, tinted)
-        chunks = (self._survey(tinted[n : n + CHUNK]) for n in range(0, len(tinted), CHUNK))
+
+        def tinted(rows: slice) -> Pixels:
+            shifted = boards[rows] + tints[rows, None, None].astype(np.int16)
+            return np.asarray(shifted.clip(0, 255), np.uint8)
+
+        examples = slice(None, None, len(boards) // EXAMPLES + 1)
+        self.kinds.fit(boards[examples], tinted(examples))
+        chunks = (self._survey(tinted(slice(n, n + CHUNK))) for n in range(0, len(boards), CHUNK))
         cover, *lines = (torch.cat(part) for part in zip(*chunks, strict=True))
         for axis, each in enumerate(lines):
             spreads, self.means[axis] = torch.std_mean(each, dim=(0, 1), correction=0)

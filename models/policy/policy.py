@@ -18,7 +18,7 @@ from kibitz.models.hand.tracker import Hands
 from kibitz.models.policy import hand_features
 from kibitz.models.policy.blend import BlendWeights, HeadOutputs, Part, Targets
 from kibitz.models.policy.cell_scorer import NEVER_PLAYED
-from kibitz.models.policy.colour_kinds import halved
+from kibitz.models.policy.colour_kinds import SIDE_PX, halved
 from kibitz.models.policy.devices import low_precision
 from kibitz.models.policy.line_scorer import LineScorer
 from kibitz.models.policy.network import Network
@@ -86,15 +86,16 @@ class Policy:
     @torch.no_grad()
     def pieces_on(self, samples: Samples) -> tuple[Pixels, Tensor]:
         """Return what the line scorer reads of each sample: its board, small, and its contents."""
-        network, boards, contents = self._frozen, [], []
+        network, contents = self._frozen, []
+        boards = np.empty((len(samples), SIDE_PX, SIDE_PX, 3), np.uint8)
         for rows, frames in samples.batches(BATCH):
             hands = torch.from_numpy(samples.hands[rows]).to(self._device)
             with low_precision(self._device):
                 maps = network.trunk(patches_of(frames).to(self._device))
             scores = network.score(maps, hands)
-            boards.append(halved(frames[:, 0]))
+            boards[rows] = halved(frames[:, 0])
             contents.append(scores.contents.softmax(dim=2).cpu())
-        return np.concatenate(boards), torch.cat(contents)
+        return boards, torch.cat(contents)
 
     @property
     def _device(self) -> torch.device:

@@ -13,7 +13,7 @@ from kibitz.core.project import edits
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Grid
 from kibitz.models import api
-from kibitz.models.policy import trainer
+from kibitz.models.policy import line_scorer, trainer
 from kibitz.models.policy.prediction import ScoreMode
 from kibitz.models.policy.samples import Mirror
 from kibitz.models.runs import store as runs
@@ -27,6 +27,7 @@ uses_trained = pytest.mark.xdist_group("trained")
 @pytest.fixture
 def brief(monkeypatch):
     monkeypatch.setattr(trainer, "steps_an_epoch", lambda _: 3)
+    monkeypatch.setattr(line_scorer, "STEPS", 3)
 
 
 def last_of(store, number):
