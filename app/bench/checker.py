@@ -43,6 +43,7 @@ class Checker(QObject):
         """The plays still to be clicked, with their recordings. The first is looping."""
         self.trust = ""
         self.has_asked_names = False
+        self._clicks_at_offer = 0
         self.current: Proposal | None = None
         self.draft: Event | None = None
         """What accepting the current one would save: it, with the user's corrections."""
@@ -60,11 +61,21 @@ class Checker(QObject):
     @property
     def clicks_wanted(self) -> int:
         """How many plays the user should place, for Kibitz to place the others."""
-        unplaced = sum(not p.event.point_px for each in self.waiting.values() for p in each)
-        if not unplaced:
-            return 0
+        return self._unplaced and min(max(CLICKS - self._clicks, 0), self._unplaced)
+
+    @property
+    def can_place_others(self) -> bool:
+        """Whether most proposals have no place, though there have been clicks since."""
+        return 2 * self._unplaced > self.count and self._clicks != self._clicks_at_offer
+
+    @property
+    def _unplaced(self) -> int:
+        return sum(not p.event.point_px for each in self.waiting.values() for p in each)
+
+    @property
+    def _clicks(self) -> int:
         events = (event for each in self._document.project.events.values() for event in each)
-        return min(max(CLICKS - sum(event.is_placed_by_user for event in events), 0), unplaced)
+        return sum(event.is_placed_by_user for event in events)
 
     def propose(
         self, *, split: str | None = None, then: Callable[[], object] | None = None
@@ -73,6 +84,7 @@ class Checker(QObject):
         project, recording = self._document.project, self._playhead.recording
         if self.job or not self._playhead.regions:
             return
+        clicks = self._clicks
 
         def work(job: Job) -> "Offer":
             from kibitz.models.workflows.propose import propose_for_all
@@ -83,7 +95,7 @@ class Checker(QObject):
             return propose_for_all(project, job.progress, recording)
 
         def take(offer: "Offer") -> None:
-            self.trust = offer.trust
+            self.trust, self._clicks_at_offer = offer.trust, clicks
             if self._document.apply("Propose", offer.add_to):
                 self.said.emit(f"{self.count} proposal(s) to check.")
                 self.offered.emit()
@@ -201,6 +213,13 @@ class Checker(QObject):
             self.propose()
 
     def _show_next_to_place(self) -> None:
+        """Since the queue was made, a card may have been renamed or a recording removed."""
+        self.to_place = [
+            (name, now)
+            for name, then in self.to_place
+            for now in self.waiting.get(name, ())
+            if now.event.t == then.event.t and not now.event.point_px
+        ]
         self._show_in(*self.to_place[0]) if self.to_place else self.show(None)
 
     def _show_in(self, name: str, proposal: Proposal) -> None:

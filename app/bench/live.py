@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from kibitz.app.bench.document import Document
 from kibitz.app.bench.reviewer import Reviewer
 from kibitz.app.jobs.job import Job, Jobs
+from kibitz.core.errors import KibitzError, describe
 from kibitz.core.media.screen import Camera, Target
 from kibitz.models.live.clicks import labelled
 from kibitz.models.live.take import TAKES, FinishedTake, finished_takes
@@ -100,15 +101,18 @@ class Live(QObject):
     def collect_takes(self) -> None:
         """Add to the project whatever was recorded, in this sitting or in one that was killed."""
         project = self._document.project
+
+        def work(job: Job) -> list[FinishedTake]:
+            ready = []
+            for take in finished_takes(project, self.warned.emit):
+                try:
+                    ready.append(labelled(project, take, job.progress))
+                except (KibitzError, OSError) as error:  # it waits, and holds up no other
+                    self.failed.emit(describe(error))
+            return ready
+
         if not self._closed and any(project.folder.glob(f"{TAKES}/*.json")):
-            self._jobs.start(
-                "Saving the recording",
-                lambda job: [
-                    labelled(project, take, job.progress)
-                    for take in finished_takes(project, self.warned.emit)
-                ],
-                self._add,
-            )
+            self._jobs.start("Saving the recording", work, self._add)
 
     def _prepare_spotter(self) -> None:
         project = self._document.project

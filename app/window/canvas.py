@@ -103,6 +103,11 @@ class Canvas(QWidget):
         else:
             self._labeller.click(point_px)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Its second click would otherwise place the next play, unseen."""
+        if not self._bench.checker.current:
+            self.mousePressEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         moved, self._mouse_at = event.position() - self._mouse_at, event.position()
         if event.buttons() & (Button.RightButton | Button.MiddleButton):

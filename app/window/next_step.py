@@ -94,6 +94,8 @@ def _proposing(bench: Workbench, regions: Regions) -> Step | None:
         if clicks := checker.clicks_wanted:
             text = f"{waiting} Click where {clicks} landed, and Kibitz places the others."
             return Step(text, "place", f"Place {clicks} plays")
+        if checker.can_place_others:
+            return Step(f"{waiting} Kibitz can now place them.", "propose", "Place the others")
         if cards == {UNKNOWN_ACTION}:
             return Step(f"{waiting} Press Enter to check them.", *check)
         text = f"{waiting} Check the least sure first, or accept them all."

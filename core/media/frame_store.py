@@ -39,10 +39,11 @@ class FrameStore:
         data = pixels.tobytes()
         try:
             with self._appending, self.path.open("ab") as file:
+                is_ours = _stamp_of(file.fileno()) == self._stamp
                 file.write(HEADER.pack(number, zlib.crc32(data, number)) + data)
                 file.flush()
                 self._offsets[number] = file.tell() - len(data)
-                self._stamp = _stamp_of(file.fileno())
+                self._stamp = _stamp_of(file.fileno()) if is_ours else None
         except OSError as error:  # a failed write names no file
             raise OSError(error.errno, error.strerror, str(self.path)) from None
 
@@ -59,7 +60,7 @@ class FrameStore:
 
     def clear(self) -> None:
         self.path.write_bytes(b"")
-        self._offsets = {}
+        self.refresh()
 
     def refresh(self) -> None:
         """Index the file if another has changed it. All after a damaged record is dropped."""

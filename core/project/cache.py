@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import zlib
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -43,14 +44,15 @@ def write_arrays(path: Path, **arrays: Any) -> None:
         np.savez(file, **arrays)
 
 
+def is_full(project_folder: Path) -> bool:
+    return sum(stat.st_size for stat in _stats(project_folder).values()) >= MAX_CACHE_BYTES
+
+
 def trim_cache(
     project_folder: Path, keep: Collection[Path] = (), max_bytes: int | None = None
 ) -> None:
     """Delete the oldest files, other than `keep`, until the rest are within the bound."""
-    stats = {}
-    for path in inside(project_folder, ".cache").glob("*"):
-        with contextlib.suppress(FileNotFoundError):  # another job's draft, just renamed
-            stats[path] = path.lstat()
+    stats = _stats(project_folder)
     excess = sum(stat.st_size for stat in stats.values()) - (max_bytes or MAX_CACHE_BYTES)
     for path in sorted(stats.keys() - set(keep), key=lambda path: stats[path].st_mtime):
         if excess <= 0:
@@ -58,3 +60,11 @@ def trim_cache(
         with contextlib.suppress(OSError):  # Windows will not delete what another job has open
             path.unlink()
             excess -= stats[path].st_size
+
+
+def _stats(project_folder: Path) -> dict[Path, os.stat_result]:
+    stats = {}
+    for path in inside(project_folder, ".cache").glob("*"):
+        with contextlib.suppress(FileNotFoundError):  # another job's draft, just renamed
+            stats[path] = path.lstat()
+    return stats

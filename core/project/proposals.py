@@ -14,7 +14,7 @@ LIKELY = 0.5
 """Below this confidence, a proposal is only a possible miss, and is offered last."""
 SAME_TIME_S, SAME_PLACE = 0.7, 0.12
 AT_ONCE_S = 0.15
-"""With no place to go by, two cards that are played further apart than this are two moves."""
+"""Two cards that are played further apart than this are two moves."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,15 @@ def not_among(
     def is_same(found: Event, event: Event) -> bool:
         if not event.is_move:
             return False
+        is_same_side, gap_s = event.side is found.side, abs(event.t - found.t)
+        if is_same_side and event.action_id == found.action_id:
+            return True
         if not (event.point_px and found.point_px):
-            is_at_once = abs(event.t - found.t) < AT_ONCE_S
-            return event.side is found.side and (is_at_once or event.action_id == found.action_id)
-        near = math.dist(board.to_unit(event.point_px), board.to_unit(found.point_px)) < SAME_PLACE
-        return near or (event.side, event.action_id) == (found.side, found.action_id)
+            return is_same_side and gap_s < AT_ONCE_S
+        # Only a person's label may be late. Otherwise another card there is another move.
+        is_in_time = gap_s < AT_ONCE_S or not event.was_proposed
+        apart = math.dist(board.to_unit(event.point_px), board.to_unit(found.point_px))
+        return is_in_time and apart < SAME_PLACE and (is_same_side or gap_s < 2 * AT_ONCE_S)
 
     def is_new(found: Event) -> bool:
         first = bisect_left(events, found.t - SAME_TIME_S, key=attrgetter("t"))

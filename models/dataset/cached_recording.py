@@ -227,6 +227,8 @@ class CachedRecording:
     ) -> None:
         every = np.union1d(boards, small).tolist()
         wanted = set(boards.tolist()), set(small.tolist())
+        for store in self.stores.values():
+            store.refresh()  # another job may have trimmed the cache
         if not any(self._missing(*wanted).values()):
             return
         with self.open(threads) as video:

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Mapping
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,8 @@ UNNAMED = "card_{}"
 GREY_SHARE, GREY_BONUS = 0.4, 0.1
 """A picture with less than this share of another's colour may be that one greyed out, and need be
 less like it."""
+_WRITING = threading.Lock()
+"""Jobs side by side each have a book, so each reads it afresh before it writes."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,7 @@ def is_unnamed(action_id: str) -> bool:
 class CardBook:
     def __init__(self, project: Project) -> None:
         self._project, self._folder = project, inside(project.folder, "notes", "cards")
-        path = self._folder / "cards.json"
-        self._actions = list(read_typed(path, _Index, 1).actions) if path.exists() else []
-        self._pictures = [self._read(number) for number in range(len(self._actions))]
-        self._looks = _looks_of(self._pictures)
+        self._load()
 
     def knows(self, look: Pixels) -> bool:
         return bool(self.likeness(look).max(initial=0) >= SAME_UNNAMED)
@@ -59,15 +58,18 @@ class CardBook:
 
     def add(self, picture: Pixels) -> int:
         """Return the number of a new card, which gets a name for now."""
-        write_picture(self._path(len(self._actions)), picture)
-        self._pictures.append(picture)
-        self._looks = _looks_of(self._pictures)
-        self._save([*self._actions, self.unused_name()])
+        with _WRITING:
+            self._load()
+            write_picture(self._path(len(self._actions)), picture)
+            self._save([*self._actions, self.unused_name()])
+            self._load()
         return len(self._actions) - 1
 
-    def name(self, actions: Mapping[int, str]) -> None:
-        if any(self.action_of(number) != name for number, name in actions.items()):
-            self._save([actions.get(number, name) for number, name in enumerate(self._actions)])
+    def name(self, number: int, action_id: str) -> None:
+        if self.action_of(number) != action_id:
+            with _WRITING:
+                self._load()
+                self._save([action_id if n == number else a for n, a in enumerate(self._actions)])
 
     def unused_name(self) -> str:
         return self._project.unused_id(UNNAMED, taken=self._actions)
@@ -82,6 +84,12 @@ class CardBook:
         return np.asarray(
             likeness + GREY_BONUS * (fewer < GREY_SHARE * more) * (likeness < SAME_UNNAMED)
         )
+
+    def _load(self) -> None:
+        path = self._folder / "cards.json"
+        self._actions = list(read_typed(path, _Index, 1).actions) if path.exists() else []
+        self._pictures = [self._read(number) for number in range(len(self._actions))]
+        self._looks = _looks_of(self._pictures)
 
     def _save(self, actions: list[str]) -> None:
         write_atomically(self._folder / "cards.json", dump_typed(_Index(tuple(actions))))

@@ -8,6 +8,8 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.desktop.mouse import MouseWatcher
+from kibitz.core.files import inside, write_atomically
+from kibitz.core.formats.jsonl import format_events
 from kibitz.core.media.screen import Shot
 from kibitz.core.media.state import TICK_S, ticks_at
 from kibitz.core.media.video import Video
@@ -28,6 +30,8 @@ BLIND_S = 1.0
 SHOWS_WITHIN_S = (-0.1, 0.7)
 """When a play shows, from its click. A phone's mirror is slow."""
 ROUND_A_CLICK_S = np.array([-2.4, -1.8, -1.2, 0.5, 0.7, 0.9])
+MIN_CONFIRMED = 0.2
+"""With a smaller share of the clicks confirmed, the hand may well have been misread."""
 UNEXPLAINED_S = (3.0, 1.0)
 """Not covered, before and after a play with no click."""
 
@@ -83,6 +87,12 @@ def labelled(project: Project, take: FinishedTake, progress: Progress) -> Finish
         f"Saved {len(events)} play(s). {len(clicks) - len(events)} other click(s) played no card."
         f" {len(unclicked_s)} play(s) had no click, and are not labelled."
     )
+    if len(events) < MIN_CONFIRMED * len(clicks):
+        path = inside(project.folder, "notes", "clicks", f"{take.arrival.path.stem}.jsonl")
+        write_atomically(
+            path, format_events(Event(t, "click", x, y) for t, x, y in clicks).encode()
+        )
+        summary += f" Check the hand's box and slots. All the clicks are kept in {path}."
     arrival, uncovered = replace(take.arrival, events=events), (*take.uncovered, *holes)
     return replace(take, arrival=arrival, uncovered=uncovered, clicks=None, summary=summary)
 

@@ -12,12 +12,14 @@ from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, plays_in
-from kibitz.models.hand.card_book import CardBook
+from kibitz.models.hand.card_book import CardBook, is_unnamed
 from kibitz.models.spotter.trust import MIN_MOVES, Trust, pairs_with, trust_of
 
 CHECKED_LABELS = 150
 MIN_RECALL = 0.7
 LATE_LABEL_S = 0.5
+MIN_VOTES = 3
+"""For labels to overrule a card's name, so that one slip of the finger does not."""
 
 
 class HandCheck(NamedTuple):
@@ -45,7 +47,11 @@ def check_hand(project: Project, progress: Progress) -> HandCheck:
             f"The hand showed only {near} of {trust.labelled} labelled moves, and is not used."
         )
         return HandCheck(book, False, sentence)
-    book.name({card: names.most_common(1)[0][0] for card, names in votes.items()})
+    for card, names in votes.items():
+        ((name, count),), known = names.most_common(1), book.action_of(card)
+        has_name = known in project.action_ids and not is_unnamed(known)
+        if not has_name or count >= max(MIN_VOTES, 0.7 * names.total()):
+            book.name(card, name)
     return HandCheck(book, True, trust.sentence("reading the hand"))
 
 

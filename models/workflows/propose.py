@@ -60,13 +60,14 @@ def awaiting_labels(project: Project) -> list[Recording]:
 
 def propose(project: Project, recordings: Sequence[CachedRecording], progress: Progress) -> Offer:
     """Return every move that can be seen in them, the doubtful ones too."""
-    if sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
+    if all_fit := sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
         fetch_all({each: each.all_ticks_s for each in recordings}, progress, every_crop=True)
     proposer, found = _Proposer(project, progress), {}
     for done, each in enumerate(recordings):
         report = part_of(progress, "Looking for moves", done, len(recordings))
         found[each.name] = proposer.proposals(each, report)
-        trim_cache(project.folder, keep=[store.path for store in each.stores.values()])
+        kept = recordings if all_fit else [each]
+        trim_cache(project.folder, keep=[s.path for r in kept for s in r.stores.values()])
     return Offer(found, " ".join(proposer.said))
 
 
@@ -165,7 +166,16 @@ class _Proposer:
 def propose_for_all(project: Project, progress: Progress, also: Recording | None = None) -> Offer:
     """For the recordings that await labels, and for one more."""
     chosen = {each.name: each for each in (*awaiting_labels(project), *filter(None, [also]))}
-    present = (CachedRecording.if_present(project, each) for each in chosen.values())
+    unmarked = [name for name, each in chosen.items() if not project.regions_of(each)]
+    present = (
+        CachedRecording.if_present(project, r) for n, r in chosen.items() if n not in unmarked
+    )
     if not (recordings := [each for each in present if each]):
-        raise KibitzError(f"{project.folder}: has no recording with a video that awaits labels")
-    return propose(project, recordings, progress)
+        raise KibitzError(
+            f"{project.folder}: has no marked recording with a video that awaits labels"
+        )
+    offer = propose(project, recordings, progress)
+    left_out = f" No board is marked on {', '.join(unmarked)}, so that is left out." * bool(
+        unmarked
+    )
+    return replace(offer, trust=offer.trust + left_out)

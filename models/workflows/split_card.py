@@ -20,7 +20,7 @@ def split_card(project: Project, action_id: str, progress: Progress) -> None:
     book = CardBook(project)
     first, *merged = book.numbers_of(action_id)
     if merged:
-        book.name({merged[-1]: book.unused_name()})
+        book.name(merged[-1], book.unused_name())
         return
     candidates = []
     for each in awaiting_labels(project):

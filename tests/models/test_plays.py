@@ -1,6 +1,7 @@
 """Plays from the hand, with no labels: finding them, grouping their cards, and clicks on them."""
 
 import json
+import shutil
 from dataclasses import replace
 from itertools import permutations
 
@@ -17,7 +18,9 @@ from kibitz.core.media.state import view_of
 from kibitz.core.media.video import Video
 from kibitz.core.progress import silent
 from kibitz.core.project import checking, edits
+from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Rect
+from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import open_project
 from kibitz.models.dataset.reading import read_ahead
 from kibitz.models.hand.card_book import CardBook
@@ -26,6 +29,7 @@ from kibitz.models.hand.slot_count import guess_slots
 from kibitz.models.live.clicks import labelled
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.workflows.propose import propose_for_all
+from kibitz.models.workflows.recordings import add_videos, inspect_video
 from kibitz.models.workflows.split_card import split_card
 
 CYCLING, FIXED = Game(drag_share=0.5, turns=12), Game(fixed=True, turns=12)
@@ -62,7 +66,7 @@ def test_every_play_is_found_and_its_card_has_one_name_in_all_recordings(tmp_pat
     assert [line["action_id"] for line in again] == [line["action_id"] for line in found[12:]]
     assert "Saved 24 label(s)" in kibitz("propose", folder, "--accept")[2]
     assert [event.t for event in open_project(folder).events["1"]] == [e["t"] for e in again]
-    assert "has no recording with a video that awaits labels" in kibitz("propose", folder)[2]
+    assert "has no marked recording with a video that awaits labels" in kibitz("propose", folder)[2]
 
 
 def test_labels_name_the_cards_place_the_plays_and_say_how_far_to_trust_them(tmp_path, kibitz):
@@ -78,6 +82,42 @@ def test_labels_name_the_cards_place_the_plays_and_say_how_far_to_trust_them(tmp
     assert (np.abs(errors).max(axis=1) < 10).mean() >= 0.9
     assert "On 12 labels that it had not learnt from, reading the hand found 100%" in said
     assert "Of 12 clicks" in said
+
+
+def test_one_stray_label_does_not_rename_a_card(tmp_path):
+    project = unlabelled(tmp_path, CYCLING).project
+    project = propose_for_all(project, silent).add_to(project)
+    first = checking.pending(project, "0")[0].event
+    project = edits.rename_action(project, first.action_id, "knight")
+    project = edits.add_events(project, "0", [Event(first.t + 0.4, "zap")])
+    offered = {p.event.action_id for p in propose_for_all(project, silent).proposals["1"]}
+    assert ("knight" in offered, "zap" in offered) == (True, False)
+
+
+def test_accepting_one_card_of_a_combination_leaves_the_other(store):
+    both = [Proposal(Event(4.0, "hog", 50, 50), 0.9), Proposal(Event(4.6, "zap", 53, 52), 0.95)]
+    project = checking.offer(replace(store.project, events={"match0": ()}), "match0", both)
+    project = checking.accept(project, "match0", {both[0]: both[0].event})
+    assert checking.pending(project, "match0") == both[1:]
+
+
+def test_two_books_side_by_side_keep_both_their_cards(store):
+    books = CardBook(store.project), CardBook(store.project)
+    assert [book.add(art) for book, art in zip(books, cards.ART, strict=False)] == [0, 1]
+
+
+def test_proposing_outlives_a_deleted_cache_and_a_video_of_another_shape(tmp_path, matches):
+    project = unlabelled(tmp_path, CYCLING, count=1).project
+    project = add_videos(
+        project, [replace(inspect_video(matches[0]), events=(), frame_size=(400, 100))]
+    )
+    before = propose_for_all(project, silent)
+    shutil.rmtree(project.folder / ".cache")
+    assert propose_for_all(project, silent) == before
+    assert (len(before.proposals["0"]), "No board is marked on match0" in before.trust) == (
+        12,
+        True,
+    )
 
 
 def duel_frames(duel, script):
