@@ -17,6 +17,7 @@ from kibitz.models.hand.looks import Looks
 from kibitz.models.hand.plays import Play, find_plays
 
 OVERLAP_TICKS = 100
+MIN_COMPARED = 4
 CLEAR_CHANGE = 2.0
 
 
@@ -41,7 +42,7 @@ def plays_in(
 def _timed(recording: CachedRecording, plays: list[Play]) -> list[Play]:
     """With no bar to go by, the board shows if cards land as they leave or as the next comes."""
     dragged = [each for each in plays if each.away_ticks]
-    if not dragged or any(each.is_paid for each in plays):
+    if len(dragged) < MIN_COMPARED or any(each.is_paid for each in plays):
         return plays
     leaving, coming = (
         np.median([_lasting_change(recording, each.tick + n * each.away_ticks) for each in dragged])

@@ -26,6 +26,7 @@ from kibitz.models.spotter.network import PLACES, Locator, centre_at, nearby
 
 VERSION = 1
 MIN_PLACED, MAX_PLACED = 6, 100
+CROWDED_TICKS, MAX_YIELD = 4, 6.0
 FOLDS, MAX_OTHERS = 3, 150
 USUAL = Calibration(1.0, 2.0)
 OWN = SIDES.index(Side.OWN)
@@ -41,9 +42,16 @@ class Placer:
 
     def places(self, recording: CachedRecording, ticks: Ints) -> Iterator[tuple[Point, float]]:
         """Yield the `board_xy` of the play at each tick, and the chance that it is right."""
-        for changes in changes_at(recording, ticks):
-            logits = torch.stack([next(each.read([changes]))[OWN] for each in self.locators])
-            board_xy, logit = _likeliest(logits.mean(dim=0))
+        changes = changes_at(recording, ticks)
+        maps = [
+            torch.stack([next(n.read([each]))[OWN] for n in self.locators]).mean(dim=0)
+            for each in changes
+        ]
+        for tick, own in zip(ticks.tolist(), maps, strict=True):
+            # A play a moment away shows here too, but more in its own tick.
+            for other in np.flatnonzero((ticks != tick) & (np.abs(ticks - tick) <= CROWDED_TICKS)):
+                own = own - (nearby(maps[other][None]) - nearby(own[None]))[0].clamp(0, MAX_YIELD)
+            board_xy, logit = _likeliest(own)
             yield board_xy, self.calibration.chance(logit)
 
     def arrays(self) -> dict[str, Any]:
@@ -110,7 +118,7 @@ def _fitted(
     locators, tried = [], []
     for fold in range(FOLDS):
         kept = [each for n, each in enumerate(views) if n % FOLDS != fold]
-        moves = [view for exact, *rough in kept for view in (*[exact] * 4, *rough)]
+        moves = [view for exact, *rough in kept for view in (*[exact] * 10, *rough)]
         locators.append(locator := new_locator(fold))
         fit_locator(
             locator, moves, others, min(130 + 2 * len(views), 220), progress_of(fold, FOLDS)

@@ -45,31 +45,30 @@ def _play_time(
             book.action_of(int(book.likeness(play.look).argmax())) if book.knows(play.look) else ""
         )
         is_another = card and not is_unnamed(card) and card != event.action_id
-        t = exact_time(video, recording, play)
-        if (
-            play.confidence >= LIKELY
-            and not is_another
-            and t <= event.t + (TICK_S / 2 if play.is_paid else HAND_LAGS_S)
-        ):
-            return min(
-                t if play.is_paid else _change_before(video, recording.regions, event, t), event.t
-            )
+        t, lag_s = exact_time(video, recording, play), 0 if play.is_paid else HAND_LAGS_S
+        if play.confidence >= LIKELY and t <= event.t + max(lag_s, TICK_S / 2) and not is_another:
+            changed_s = _change_before(video, recording.regions, event, t, lag_s)
+            if changed_s is not None:
+                return min(changed_s, event.t)
     return None
 
 
-def _change_before(video: Video, regions: Regions, event: Event, shown_s: float) -> float:
-    """A cooldown may show a moment late. Return the last sudden change at the place till then."""
+def _change_before(
+    video: Video, regions: Regions, event: Event, shown_s: float, lag_s: float
+) -> float | None:
+    """Return the last change at a label's place when the hand shows a play, or `lag_s` before.
+
+    A cooldown may show a moment late. With no change there, the play is another label's.
+    """
     if event.point_px is None:
         return shown_s
-    numbers = range(
-        max(video.number_at(shown_s - HAND_LAGS_S) - 1, 0), video.number_at(shown_s) + 1
-    )
+    numbers = range(max(video.number_at(shown_s - lag_s) - 1, 0), video.number_at(shown_s) + 1)
     radius_px = NEAR * min(regions.board.size)
     here = _changes(
         [patch_round(f, event.point_px, radius_px, 12) for _, f in video.frames(numbers)]
     )
-    sudden = np.flatnonzero(here >= max(MIN_CHANGE, here.max(initial=0) / 2))
-    return float(video.times_s[numbers[sudden[-1] + 1]]) if sudden.size else shown_s
+    sudden = np.flatnonzero(here >= max(MIN_CHANGE / 2, here.max(initial=0) / 2))
+    return float(video.times_s[numbers[sudden[-1] + 1]]) if sudden.size else None
 
 
 def release_time(video: Video, regions: Regions, event: Event) -> float | None:
