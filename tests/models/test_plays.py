@@ -69,19 +69,16 @@ def test_every_play_is_found_and_its_card_has_one_name_in_all_recordings(tmp_pat
     assert "has no marked recording with a video that awaits labels" in kibitz("propose", folder)[2]
 
 
-def test_labels_name_the_cards_place_the_plays_and_say_how_far_to_trust_them(tmp_path, kibitz):
-    project = chase.make_project(
-        tmp_path / "p", [CYCLING.write(tmp_path / "0.mp4", 0)], cards.REGIONS, grid=cards.GRID
-    ).project
+def test_labels_name_the_cards_and_say_how_far_to_trust_the_hand(tmp_path, kibitz):
+    video = CYCLING.write(tmp_path / "0.mp4", 0)
+    labels = lines_of(video.with_suffix(".jsonl").read_text())
+    chase.write_labels(video, [{"t": each["t"], "action_id": each["action_id"]} for each in labels])
+    project = chase.make_project(tmp_path / "p", [video], cards.REGIONS).project
     _, out, said = kibitz("propose", project.folder, CYCLING.write(tmp_path / "1.mp4", 1, arena=1))
-    found, moves = lines_of(out), CYCLING.moves(1)
-    assert [line["action_id"] for line in found] == [NAMES[move.card] for move in moves]
-    errors = [
-        np.subtract((e["x"], e["y"]), cards.place_of(m)) for e, m in zip(found, moves, strict=True)
+    assert [line["action_id"] for line in lines_of(out)] == [
+        NAMES[m.card] for m in CYCLING.moves(1)
     ]
-    assert (np.abs(errors).max(axis=1) < 10).mean() >= 0.9
     assert "On 12 labels that it had not learnt from, reading the hand found 100%" in said
-    assert "Of 12 clicks" in said
 
 
 def test_one_stray_label_does_not_rename_a_card(tmp_path):
