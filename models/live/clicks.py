@@ -29,6 +29,8 @@ BLIND_S = 1.0
 """After this long without a frame, as in a pause, a move may have been missed."""
 SHOWS_WITHIN_S = (-0.1, 0.7)
 """When a play shows, from its click. A phone's mirror is slow."""
+ROUGH_S = 0.4
+"""How early a play's time may be, where no bar gives it."""
 ROUND_A_CLICK_S = np.array([-2.4, -1.8, -1.2, 0.5, 0.7, 0.9])
 MIN_CONFIRMED = 0.2
 """With a smaller share of the clicks confirmed, the hand may well have been misread."""
@@ -105,7 +107,9 @@ def _pairs(
     Of several clicks, it is one where the board changed, and then the one that suits that delay.
     """
     lags_s = np.subtract.outer(times_s, [t for t, _, _ in clicks])
-    away_s = np.array([TICK_S * each.away_ticks for each in plays])[:, None]
+    away_s = np.array([max(TICK_S * p.away_ticks, ROUGH_S * (not p.is_paid)) for p in plays])[
+        :, None
+    ]
     near = np.argwhere((lags_s >= SHOWS_WITHIN_S[0] - away_s) & (lags_s <= SHOWS_WITHIN_S[1]))
     if not near.size:
         return {}, 0.0
@@ -126,4 +130,6 @@ def _change_at(recording: CachedRecording, click: Click) -> float:
     recording.fetch_ticks(ticks_s, lambda _: None)
     patches = patch_at(recording.thumbs(ticks_s), recording.regions.board.to_unit((x, y)))
     before, after = patches[ROUND_A_CLICK_S < 0], patches[ROUND_A_CLICK_S > 0]
-    return float(np.median(np.abs(after[:, None] - before).mean(axis=2).min(axis=1)))
+    novelty = np.median(np.abs(after[:, None] - before).mean(axis=2).min(axis=1))
+    # What walks by changes the place all the time, and before the click as well.
+    return max(float(novelty - np.abs(np.diff(before, axis=0)).mean(axis=1).min()), 0)
