@@ -23,7 +23,7 @@ def measure(bench):
     folder = bench.work / "projects" / "played"
     shutil.rmtree(folder, ignore_errors=True)
     kibitz("new", folder, *GARDEN.options())
-    pairs, moves, labels = [], 0, 0
+    pairs, moves, false, unplaced = [], 0, 0, 0
     for number, video in enumerate(garden_videos(bench, "test")[:MATCHES]):
         truth = [move for move in picked_moves(video) if WARM_UP_S < move["pick"] < MATCH_S - 4]
         play(folder, video, truth, np.random.default_rng(number))
@@ -33,14 +33,17 @@ def measure(bench):
             [each["t"] for each in found], [each["t"] for each in truth]
         ).ravel()
         offset = gaps[(np.abs(np.subtract.outer(gaps, gaps)) < 0.1).sum(axis=1).argmax()]
-        pairs += paired([each | {"t": each["t"] - offset} for each in found], truth, GARDEN)
-        moves, labels = moves + len(truth), labels + len(found)
+        found = [each | {"t": each["t"] - offset} for each in found]
+        placed = paired(found, truth, GARDEN)
+        timed = paired([each for each in found if each["x"] < 0], truth)
+        pairs, moves, unplaced = pairs + placed, moves + len(truth), unplaced + len(timed)
+        false += len(found) - len(placed) - len(timed)
     names = Counter((label["action_id"], move["action_id"]) for label, move in pairs)
     right = sum(
         max(n for (name, _), n in names.items() if name == each) for each in dict(list(names))
     )
     yield at_least("Plays right", right / moves, 0.97, f"{moves} plays")
-    yield at_most("False labels", labels - len(pairs), 0)
+    yield at_most("False labels", false, 0, peer=f"{unplaced} true plays saved with no place")
 
 
 def play(folder, video, truth, rng):

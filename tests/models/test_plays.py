@@ -13,6 +13,7 @@ from support.cards import NAMES, Game
 from kibitz.core.duel import painter
 from kibitz.core.duel.cards import CARDS
 from kibitz.core.duel.rules import Duel, Move
+from kibitz.core.formats.jsonl import read_events
 from kibitz.core.media.screen import Shot
 from kibitz.core.media.state import view_of
 from kibitz.core.media.video import Video
@@ -183,22 +184,53 @@ def test_cards_that_were_merged_can_be_split_again(tmp_path):
     )
 
 
-@pytest.mark.parametrize("game", [CYCLING, FIXED], ids=["cycling", "fixed"])
-def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
-    moves, rect = game.moves(0)[:6], Rect(0, 0, *cards.SIZE)
-    shots = [Shot(tick / 5, game.paint(moves, tick), rect) for tick in range(140)]
+def played(store, frames, clicks):
+    """The take that these frames and clicks make, with its labels."""
+    shots = [Shot(tick / 5, frame, Rect(0, 0, *cards.SIZE)) for tick, frame in enumerate(frames)]
     take = Take(store.project, shots[0], cards.REGIONS, label=True)
     for shot in shots:
         while not take.add_frame(shot):
             pass
-    for move in moves:
-        take.add_click((move.released / 5 - 1.9, 30, 30))
-        if move is not moves[3]:
-            take.add_click((move.released / 5 - 0.05, *cards.place_of(move)))
-            take.add_click((move.released / 5 - 0.02, 120, 40))
-        take.add_click((move.released / 5 + 0.9, 50, 50))
+    for click in clicks:
+        take.add_click(click)
     take.close()
-    done = labelled(store.project, next(finished_takes(store.project)), silent)
+    return labelled(store.project, next(finished_takes(store.project)), silent)
+
+
+def test_a_click_where_something_else_appears_never_gives_a_wrong_place(store):
+    moves = CYCLING.moves(0)[:6]
+    frames = [CYCLING.paint(moves, tick) for tick in range(140)]
+    clicks = [(move.released / 5 - 0.05, *cards.place_of(move)) for move in moves]
+    for move, early_s, (x, y) in ((moves[1], 0.5, (30, 30)), (moves[4], 0.05, (120, 30))):
+        place_x, place_y = map(round, cards.place_of(move))
+        piece = frames[move.released][place_y - 8 : place_y + 8, place_x - 8 : place_x + 8]
+        for frame in frames[move.released :]:
+            frame[y - 8 : y + 8, x - 8 : x + 8] = piece
+        clicks.append((move.released / 5 - early_s, x, y))
+    done = played(store, frames, sorted(clicks))
+    assert [event.point_px for event in done.arrival.events] == [
+        None if move is moves[4] else cards.place_of(move) for move in moves
+    ]
+    assert "1 had two clicks at once" in done.summary
+
+
+def test_the_clicks_are_kept_when_the_hand_shows_no_play(store):
+    done = played(store, [CYCLING.paint([], 0)] * 20, [(1.0, 30, 40), (2.0, 50, 60)])
+    (kept,) = store.project.folder.glob("notes/clicks/*.jsonl")
+    assert [(e.t, e.x, e.y) for e in read_events(kept)] == [(1, 30, 40), (2, 50, 60)]
+    assert not done.arrival.events
+    assert str(kept) in done.summary
+
+
+@pytest.mark.parametrize("game", [CYCLING, FIXED], ids=["cycling", "fixed"])
+def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
+    moves, clicks = game.moves(0)[:6], []
+    for move in moves:
+        clicks.append((move.released / 5 - 1.9, 30, 30))
+        if move is not moves[3]:
+            clicks.append((move.released / 5 - 0.05, *cards.place_of(move)))
+        clicks += [(move.released / 5 - 0.02, 120, 40), (move.released / 5 + 0.9, 50, 50)]
+    done = played(store, [game.paint(moves, tick) for tick in range(140)], clicks)
     clicked = [move for move in moves if move is not moves[3]]
     assert [event.t for event in done.arrival.events] == pytest.approx(
         [m.released / 5 for m in clicked], abs=0.06
@@ -206,7 +238,7 @@ def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
     assert [event.point_px for event in done.arrival.events] == [*map(cards.place_of, clicked)]
     ((start, end),) = done.uncovered
     assert start < moves[3].released / 5 < end
-    assert done.summary.startswith("Saved 5 play(s). 17 other click(s) played no card. 1 play(s)")
+    assert done.summary.startswith("Saved 5 play(s). 18 other click(s) played no card. 1 play(s)")
 
 
 def test_the_slots_are_counted_in_a_row_and_in_a_column():
