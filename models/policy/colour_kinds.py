@@ -5,6 +5,7 @@ those that come and go together in small windows belong to one kind of thing, as
 documents belong to one topic.
 """
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -62,8 +63,9 @@ def halved(boards: Pixels) -> Pixels:
 
 
 def _colours(boards: Pixels) -> Ints:
-    red, green, blue = np.moveaxis(boards >> 8 - LEVEL_BITS, 3, 0).astype(np.int32)
-    return np.asarray((red << LEVEL_BITS | green) << LEVEL_BITS | blue)
+    red, green, blue = cv2.split((boards >> 8 - LEVEL_BITS).reshape(-1, SIDE_PX, 3))
+    colours = (red << LEVEL_BITS | green).astype(np.int32) << LEVEL_BITS | blue
+    return np.asarray(colours).reshape(boards.shape[:3])
 
 
 def _windows(colours: Ints, side_px: int) -> Ints:

@@ -109,7 +109,8 @@ class LineScorer(nn.Module):
         by_columns = (across @ maps.transpose(1, 2).flatten(2)).unflatten(2, (MAP_SIDE, KINDS))
         whole_rows = (by_rows[:, ::2] + by_rows[:, 1::2]) / 2
         cover = plain_overlaps(columns, MAP_SIDE, maps.device) @ whole_rows
-        return cover, _along(by_rows), _along(by_columns)
+        strips = _along(torch.cat([by_rows, by_columns], dim=1)).split([2 * rows, 2 * columns], 1)
+        return cover, _by_line(strips[0]), _by_line(strips[1])
 
     def _features(
         self, cover: Tensor, rows: Tensor, columns: Tensor, contents: Tensor
@@ -157,14 +158,18 @@ class LineScorer(nn.Module):
 
 
 def _along(strips: Tensor) -> Tensor:
-    """From `[B, 2 × lines, MAP_SIDE, KINDS]` to `[B, lines, PER_LINE]`.
+    """From `[B, strips, MAP_SIDE, KINDS]` to `[B, strips, 3 × KINDS]`.
 
-    For each kind in each band: how much there is, and how near to either end the nearest is. The
+    For each kind: how much there is, and how near to either end the nearest is. The
     latter is the share of the strip that lies beyond the first one met.
     """
     sure = (strips - FAINT).relu_()
     passed = sure.cumsum(dim=2) / -ONE_THING
     ahead = passed[:, :, -1:] - passed - sure / ONE_THING
     parts = strips.sum(dim=2) / 4, 1 - passed.exp_().mean(dim=2), 1 - ahead.exp_().mean(dim=2)
-    padded = functional.pad(torch.cat(parts, dim=2), (0, 0, 1, 1))
-    return padded.unfold(1, BANDS, 2).flatten(2)
+    return torch.cat(parts, dim=2)
+
+
+def _by_line(strips: Tensor) -> Tensor:
+    """Gather each line's `BANDS` strips, to `[B, lines, PER_LINE]`."""
+    return functional.pad(strips, (0, 0, 1, 1)).unfold(1, BANDS, 2).flatten(2)

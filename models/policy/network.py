@@ -102,6 +102,5 @@ class Network(nn.Module):
             if isinstance(each, nn.Sequential) and isinstance(each[0], nn.Conv2d):
                 each[0] = fuse_conv_bn_eval(each[0], cast(nn.BatchNorm2d, each[1]))
                 del each[1]
-        stem = cast(Stem, network.get_submodule("detail.0.0"))
-        stem.frozen_weight = stem.folded()
+        cast(Stem, network.get_submodule("detail.0.0")).freeze()
         return network

@@ -51,12 +51,18 @@ class Stem(nn.Conv2d):
 
     def forward(self, patches: Tensor) -> Tensor:
         """From `patches_of` B states to `[B, width, 64, 64]`."""
-        weight = self.folded() if self.frozen_weight is None else self.frozen_weight
         device = patches.device.type
-        dtype = (
-            torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
-        )
-        return functional.linear(patches.to(dtype), weight, self.bias).permute(0, 3, 1, 2)
+        is_autocast = torch.is_autocast_enabled(device)
+        patches = patches.to(torch.get_autocast_dtype(device) if is_autocast else torch.float32)
+        if self.frozen_weight is None:
+            return functional.linear(patches, self.folded(), self.bias).permute(0, 3, 1, 2)
+        # On AMD processors a convolution over the two frames takes half the time of that product.
+        frames = patches.view(*patches.shape[:2], -1, 3 * PATCH**2).permute(0, 3, 1, 2)
+        return functional.conv2d(frames, self.frozen_weight, self.bias, stride=(1, 2))
+
+    def freeze(self) -> None:
+        """Fold the weights once and for all."""
+        self.frozen_weight = self.folded().view(-1, 1, 2, 3 * PATCH**2).permute(0, 3, 1, 2)
 
 
 def normed(convolution: nn.Conv2d) -> nn.Sequential:
