@@ -27,6 +27,7 @@ def measure(bench, part="test"):
         yield from from_the_hand(bench, name, game, tests)
         yield from from_the_board(bench, name, game, videos_of(bench, "train")[:2], tests)
         yield from snapping(bench, name, game.options(), tests)
+        yield from snapping(bench, f"{name} with no hand", game.options(hand=False), tests)
     yield from real_clips(bench)
 
 

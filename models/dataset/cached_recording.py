@@ -1,6 +1,5 @@
 """A video as training, proposals, scans and analyses read it: through a cache of decoded crops."""
 
-import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +16,6 @@ from kibitz.core.media.frame_index import ROUNDING_S, FrameIndex
 from kibitz.core.media.frame_store import FrameStore
 from kibitz.core.media.state import State, View
 from kibitz.core.media.video import Video, fingerprint
-from kibitz.core.progress import CancelledError, Progress
 from kibitz.core.project.cache import cache_path
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event
@@ -34,7 +32,6 @@ CHUNK_TICKS, STEP_TICKS = 1500, 150
 """How many ticks' small crops are in memory at once, and how many boards."""
 MAX_BOARDS = 24_000
 """What one job keeps in the cache: 4.7 GB, or 80 minutes of ticks."""
-MAX_DECODERS = 4
 CACHE_VERSION = 1
 
 
@@ -209,6 +206,7 @@ class CachedRecording:
     def _fetching(self, times_s: Floats) -> Generator[Floats, None, None]:
         """Yield the times in pieces, each once it is fetched, while the next is decoded."""
         pieces = [times_s[n : n + STEP_TICKS // 5] for n in range(0, len(times_s), STEP_TICKS // 5)]
+        self._make_room(self._state_frames(times_s))
         with self.open() as video, ThreadPoolExecutor(1, "reading") as reader:
 
             def fetched(some_s: Floats) -> Floats:
@@ -273,34 +271,3 @@ _store = lru_cache(maxsize=1000)(FrameStore)
 @lru_cache(maxsize=1000)
 def _turn_at(_: Path) -> threading.Lock:
     return threading.Lock()
-
-
-def fetch_all(
-    states_s: dict[CachedRecording, Floats], progress: Progress, *, every_crop: bool = False
-) -> None:
-    """`fetch` for each, or with `every_crop`, `fetch_ticks`.
-
-    Several videos at once keep the cores busier than one threaded codec does.
-    """
-    cores = os.cpu_count() or 1
-    workers = max(min(cores, len(states_s), MAX_DECODERS), 1)
-    done = dict.fromkeys(states_s, 0.0)
-    failed = threading.Event()
-
-    def fetch(recording: CachedRecording) -> None:
-        def report(fraction: float) -> None:
-            if failed.is_set():
-                raise CancelledError
-            done[recording] = fraction
-            progress("Reading frames", sum(done.values()) / len(done))
-
-        report(0)
-        read = recording.fetch_ticks if every_crop else recording.fetch
-        read(states_s[recording], report, max(cores // workers, 1))
-        report(1)
-
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            list(pool.map(fetch, states_s))
-        finally:
-            failed.set()

@@ -69,12 +69,9 @@ def cards_of(recording: CachedRecording, plays: Sequence[Play], book: CardBook) 
     with recording.open(threads=1) as video:
         for key, play in sorted(by_look.items(), key=lambda each: -_colour_of(each[1].look)):
             t = float(recording.all_ticks_s[play.rest_tick])
-            if book.knows(play.look):
-                numbers[key] = int(book.likeness(play.look).argmax())
-            else:
-                numbers[key] = book.add(
-                    slot_picture(video.frame_at(t), recording.regions, play.slot)
-                )
+            if (number := book.find(play.look)) is None:
+                number = book.add(slot_picture(video.frame_at(t), recording.regions, play.slot))
+            numbers[key] = number
     return [numbers[play.look.tobytes()] for play in plays]
 
 

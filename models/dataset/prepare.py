@@ -13,12 +13,13 @@ from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.geometry import Grid
 from kibitz.core.project.project import Project
 from kibitz.models.dataset.board_cues import BoardCues
-from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording, fetch_all
+from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.contents import contents_at
 from kibitz.models.dataset.hands import board_cues_of, hand_of
 from kibitz.models.dataset.matches import in_matches
 from kibitz.models.dataset.playable_rules import learn_playability
 from kibitz.models.dataset.readiness import require_enough_labels
+from kibitz.models.dataset.reading import fetch_states, fetch_whole
 from kibitz.models.dataset.sample_times import SampleTimes, SamplingPlan
 from kibitz.models.dataset.split import RecordingSplit, split
 from kibitz.models.policy import hand_features
@@ -52,11 +53,10 @@ def prepare_dataset(
     plan = SamplingPlan.for_moves(sum(len(each.moves) for each in recordings))
     lead_s, action_ids, grid = project.settings.lead_s, project.action_ids, project.settings.grid
 
-    if sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
-        fetch_all({each: each.all_ticks_s for each in recordings}, progress, every_crop=True)
-    else:  # a guess, which a second pass makes good if the game shows pickups
+    if not fetch_whole(recordings, progress):
+        # A guess, which a second pass makes good if the game shows pickups.
         guessed = {each: SampleTimes.untouched(each, lead_s).boards_s(plan) for each in recordings}
-        fetch_all(guessed, progress)
+        fetch_states(guessed, progress)
     recordings = [in_matches(each) for each in recordings]
     by_recording = split(recordings, validate=validate, earlier=earlier)
     hand = hand_of({r: its.trained for r, its in by_recording.items()}, action_ids, progress)
@@ -64,7 +64,8 @@ def prepare_dataset(
     for done, (recording, its) in enumerate(by_recording.items()):
         progress("Finding held cards", done / len(recordings))
         splits[SampleTimes.of(recording, lead_s, action_ids, hand, cues)] = its
-    fetch_all({t.recording: t.boards_s(plan, its.held_out) for t, its in splits.items()}, progress)
+    boards_s = {t.recording: t.boards_s(plan, its.held_out) for t, its in splits.items()}
+    fetch_states(boards_s, progress)
     trim_cache(project.folder, keep=[s.path for each in recordings for s in each.stores.values()])
 
     has_card = hand.cards.has_card(len(action_ids))

@@ -1,19 +1,23 @@
 """Reading each recording once: into the cache, and from there for whatever needs its frames."""
 
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.media.state import TICK_S, State, states_at, tick_times
 from kibitz.core.media.video import Video, fingerprint
-from kibitz.core.progress import Progress, part_of
+from kibitz.core.progress import CancelledError, Progress, part_of
 from kibitz.core.project.cache import is_full
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording
 
+MAX_DECODERS = 4
 MAX_OFF_LATTICE = 0.05
 """With a greater share of its times between ticks, a job gains nothing from the cache."""
 
@@ -39,3 +43,41 @@ def states_in(project: Project, video: Video, regions: Regions, times_s: Floats)
     if not recording or recording.rate != video.rate or is_off_lattice.mean() > MAX_OFF_LATTICE:
         return states_at(video, regions, times_s)
     return CachedRecording.showing(project, video, regions).states(times_s)
+
+
+def fetch_whole(recordings: Sequence[CachedRecording], progress: Progress) -> bool:
+    """Fetch every tick of them all, if that fits in the cache. Return whether it does."""
+    if fits := sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
+        _side_by_side([partial(r.fetch_ticks, r.all_ticks_s) for r in recordings], progress)
+    return fits
+
+
+def fetch_states(states_s: Mapping[CachedRecording, Floats], progress: Progress) -> None:
+    """`CachedRecording.fetch` for each."""
+    _side_by_side([partial(each.fetch, times_s) for each, times_s in states_s.items()], progress)
+
+
+def _side_by_side(
+    fetches: Sequence[Callable[[Callable[[float], None], int], None]], progress: Progress
+) -> None:
+    """Several videos at once keep the cores busier than one threaded codec does."""
+    cores = os.cpu_count() or 1
+    workers = max(min(cores, len(fetches), MAX_DECODERS), 1)
+    done, failed = [0.0] * len(fetches), threading.Event()
+
+    def run(number: int) -> None:
+        def report(fraction: float) -> None:
+            if failed.is_set():
+                raise CancelledError
+            done[number] = fraction
+            progress("Reading frames", sum(done) / len(done))
+
+        report(0)
+        fetches[number](report, max(cores // workers, 1))
+        report(1)
+
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            list(pool.map(run, range(len(fetches))))
+        finally:
+            failed.set()

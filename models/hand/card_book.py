@@ -42,8 +42,10 @@ class CardBook:
         self._project, self._folder = project, inside(project.folder, "notes", "cards")
         self._load()
 
-    def knows(self, look: Pixels) -> bool:
-        return bool(self.likeness(look).max(initial=0) >= SAME_UNNAMED)
+    def find(self, look: Pixels) -> int | None:
+        """Return the number of the card that a slot shows; None if it is new."""
+        likeness = self.likeness(look)
+        return int(likeness.argmax()) if likeness.max(initial=0) >= SAME_UNNAMED else None
 
     def action_of(self, number: int) -> str:
         return self._project.current_id(self._actions[number])

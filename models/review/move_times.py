@@ -11,7 +11,8 @@ from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Regions
-from kibitz.models.dataset.cached_recording import CachedRecording, fetch_all
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.dataset.reading import fetch_states
 from kibitz.models.dataset.sample_times import SampleTimes
 
 if TYPE_CHECKING:
@@ -27,5 +28,5 @@ def sample_times_in(
         recording = CachedRecording(
             Path(folder), "", video.path, "", regions, tuple(moves), (), rate=video.rate
         )
-        fetch_all({recording: np.zeros(0)}, progress)
+        fetch_states({recording: np.zeros(0)}, progress)
         return SampleTimes.of(recording, info.lead_s, info.actions, run.policy.hand, info.cues)

@@ -22,7 +22,8 @@ from kibitz.models.spotter.network import Locator, centre_at, nearby
 from kibitz.models.spotter.trust import Trust
 
 FAINTEST = -3.0
-SAME_PLACE, SAME_TICKS = 0.11, 4
+SAME_PLACE, SAME_TICKS, SURE_LOGIT = 0.11, 4, 1.0
+"""Peaks this close are one move's, unless both are sure and a tick lies between them."""
 MAX_PEAKS = 3
 """A side makes no more moves at once. More peaks than this, all sure, are a cut to a menu."""
 
@@ -35,7 +36,8 @@ class Peak(NamedTuple):
 
     def is_near(self, other: "Peak") -> bool:
         apart = np.abs(np.subtract(self.board_xy, other.board_xy)).max()
-        return bool(abs(self.tick - other.tick) <= SAME_TICKS and apart <= SAME_PLACE)
+        ticks = 1 if min(self.logit, other.logit) > SURE_LOGIT else SAME_TICKS
+        return bool(abs(self.tick - other.tick) <= ticks and apart <= SAME_PLACE)
 
 
 @dataclass(frozen=True, eq=False)

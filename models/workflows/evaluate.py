@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.coverage import Span, covered_spans
 from kibitz.core.project.project import Project
-from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording, fetch_all
+from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.matches import in_matches
+from kibitz.models.dataset.reading import fetch_states, fetch_whole
 from kibitz.models.dataset.sample_times import SampleTimes
 from kibitz.models.dataset.signature import changes_of
 from kibitz.models.dataset.split import WHOLE
@@ -31,10 +30,9 @@ def evaluate(
     info, policy = run.info, run.policy
     spans = _given(project, run, videos) if videos else _held_out(project, run)
     with training_lock(project):
-        guessed = {r: SampleTimes.untouched(r, info.lead_s).states_s for r in spans}
-        if sum(len(each.ticks_s) for each in spans) <= MAX_BOARDS:
-            guessed = {r: np.append(times_s, r.ticks_s) for r, times_s in guessed.items()}
-        fetch_all(guessed, progress)
+        if not fetch_whole(list(spans), progress):
+            guessed = {r: SampleTimes.untouched(r, info.lead_s).states_s for r in spans}
+            fetch_states(guessed, progress)
         scored: dict[SampleTimes, Sequence[Span]] = {}
         warnings = []
         for done, (recording, own_spans) in enumerate(spans.items()):
@@ -55,7 +53,9 @@ def evaluate(
                 with recording.open() as video:
                     warning = unlike_warning(video, recording.regions, policy.scenes, info.margins)
                 warnings += [warning] if warning else []
-        fetch_all({t.recording: t.touches.boards.board_times(t.states_s) for t in scored}, progress)
+        fetch_states(
+            {t.recording: t.touches.boards.board_times(t.states_s) for t in scored}, progress
+        )
         if not (tried := trials(policy, scored)):
             raise KibitzError(f"{project.folder}: the held-out play has no moves of your own")
         rule = info.display_rule(project.settings)

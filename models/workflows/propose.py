@@ -16,8 +16,9 @@ from kibitz.core.project.events import Event, Side
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY, Proposal
 from kibitz.core.project.settings import Recording
-from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording, fetch_all
+from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, plays_in
+from kibitz.models.dataset.reading import fetch_whole
 from kibitz.models.hand.plays import Play
 from kibitz.models.policy.devices import use_threads
 from kibitz.models.spotter.hand_check import HandCheck, check_hand
@@ -60,8 +61,7 @@ def awaiting_labels(project: Project) -> list[Recording]:
 
 def propose(project: Project, recordings: Sequence[CachedRecording], progress: Progress) -> Offer:
     """Return every move that can be seen in them, the doubtful ones too."""
-    if all_fit := sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
-        fetch_all({each: each.all_ticks_s for each in recordings}, progress, every_crop=True)
+    all_fit = fetch_whole(recordings, progress)
     proposer, found = _Proposer(project, progress), {}
     for done, each in enumerate(recordings):
         report = part_of(progress, "Looking for moves", done, len(recordings))
@@ -97,19 +97,15 @@ class _Proposer:
 
     def _from_hand(self, recording: CachedRecording, plays: Sequence[Play]) -> list[Proposal]:
         """A play whose place is in doubt is proposed without one: its time and card are sure."""
-        plays = [
-            each for each in plays if each.confidence >= LIKELY or self._hand.book.knows(each.look)
-        ]
+        book = self._hand.book
+        plays = [p for p in plays if p.confidence >= LIKELY or book.find(p.look) is not None]
         ticks = np.array([each.tick for each in plays], int)
-        times_s, cards = (
-            recording.release_times(ticks).tolist(),
-            cards_of(recording, plays, self._hand.book),
-        )
+        times_s, cards = recording.release_times(ticks).tolist(), cards_of(recording, plays, book)
         placer = self._placer if plays else None
         places = placer.places(recording, ticks) if placer else [((0.0, 0.0), 0.0)] * len(plays)
         found = []
         for play, t, card, (board_xy, chance) in zip(plays, times_s, cards, places, strict=True):
-            action_id, both = self._hand.book.action_of(card), play.confidence * chance
+            action_id, both = book.action_of(card), play.confidence * chance
             if both >= LIKELY:
                 x, y = (round(value, 1) for value in recording.regions.board.to_pixels(board_xy))
                 found.append(Proposal(Event(t, action_id, x, y), round(both, 3)))

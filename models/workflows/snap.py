@@ -16,18 +16,23 @@ from kibitz.models.hand.card_book import CardBook, is_unnamed
 LOOK_BACK_S = 0.85
 NEAR, AROUND = 0.05, 0.16
 """Radii round the click, as shares of the board's shorter side."""
+NEAR_PX, AROUND_PX = 12, 38
 MIN_CHANGE = 9.0
-STANDS_OUT = 1.8
+STANDS_OUT, DIES_AWAY, APPROACH = 2.0, 0.75, 0.1
+"""An onset is so many times the change before it, and those after it are under this share."""
 MIN_SPEND = 4.0
 FLASH_S = 0.45
-SPEND_LAGS_S, HAND_LAGS_S = 0.25, 0.3
+HAND_LAGS_S = 0.3
 
 
 def snapped_time(project: Project, recording: CachedRecording, event: Event) -> float | None:
     """Return the time of a late label's release; None unless hand, gauge or board is clear."""
     with recording.open() as video:
         by_hand = _play_time(project, recording, video, event) if event.side is Side.OWN else None
-        return release_time(video, recording.regions, event) if by_hand is None else by_hand
+        by_board = release_time(video, recording.regions, event)
+    # Where the two disagree, the place had begun to change before the hand or the gauge did.
+    trails = by_hand is not None and by_board is not None and by_hand - by_board > HAND_LAGS_S
+    return by_board if by_hand is None or trails else by_hand
 
 
 def _play_time(
@@ -41,9 +46,7 @@ def _play_time(
     )
     book = CardBook(project)
     for play in reversed(plays_in(recording, ticks=range(first, end))):
-        card = (
-            book.action_of(int(book.likeness(play.look).argmax())) if book.knows(play.look) else ""
-        )
+        card = "" if (number := book.find(play.look)) is None else book.action_of(number)
         is_another = card and not is_unnamed(card) and card != event.action_id
         t, lag_s = exact_time(video, recording, play), 0 if play.is_paid else HAND_LAGS_S
         if play.confidence >= LIKELY and t <= event.t + max(lag_s, TICK_S / 2) and not is_another:
@@ -65,7 +68,7 @@ def _change_before(
     numbers = range(max(video.number_at(shown_s - lag_s) - 1, 0), video.number_at(shown_s) + 1)
     radius_px = NEAR * min(regions.board.size)
     here = _changes(
-        [patch_round(f, event.point_px, radius_px, 12) for _, f in video.frames(numbers)]
+        [patch_round(f, event.point_px, radius_px, NEAR_PX) for _, f in video.frames(numbers)]
     )
     sudden = np.flatnonzero(here >= max(MIN_CHANGE / 2, here.max(initial=0) / 2))
     return float(video.times_s[numbers[sudden[-1] + 1]]) if sudden.size else None
@@ -73,11 +76,7 @@ def _change_before(
 
 def release_time(video: Video, regions: Regions, event: Event) -> float | None:
     """Return the time of the change at a label's place that came with the gauge's drop, or else
-    of the one clear onset there.
-
-    A release is a sudden change at the place. A dragged card's arrival is one too, but movement
-    nearby goes before it; a flash is one too, but it goes again.
-    """
+    of the last onset there, if that is clear."""
     if event.point_px is None:
         return None
     first, last = video.number_at(event.t - LOOK_BACK_S), video.number_at(event.t)
@@ -85,52 +84,69 @@ def release_time(video: Video, regions: Regions, event: Event) -> float | None:
     side_px, gauge = min(regions.board.size), regions.gauge if event.side is Side.OWN else None
     near, around, gauges = [], [], []
     for _, frame in video.frames(numbers):
-        near.append(patch_round(frame, event.point_px, NEAR * side_px, 12))
-        around.append(patch_round(frame, event.point_px, AROUND * side_px, 38))
-        gauges.append(
-            shrink(frame[gauge.y : gauge.bottom, gauge.x : gauge.right], GAUGE_SIZE)
-            if gauge
-            else near[0]
-        )
-    times_s = video.times_s[numbers][1:]
-    here, nearby, spent = (_changes(each) for each in (near, around, gauges))
-    if not times_s.size:
-        return None
-
-    least = max(MIN_CHANGE, STANDS_OUT * float(np.median(here)))
+        near.append(patch_round(frame, event.point_px, NEAR * side_px, NEAR_PX))
+        around.append(patch_round(frame, event.point_px, AROUND * side_px, AROUND_PX))
+        if gauge:
+            gauges.append(shrink(frame[gauge.y : gauge.bottom, gauge.x : gauge.right], GAUGE_SIZE))
+    # Step n leads from frame n of these to the next.
+    times_s, here = video.times_s[numbers], _changes(near)
     steps = [
-        n for n, change in enumerate(here) if first < numbers[n + 1] <= last and change >= least
+        n
+        for n, change in enumerate(here)
+        if first < numbers[n + 1] <= last
+        and change >= MIN_CHANGE
+        and not _is_flash(near, times_s, n)
     ]
-    sudden = _greatest(steps, here)
-    if spent.max() > max(MIN_SPEND, 4 * np.median(spent)):
-        paid_s = times_s[spent.argmax()]
-        if paid := [n for n in sudden if -SPEND_LAGS_S <= times_s[n] - paid_s <= 1e-6]:
-            return float(
-                times_s[
-                    paid[-1] if times_s[paid[-1]] == paid_s else max(paid, key=here.__getitem__)
-                ]
-            )
-    sudden = _greatest([n for n in steps if not _is_flash(near, video.times_s[numbers], n)], here)
-    # The totals over each patch: a card on its way changes about as many pixels as on arriving.
-    calm_before = [
-        n for n in sudden if (nearby[n - 1] - nearby.min()) * 38**2 < 0.4 * here[n] * 12**2
-    ]
-    calm_after = [n for n in sudden if here[n] >= STANDS_OUT * here[n + 1 : n + 3].max(initial=0)]
-    chosen = [n for n in calm_before if n - 1 not in calm_before] or calm_after
-    return float(times_s[chosen[0]]) if len(chosen) == 1 else None
+    large = [n for n in steps if here[n] >= here[steps].max() / 2]
+    onsets = [n for n in large if _is_onset(here, n)]
+    step = _paid_step(large, onsets, _changes(gauges)) if gauges else None
+    if step is None and onsets and _is_clear(onsets[-1], steps, here, _changes(around)):
+        step = onsets[-1]
+    return None if step is None else float(times_s[step + 1])
 
 
-def _greatest(steps: list[int], changes: Floats) -> list[int]:
-    return [step for step in steps if changes[step] >= changes[steps].max() / 4]
+def _is_onset(here: Floats, step: int) -> bool:
+    """Return whether a step stands out from the calm before it, or crowns a drag and ends it."""
+    before, after = here[step - 1], here[step + 1 : step + 3].max(initial=0)
+    return bool(here[step] >= STANDS_OUT * before or here[step] >= max(before, 4 * after))
+
+
+def _paid_step(large: list[int], onsets: list[int], spent: Floats) -> int | None:
+    """Return the last large step that came with a drop of the gauge, unless an onset follows."""
+    paid = [
+        n
+        for n in large
+        if n >= max(onsets, default=0)
+        and spent[n] > max(MIN_SPEND, STANDS_OUT * max(spent[n - 1], np.percentile(spent, 30)))
+        and (n in onsets or spent[n] >= spent[:n].max(initial=0))
+    ]
+    return paid[-1] if paid else None
+
+
+def _is_clear(onset: int, steps: list[int], here: Floats, nearby: Floats) -> bool:
+    """Return whether an onset dies away, and each earlier one is a dragged card's arrival.
+
+    Movement nearby goes before an arrival. A card on its way changes about as many pixels as it
+    does on arriving, so the totals over the two patches are compared.
+    """
+    earlier = [n for n in steps if n < onset and here[n] >= STANDS_OUT * here[n - 1]]
+    approach = (nearby - nearby.min()) * (AROUND_PX / NEAR_PX) ** 2
+    return bool((here[onset + 1 : steps[-1] + 1] < DIES_AWAY * here[onset]).all()) and all(
+        approach[n - 1] >= APPROACH * here[n] or here[n + 1] >= here[n] for n in earlier
+    )
 
 
 def _is_flash(patches: list[Pixels], times_s: Floats, step: int) -> bool:
-    """Return whether a step is soon undone, or undoes one just before it."""
+    """Return whether a step is soon undone, or undoes a single step just before it."""
     first, end = np.searchsorted(times_s, times_s[step : step + 2] + np.array([-FLASH_S, FLASH_S]))
     before, after = patches[step], patches[step + 1]
-    pairs = [[before, later] for later in patches[step + 2 : end]]
-    pairs += [[earlier, after] for earlier in patches[first:step]]
-    return any(_changes(each)[0] < _changes([before, after])[0] / 4 for each in pairs)
+
+    def is_same(one: Pixels, other: Pixels) -> bool:
+        return bool(_changes([one, other])[0] < _changes([before, after])[0] / 4)
+
+    return any(is_same(before, later) for later in patches[step + 2 : end]) or any(
+        is_same(patches[n], after) and is_same(patches[n + 1], before) for n in range(first, step)
+    )
 
 
 def _changes(pictures: list[Pixels]) -> Floats:

@@ -162,7 +162,7 @@ def test_no_card_is_taken_for_another_even_in_grey(store):
         duel = Duel([[*CARDS[first:], *CARDS[:first]], list(CARDS)])
         duel.resource[0] = 0
         for slot in view_of(painter.paint(duel), painter.REGIONS).slots:
-            assert not book.knows(slot)
+            assert book.find(slot) is None
             book.add(slot)
 
 

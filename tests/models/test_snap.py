@@ -76,3 +76,12 @@ def test_the_hand_gives_the_release_of_a_dragged_card(tmp_path, game):
     assert [snapped_time(project, recording, each) for each in late] == pytest.approx(
         recording.releases_s
     )
+
+
+def test_a_dragged_card_that_vanishes_at_its_release_is_no_flash(tmp_path):
+    def paint(t):
+        return draw(t, 0.1, None) if t < RELEASE_S - 1e-6 else draw(0, None, None)
+
+    with clip(tmp_path, paint) as video:
+        t = release_time(video, Regions(Rect(0, 0, 200, 300)), Event(RELEASE_S + 0.3, "a", *PLACE))
+    assert t == pytest.approx(RELEASE_S, abs=0.035)
