@@ -69,8 +69,12 @@ def cards_of(recording: CachedRecording, plays: Sequence[Play], book: CardBook) 
     with recording.open(threads=1) as video:
         for key, play in sorted(by_look.items(), key=lambda each: -_colour_of(each[1].look)):
             t = float(recording.all_ticks_s[play.rest_tick])
-            if (number := book.find(play.look)) is None:
-                number = book.add(slot_picture(video.frame_at(t), recording.regions, play.slot))
+            if (number := book.find(play.look)) is None or book.is_greyer(number, play.look):
+                picture = slot_picture(video.frame_at(t), recording.regions, play.slot)
+                if number is None:
+                    number = book.add(picture)
+                else:
+                    book.repaint(number, picture)
             numbers[key] = number
     return [numbers[play.look.tobytes()] for play in plays]
 

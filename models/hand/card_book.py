@@ -16,12 +16,14 @@ from kibitz.core.formats.typed_json import dump_typed, read_typed
 from kibitz.core.media.state import SLOT_PX, shrink
 from kibitz.core.media.writer import write_picture
 from kibitz.core.project.project import Project
-from kibitz.models.hand.looks import SAME_UNNAMED, Looks
+from kibitz.models.hand.cards import RISE_PX
+from kibitz.models.hand.looks import GREY_COLOUR, RISES_PX, SAME_UNNAMED, Looks
 
 UNNAMED = "card_{}"
-GREY_SHARE, GREY_BONUS = 0.4, 0.1
-"""A picture with less than this share of another's colour may be that one greyed out, and need be
-less like it."""
+GREY_SHARE = 0.4
+"""A picture with less than this share of another's colour may be that one greyed out."""
+ALLOWANCE = 0.1
+"""How much less like itself a card may be when it is greyed out or raised."""
 _WRITING = threading.Lock()
 """Jobs side by side each have a book, so each reads it afresh before it writes."""
 
@@ -67,6 +69,16 @@ class CardBook:
             self._load()
         return len(self._actions) - 1
 
+    def is_greyer(self, number: int, look: Pixels) -> bool:
+        """Return whether a card's picture is greyed out beside this look of it."""
+        colour = Looks(look[None]).colourfulness[0]
+        return bool(self._looks.colourfulness[number] < GREY_SHARE * colour > GREY_COLOUR)
+
+    def repaint(self, number: int, picture: Pixels) -> None:
+        with _WRITING:
+            write_picture(self._path(number), picture)
+            self._load()
+
     def name(self, number: int, action_id: str) -> None:
         if self.action_of(number) != action_id:
             with _WRITING:
@@ -81,11 +93,12 @@ class CardBook:
         if not self._pictures:
             return np.zeros(0)
         seen, known = Looks(look[None]), self._looks
-        likeness = np.maximum(seen.likeness(known)[0], known.likeness(seen)[:, 0])
+        (forth, forth_poses), (back, back_poses) = seen.match(known), known.match(seen)
+        likeness = np.maximum(forth[0], back[:, 0])
+        poses = np.where(forth[0] >= back[:, 0], forth_poses[0], back_poses[:, 0])
         fewer, more = np.sort([seen.colourfulness.repeat(len(known)), known.colourfulness], axis=0)
-        return np.asarray(
-            likeness + GREY_BONUS * (fewer < GREY_SHARE * more) * (likeness < SAME_UNNAMED)
-        )
+        is_altered = (fewer < GREY_SHARE * more) | (RISES_PX[poses] >= RISE_PX)
+        return np.asarray(likeness + ALLOWANCE * (is_altered & (likeness < SAME_UNNAMED)))
 
     def _load(self) -> None:
         path = self._folder / "cards.json"

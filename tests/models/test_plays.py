@@ -23,8 +23,12 @@ from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Rect
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import open_project
+from kibitz.models.dataset.cached_recording import CachedRecording
+from kibitz.models.dataset.plays import cards_of, plays_in
 from kibitz.models.dataset.reading import read_ahead
+from kibitz.models.hand import card_book
 from kibitz.models.hand.card_book import CardBook
+from kibitz.models.hand.looks import Looks
 from kibitz.models.hand.plays import find_plays
 from kibitz.models.hand.slot_count import guess_slots
 from kibitz.models.live.clicks import labelled
@@ -164,6 +168,27 @@ def test_no_card_is_taken_for_another_even_in_grey(store):
         for slot in view_of(painter.paint(duel), painter.REGIONS).slots:
             assert book.find(slot) is None
             book.add(slot)
+
+
+def test_a_card_first_seen_in_grey_gets_its_colours_and_is_known_when_raised(tmp_path):
+    project = unlabelled(tmp_path, CYCLING, count=1).project
+    recording = CachedRecording.of(project, project.recording("0"))
+    play, book = plays_in(recording)[0], CardBook(project)
+    book.add(Looks(play.look[None]).greyed().pictures[0].astype(np.uint8))
+    assert cards_of(recording, [play], book) == [0]
+    assert not book.is_greyer(0, play.look)
+    assert book.find(np.roll(play.look, -3, axis=0)) == 0
+
+
+def test_two_cards_that_were_taken_for_one_can_be_split(tmp_path, monkeypatch):
+    project = unlabelled(tmp_path, CYCLING, count=1).project
+    monkeypatch.setattr(card_book, "SAME_UNNAMED", -1.0)  # so that all look alike
+    CardBook(project).add(cards.ART[0])
+    project = propose_for_all(project, silent).add_to(project)
+    assert {p.event.action_id for p in checking.pending(project, "0")} == {"card_1"}
+    split_card(project, "card_1", silent)
+    project = propose_for_all(project, silent).add_to(project)
+    assert {p.event.action_id for p in checking.pending(project, "0")} == {"card_1", "card_2"}
 
 
 def test_cards_that_were_merged_can_be_split_again(tmp_path):
