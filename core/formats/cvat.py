@@ -52,7 +52,7 @@ def read_cvat(path: Path, index: FrameIndex, size: Size) -> tuple[Event, ...]:
 
 
 def format_cvat(events: Iterable[Event], index: FrameIndex, size: Size, name: str) -> str:
-    events, count = list(events), len(index.pts)
+    events, count = list(events), len(index)
     root = Element("annotations")
     _texts(root, version="1.1")
     task = SubElement(SubElement(root, "meta"), "task")
@@ -120,8 +120,8 @@ def _middle(shape: Element) -> Point:
 
 def _event(track: Element, shape: Element, point_px: Point, index: FrameIndex) -> Event:
     frame = int(shape.attrib["frame"])
-    if not 0 <= frame < len(index.pts):
-        raise ValueError(f"frame {frame} is not among the video's {len(index.pts)}")
+    if not 0 <= frame < len(index):
+        raise ValueError(f"frame {frame} is not among the video's {len(index)}")
     said = {each.get("name"): each.text for each in shape.findall("attribute")}
     t = float(said.get("t") or -1)
     if t < 0 or index.frames_at(np.array(t)) != frame:  # it has been moved in CVAT

@@ -1,15 +1,21 @@
 """A folder of numbered pictures, read as a video with a given rate."""
 
+import hashlib
 import re
+import warnings
 from collections.abc import Container, Iterator
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
+from PIL import Image
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.home import home
 from kibitz.core.media.frame_index import MAX_DURATION_S, FrameIndex
+from kibitz.core.media.packets import MAX_SIDE_PX, require_size
+from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 
 PICTURE = re.compile(r"(?!\.).*?([0-9]{1,12})[^0-9]*\.(?:png|jpe?g|bmp|webp)", re.IGNORECASE)
 MAX_RATE = 500.0
@@ -28,8 +34,40 @@ def numbered_pictures(folder: Path) -> dict[int, Path]:
     return dict(sorted(found.items()))
 
 
+def contents_digest(folder: Path) -> str:
+    """Return a digest of all its pictures, each of which must be within the limit on size.
+
+    That reads them all, so it is remembered for as long as none changes.
+    """
+    pictures = numbered_pictures(folder)
+    stats = [(n, (stat := path.stat()).st_size, stat.st_mtime_ns) for n, path in pictures.items()]
+    stored = cache_path(home(), "digest", folder.resolve(), stats)
+    if (known := read_arrays(stored, lambda digest: str(digest))) is not None:
+        return known
+    digest = hashlib.sha256()
+    for number, path in pictures.items():
+        _require_size(path)
+        with path.open("rb") as file:
+            digest.update(b"%d" % number + hashlib.file_digest(file, "sha256").digest())
+    write_arrays(stored, digest=digest.hexdigest())
+    return digest.hexdigest()
+
+
+def _require_size(path: Path) -> None:
+    """By the header alone, since a small file can hold a vast picture."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as picture:
+            require_size(path, *picture.size)
+    except Image.DecompressionBombError:
+        raise KibitzError(f"{path}: a frame is at most {MAX_SIDE_PX} pixels each way") from None
+    except (OSError, ValueError):
+        pass  # it is damaged, and plays as a dropped frame
+
+
 class FolderDecoder:
     """A missing number is a dropped frame: the one before it stays on show."""
+
+    pixel_aspect = 1.0
 
     def __init__(self, folder: Path, rate: float | None) -> None:
         pictures = numbered_pictures(folder)
@@ -43,7 +81,7 @@ class FolderDecoder:
             raise KibitzError(
                 f"{folder}: its numbers span more than {MAX_DURATION_S // 3600} hours"
             )
-        self.index = FrameIndex(numbers, times_s, numbers, (), float(times_s[-1] + 1 / rate), False)
+        self.index = FrameIndex(times_s, float(times_s[-1] + 1 / rate), contents_digest(folder))
 
     def run_to(self, target: int, wanted: Container[int]) -> Iterator[tuple[int, av.VideoFrame]]:
         data = np.fromfile(self._paths[target], np.uint8)

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core.home import home
-from kibitz.core.media.frame_index import FrameIndex, read_index
+from kibitz.core.media.frame_index import PacketIndex, read_index
 from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
 
-VERSION = 1
+VERSION = 2
 MIN_STORED_FRAMES = 10_000
 """A shorter video's is found in a moment."""
 MAX_STORED_BYTES = 256 << 20
 
-_known: dict[tuple[Path, int, int], FrameIndex] = {}
+_known: dict[tuple[Path, int, int], PacketIndex] = {}
 """Several threads read one video, each with its own decoder, and share its index."""
 
 
-def index_frames(path: Path, report: Callable[[float], None] = lambda _: None) -> FrameIndex:
+def index_frames(path: Path, report: Callable[[float], None] = lambda _: None) -> PacketIndex:
     """A long video's is kept in the user's folder, since the video may be in no project."""
     stat = path.stat()
     key = path.resolve(), stat.st_mtime_ns, stat.st_size
@@ -25,7 +25,7 @@ def index_frames(path: Path, report: Callable[[float], None] = lambda _: None) -
         stored = cache_path(home(), "index", VERSION, *key)
         if (index := read_arrays(stored, _from_arrays)) is None:
             index = read_index(path, report)
-            if len(index.pts) >= MIN_STORED_FRAMES:
+            if len(index) >= MIN_STORED_FRAMES:
                 headers = [header.hex() for header in index.key_headers]
                 write_arrays(stored, **vars(index) | {"key_headers": headers})
                 trim_cache(home(), max_bytes=MAX_STORED_BYTES)
@@ -33,8 +33,6 @@ def index_frames(path: Path, report: Callable[[float], None] = lambda _: None) -
     return _known[key]
 
 
-def _from_arrays(key_headers: Any, duration_s: Any, cut_short: Any, **arrays: Any) -> FrameIndex:
-    headers = tuple(map(bytes.fromhex, key_headers.tolist()))
-    return FrameIndex(
-        key_headers=headers, duration_s=float(duration_s), cut_short=bool(cut_short), **arrays
-    )
+def _from_arrays(key_headers: Any, **arrays: Any) -> PacketIndex:
+    values = {name: each if each.ndim else each.item() for name, each in arrays.items()}
+    return PacketIndex(key_headers=tuple(map(bytes.fromhex, key_headers.tolist())), **values)

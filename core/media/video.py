@@ -13,30 +13,16 @@ from av.video.reformatter import VideoReformatter
 
 from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.errors import KibitzError
+from kibitz.core.media.colours import to_rgb
 from kibitz.core.media.decoder import Decoder
-from kibitz.core.media.frame_folder import FolderDecoder, numbered_pictures
+from kibitz.core.media.frame_folder import FolderDecoder
+from kibitz.core.media.orientation import Orientation
+from kibitz.core.media.packets import MAX_SIDE_PX
 from kibitz.core.project.geometry import Size
 
 CACHE_BYTES = 200 << 20
 NEARBY_S = 1.5
 """A move this short is a step: the frames that it passes over are kept for the next one."""
-FINGERPRINT_BYTES = 1 << 18
-TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
-
-
-def fingerprint(path: Path) -> str:
-    """Tells videos apart by their size and both ends, whatever they are called."""
-    if path.is_dir():
-        pictures = numbered_pictures(path)
-        first, *_, last = [*pictures.values()] * 2
-        return hashlib.sha256(
-            f"{list(pictures)}{fingerprint(first)}{fingerprint(last)}".encode()
-        ).hexdigest()[:32]
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        head = file.read(FINGERPRINT_BYTES)
-        file.seek(max(size - FINGERPRINT_BYTES, 0))
-        return hashlib.sha256(b"%d" % size + head + file.read()).hexdigest()[:32]
 
 
 class Video:
@@ -57,16 +43,15 @@ class Video:
         self._converter = VideoReformatter()
         self._cache: OrderedDict[int, av.VideoFrame] = OrderedDict()
         self._last_asked = 0
-        first = next((frame for _, frame in self._decoder.run_to(0, range(len(self)))), None)
+        self._first_number, first = next(self._decoder.run_to(0, range(len(self))), (0, None))
         if first is None:
             self.close()
             raise KibitzError(f"{path}: has no frame that can be decoded")
-        self._cache[0] = first
+        self._first = self._cache[0] = first
         self._capacity = max(cache_bytes // sum(plane.buffer_size for plane in first.planes), 2)
-        self._turns = round(first.rotation / 90) % 4
-        self.size: Size = (
-            (first.height, first.width) if self._turns % 2 else (first.width, first.height)
-        )
+        self.orientation = Orientation.of(first)
+        width, height = self._shown_width(first), first.height
+        self.size: Size = (height, width) if self.orientation.transposes else (width, height)
 
     def __enter__(self) -> Self:
         return self
@@ -75,7 +60,7 @@ class Video:
         self.close()
 
     def __len__(self) -> int:
-        return len(self.index.pts)
+        return len(self.index)
 
     def close(self) -> None:
         self._cache.clear()
@@ -88,6 +73,12 @@ class Video:
     @property
     def duration_s(self) -> float:
         return self.index.duration_s
+
+    @property
+    def digest(self) -> str:
+        """It is the same for a copy of the video in another container."""
+        shown = self.index.digest, self.size, tuple(self.orientation)
+        return hashlib.sha256(repr(shown).encode()).hexdigest()[:32]
 
     @property
     def warning(self) -> str | None:
@@ -127,6 +118,8 @@ class Video:
 
     def _decode(self, number: int, wanted: range | set[int], keep: range) -> av.VideoFrame:
         """Where the frame itself is damaged, the last good one before it stays on show."""
+        if number <= self._first_number:
+            return self._first
         for target in range(number, max(number - self._capacity, -1), -1):
             latest: deque[av.VideoFrame] = deque(maxlen=1)
             for found, frame in self._decoder.run_to(target, wanted):
@@ -144,10 +137,11 @@ class Video:
         while len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
 
+    def _shown_width(self, frame: av.VideoFrame) -> int:
+        return min(max(round(frame.width * self._decoder.pixel_aspect), 1), MAX_SIDE_PX)
+
     def _to_pixels(self, frame: av.VideoFrame) -> Pixels:
-        pixels: Pixels = self._converter.reformat(frame, format="rgb24", threads=1).to_ndarray()
-        if self._turns:
-            pixels = cv2.rotate(pixels, TURNS[self._turns])
+        pixels = self.orientation.applied(to_rgb(self._converter, frame, self._shown_width(frame)))
         return pixels if pixels.shape[1::-1] == self.size else letterbox(pixels, self.size)
 
 

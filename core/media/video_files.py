@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".m4v")
+VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".m4v", ".avi", ".flv", ".ts", ".mts", ".m2ts")
 
 
 def videos_at(path: Path) -> list[Path]:

@@ -12,10 +12,11 @@ import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.media import state
+from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.frame_index import ROUNDING_S, FrameIndex
 from kibitz.core.media.frame_store import FrameStore
 from kibitz.core.media.state import State, View
-from kibitz.core.media.video import Video, fingerprint
+from kibitz.core.media.video import Video
 from kibitz.core.project.cache import cache_path
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event

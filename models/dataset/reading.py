@@ -9,8 +9,9 @@ from functools import partial
 import numpy as np
 
 from kibitz.core.arrays import Floats
+from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.state import TICK_S, State, states_at, tick_times
-from kibitz.core.media.video import Video, fingerprint
+from kibitz.core.media.video import Video
 from kibitz.core.progress import CancelledError, Progress, part_of
 from kibitz.core.project.cache import is_full
 from kibitz.core.project.geometry import Regions

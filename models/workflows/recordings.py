@@ -13,9 +13,10 @@ from platformdirs import user_documents_path
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.labels import read_labels
+from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.frame_index import ROUNDING_S
 from kibitz.core.media.index_cache import index_frames
-from kibitz.core.media.video import Video, fingerprint
+from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, part_of
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event

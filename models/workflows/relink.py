@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.media.video import fingerprint
+from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.project.cache import cache_path
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording

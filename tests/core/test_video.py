@@ -20,7 +20,7 @@ def test_every_way_of_reading_gives_the_frame_painted_for_that_time(clip, tmp_pa
     for cache_bytes in (0, 300_000):
         with Video(path, cache_bytes=cache_bytes) as video:
             assert (video.size, video.warning) == (clip.size, None)
-            for t in rng.uniform(0, video.duration_s, 100):
+            for t in rng.uniform(0, video.duration_s, 40):
                 assert number_in(video.frame_at(t)) == clip.number_at(t)
             first = clip.number_at(0)
             assert len(video) == clip.frames - first

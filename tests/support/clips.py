@@ -12,6 +12,7 @@ MS = Fraction(1, 1000)
 OPTIONS = {
     "libx264": {"preset": "veryfast", "x264-params": "keyint=25:scenecut=0:bframes=3:b-adapt=0"},
     "libx265": {"preset": "ultrafast", "x265-params": "keyint=25:bframes=3:log-level=none"},
+    "mpeg4": {"g": "25", "bf": "2", "qmax": "3"},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "g": "25"},
 }
 
@@ -41,7 +42,8 @@ class Clip:
     rotation: int = 0
     sound: bool = False
     grows: bool = False
-    open_gop: bool = False
+    x264: str = ""
+    """More of its parameters."""
 
     @property
     def all_ms(self):
@@ -84,10 +86,35 @@ class Clip:
         codec.width, codec.height = size[::-1] if self.rotation % 180 else size
         codec.pix_fmt, codec.time_base = self.pix_fmt, MS
         options = dict(OPTIONS[self.codec])
-        if self.open_gop:
-            options["x264-params"] += ":open-gop=1"
+        if self.x264:
+            options["x264-params"] += f":{self.x264}"
         codec.options = options
         return codec
+
+
+def copied(source, target):
+    """The same coded pictures in another container, as `ffmpeg -c copy` makes them."""
+    with av.open(str(source)) as old, av.open(str(target), "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for packet in old.demux(video=0):
+            if packet.size:
+                _mux(new, stream, [packet])
+    return target
+
+
+def still(path, pixels, *, aspect=None, rotation=0, hflip=False, vflip=False):
+    """A second of one picture, with no colour tags."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", 5, options={"crf": "10"})
+        stream.height, stream.width = pixels.shape[:2]
+        if aspect:
+            stream.codec_context.sample_aspect_ratio = aspect
+        if rotation or hflip or vflip:
+            stream.set_display_rotation(rotation, hflip, vflip)
+        for _ in range(5):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        container.mux(stream.encode())
+    return path
 
 
 def _mux(container, stream, packets):
@@ -105,7 +132,13 @@ def _add_silence(container, seconds):
 
 CLIPS = (
     Clip("b-frames.mp4"),
-    Clip("open-gop.mp4", open_gop=True),
+    Clip("open-gop.mp4", x264="open-gop=1"),
+    Clip("intra-refresh.mp4", x264="intra-refresh=1:bframes=0"),
+    Clip("intra-refresh.ts", x264="intra-refresh=1:bframes=0"),
+    Clip("b-frames.avi"),
+    Clip("open-gop.avi", x264="open-gop=1"),
+    Clip("mpeg4.avi", "mpeg4"),
+    Clip("sound.ts", sound=True),
     Clip("variable.mp4", variable=True),
     Clip("trimmed.mp4", start_ms=-400),
     Clip("late-start.mkv", start_ms=3700, variable=True),
