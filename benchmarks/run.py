@@ -38,6 +38,7 @@ SUITES = (
     "lookahead",
     "scale",
     "faults",
+    "misread",
 )
 
 

@@ -7,4 +7,8 @@ from platformdirs import user_config_path
 
 
 def home() -> Path:
-    return Path(os.environ.get("KIBITZ_HOME") or user_config_path("Kibitz", appauthor=False))
+    return chosen_home() or user_config_path("Kibitz", appauthor=False)
+
+
+def chosen_home() -> Path | None:
+    return Path(chosen) if (chosen := os.environ.get("KIBITZ_HOME")) else None

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from threadpoolctl import threadpool_limits
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.interrupts import deaf_children
+from kibitz.core.spawning import spawning
 
 T = TypeVar("T")
 Pending = Callable[[Callable[[], object]], T]
@@ -23,7 +23,7 @@ class Pool:
 
     def __init__(self, at_most: int = MAX_PROCESSES) -> None:
         self.size = min(os.cpu_count() or 1, at_most, MAX_PROCESSES)
-        with deaf_children():
+        with spawning():
             self._pool = multiprocessing.get_context("spawn").Pool(self.size, _prepare)
         self._processes = list(self._pool._pool)  # type: ignore[attr-defined]
 

@@ -18,6 +18,7 @@ class Document(QObject):
     """Only ever after the change is on disk."""
     settings_changed = Signal()
     """Just before `changed`, if more than events has changed."""
+    said = Signal(str)
     failed = Signal(str)
 
     def __init__(self, store: ProjectStore) -> None:
@@ -32,18 +33,35 @@ class Document(QObject):
     def project(self) -> Project:
         return self.store.project
 
-    def apply(self, title: str, edit: Edit) -> bool:
-        """One undo step. False, with `failed` sent, if it was refused."""
-        return self._report(self._attempt(partial(self.store.apply, title, edit)))
+    def apply(self, title: str, edit: Edit, *, is_final: bool = False) -> bool:
+        """One undo step, unless it is final. False, with `failed` sent, if it was refused."""
+        return self._report(
+            self._attempt(partial(self.store.apply, title, edit, is_final=is_final))
+        )
 
     def undo(self) -> None:
-        self._report(self._attempt(self.store.undo))
+        self._travel("Undid", self.store.undo_title, self.store.undo)
 
     def redo(self) -> None:
-        self._report(self._attempt(self.store.redo))
+        self._travel("Redid", self.store.redo_title, self.store.redo)
 
     def close(self) -> None:
         self._watch.stop()
+
+    def _travel(self, verb: str, title: str | None, step: Callable[[], bool]) -> None:
+        """It says what changed, since that may be out of sight."""
+        before, is_taken = self.project.events, list[bool]()
+        if self._report(self._attempt(lambda: is_taken.append(step()))) and is_taken == [True]:
+            after = self.project.events
+            counts = {
+                n: len(after.get(n, ())) - len(before.get(n, ())) for n in {**before, **after}
+            }
+            changes = [
+                f"{name} {'gained' if count > 0 else 'lost'} {abs(count)} label(s)"
+                for name, count in counts.items()
+                if count
+            ]
+            self.said.emit(f"{verb} “{title}”{': ' * bool(changes)}{', '.join(changes)}.")
 
     def _look_for_outside_changes(self) -> None:
         problem = self._attempt(self.store.refresh)

@@ -161,11 +161,13 @@ class Labeller(QObject):
         self._replace_selection(title, [replace(event, **changes) for event in self.selection])
 
     def shift_selection(self, by_s: float) -> None:
-        """Each lands on a frame's own time."""
-        snapped = self._playhead.snapped
-        self._replace_selection(
-            "Shift", [replace(e, t=snapped(e.t + by_s)) for e in self.selection]
-        )
+        """Each lands on a frame's own time. They stop together at an end of the video."""
+        if (recording := self._playhead.recording) and (times_s := [e.t for e in self.selection]):
+            snapped, end_s = self._playhead.snapped, recording.duration_s
+            by_s = min(max(by_s, -min(times_s)), max(snapped(end_s) - max(times_s), 0))
+            moved_s = (snapped(t + by_s) if t + by_s < end_s else t + by_s for t in times_s)
+            shifted = [replace(e, t=t) for e, t in zip(self.selection, moved_s, strict=True)]
+            self._replace_selection("Shift", shifted)
 
     def step_selection(self, frames: int) -> None:
         if self.selection:

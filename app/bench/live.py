@@ -137,9 +137,9 @@ class Live(QObject):
 
     def _add(self, takes: list[FinishedTake]) -> None:
         for take in takes:
-            if self._document.apply("Add a recording", take.add_to):
+            if self._document.apply("Add a recording", take.add_to, is_final=True):
                 take.forget()
-                self.take_added.emit(take.arrival.fingerprint, take.summary)
+                self.take_added.emit(take.arrival.video.fingerprint, take.summary)
 
     def _offer(self, sight: Sight) -> None:
         """On the loop's thread. A sight that the window has not taken yet is replaced."""

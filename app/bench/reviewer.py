@@ -104,7 +104,7 @@ class Reviewer(QObject):
         return self._advised[1] if self._advised and self.advice else None
 
     def load(self, number: int | None = None) -> None:
-        """The newest run, unless one is named."""
+        """The newest finished run, unless one is named."""
         project = self._document.project
         if runs.run_numbers(project):
             if self._loading:
@@ -135,11 +135,8 @@ class Reviewer(QObject):
         self._follow_frame()
 
     def _follow_settings(self) -> None:
-        if run := self.run:
-            project, actions = self._document.project, run.info.actions
-            now = runs.current_names(project, actions), runs.costs_of(project, run.info)
-            if now != (actions, run.costs):
-                self.load(run.number)
+        if self.run and not self.run.suits(self._document.project):
+            self.load(self.run.number)
         self.act = None
         self._follow_frame()
 

@@ -12,7 +12,7 @@ from kibitz.models.dataset.readiness import require_enough_labels
 from kibitz.models.policy.epoch import Epoch
 
 if TYPE_CHECKING:
-    from kibitz.models.workflows.train import Outcome
+    from kibitz.models.runs.store import Outcome
 
 
 class Trainer(QObject):

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -11,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from kibitz.app.bench.checker import Checker
 from kibitz.app.bench.document import Document
 from kibitz.app.bench.extras import Extras
+from kibitz.app.bench.importer import Importer
 from kibitz.app.bench.labeller import Labeller
 from kibitz.app.bench.live import Live
 from kibitz.app.bench.playhead import Playhead
@@ -20,21 +19,12 @@ from kibitz.app.bench.snapper import Snapper
 from kibitz.app.bench.trainer import Trainer
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.layers.scene import Layer, Scene, Style
-from kibitz.core.formats.labels import read_labels
-from kibitz.core.project import edits
-from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.runs import store as runs
 from kibitz.models.workflows import demo
 from kibitz.models.workflows.recordings import (
     Arrival,
-    add_videos,
-    import_summary,
-    inspect_videos,
-    late_labels_warning,
-    moved_videos,
-    open_recording,
 )
 from kibitz.models.workflows.shown import Shown, read_shown
 
@@ -59,6 +49,7 @@ class Workbench(QObject):
         self.reviewer = Reviewer(self.document, self.playhead, self.jobs)
         self.trainer = Trainer(self.document, self.reviewer, self.jobs)
         self.live = Live(self.document, self.reviewer, self.jobs)
+        self.importer = Importer(self.document, self.playhead, self.jobs)
         self.extras = Extras()
         self.demo_job: Job | None = None
         self.style = Style()
@@ -66,9 +57,10 @@ class Workbench(QObject):
         self.playhead.recording_changed.connect(self._read_shown)
         for source in (self.jobs, self.document, self.playhead, self.reviewer, self.live):
             source.failed.connect(self.failed)
-        self.playhead.warned.connect(self.warned)
-        self.live.warned.connect(self.warned)
-        for speaker in (self.labeller, self.checker, self.snapper, self.reviewer):
+        for warner in (self.playhead, self.live, self.importer):
+            warner.warned.connect(self.warned)
+        speakers = self.labeller, self.checker, self.snapper, self.reviewer, self.importer
+        for speaker in (*speakers, self.document):
             speaker.said.connect(self.said)
 
     @property
@@ -105,16 +97,6 @@ class Workbench(QObject):
         self._readers.append(reader)
         return reader
 
-    def relink(self) -> None:
-        """Note in the project where any video that has moved is now."""
-        project = self.project
-
-        def note(moved: dict[str, str]) -> None:
-            if moved:
-                self.document.apply("Find moved videos", partial(edits.relink, paths=moved))
-
-        self.jobs.start("Looking for videos", lambda _: moved_videos(project), note)
-
     def restyle(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)
         self.style_changed.emit()
@@ -123,41 +105,11 @@ class Workbench(QObject):
         layers = self.style.layers
         self.restyle(layers=layers | layer if shown else layers & ~layer)
 
-    def add_videos(self, paths: Sequence[Path], rate: float | None = None) -> None:
-        self.jobs.start(
-            "Reading videos", lambda job: inspect_videos(paths, job.progress, rate), self.take_in
-        )
-
-    def take_in(self, arrivals: Sequence[Arrival], *, show: bool = True) -> None:
-        if self.document.apply("Add videos", partial(add_videos, arrivals=arrivals)):
-            first = self.project.recording_with(arrivals[0].fingerprint)
-            if show and (first != self.playhead.recording or not self.playhead.frame):
-                self.playhead.open(first)
-            for warning in (each for arrival in arrivals for each in arrival.warnings):
-                self.warned.emit(warning)
-
-    def import_labels(self, path: Path) -> None:
-        if not (recording := self.playhead.recording):
-            return
-
-        def add(events: tuple[Event, ...]) -> None:
-            before = len(self.project.events.get(recording.name, ()))
-            if self.document.apply(
-                "Import", partial(edits.add_events, name=recording.name, events=events)
-            ):
-                added = len(self.project.events[recording.name]) - before
-                self.said.emit(import_summary(recording, len(events), added))
-                if warning := late_labels_warning(path, events, recording.duration_s):
-                    self.warned.emit(warning)
-
-        open_video = partial(open_recording, self.project, recording)
-        self.jobs.start("Importing", lambda _: read_labels(path, open_video), add)
-
     def run_demo(self, matches: int) -> None:
         project = self.project
 
         def add(arrival: Arrival) -> None:
-            self.take_in([arrival], show=False)
+            self.importer.take_in([arrival], show=False)
 
         def record(job: Job) -> None:
             demo.record_matches(project, matches, job.progress, job.relay(add))

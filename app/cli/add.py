@@ -18,13 +18,18 @@ def add(
     slots: options.Slots = 4,
     gauge: options.Gauge = None,
     fps: options.Fps = None,
+    part: options.Part = None,
+    own: options.Own = None,
+    opponent: options.Opponent = None,
+    places: options.PlacesIn = None,
+    action_column: options.ActionColumn = None,
 ) -> None:
     """Add videos, or folders of them, each with the labels in STEM.jsonl. All or none are added."""
     from kibitz.core.media.video_files import videos_at
     from kibitz.core.project.store import ProjectStore
     from kibitz.models.workflows.recordings import (
         add_marked_videos,
-        inspect_video,
+        arrival_warnings,
         inspect_videos,
         missing_warnings,
     )
@@ -33,22 +38,20 @@ def add(
     if events and len(videos) > 1:
         raise KibitzError(f"{events}: --events holds the labels of one video, not {len(videos)}")
     store, own_regions = ProjectStore(folder), options.regions_from(roi, hand, slots, gauge)
+    before, choices = (
+        store.project,
+        options.choices_from(part, own, opponent, places, action_column),
+    )
     with progress_bar() as progress:
-        arrivals = (
-            [inspect_video(videos[0], events, fps)]
-            if events
-            else inspect_videos(videos, progress, fps)
+        arrivals = inspect_videos(
+            videos, progress, fps, events, project=before, choices=choices, regions=own_regions
         )
-
-    before = store.project.events
     store.apply(
         "Add videos", partial(add_marked_videos, arrivals=arrivals, own_regions=own_regions)
     )
-    warn(*missing_warnings(store.project))
-    for arrival in arrivals:
-        warn(*arrival.warnings)
+    warn(*missing_warnings(store.project), *arrival_warnings(before, store.project, arrivals))
     for name, labels in store.project.events.items():
-        if labels != before.get(name):
-            say(f"{name}: {len(labels) - len(before.get(name, ()))} label(s) added")
-    if store.project.events == before:
-        say("The project has these videos and their labels already")
+        if name not in before.events or len(labels) != len(before.events[name]):
+            say(f"{name}: {len(labels) - len(before.events.get(name, ()))} label(s) added")
+    if store.project == before:
+        say("The project has these videos already")

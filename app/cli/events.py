@@ -13,25 +13,24 @@ def import_events(
     folder: options.ProjectFolder,
     name: options.RecordingName,
     file: Annotated[Path, typer.Argument(metavar="FILE")],
+    part: options.Part = None,
+    own: options.Own = None,
+    opponent: options.Opponent = None,
+    places: options.PlacesIn = None,
+    action_column: options.ActionColumn = None,
 ) -> None:
-    """Add events from JSONL, CSV, TSV, BORIS or CVAT XML. Those that it has already are skipped."""
-    from kibitz.core.formats.labels import read_labels
-    from kibitz.core.project.edits import add_events
+    """Add events from JSON, a table, BORIS or CVAT XML. Those that it has already are skipped."""
     from kibitz.core.project.store import ProjectStore
-    from kibitz.models.workflows.recordings import (
-        import_summary,
-        late_labels_warning,
-        open_recording,
-    )
+    from kibitz.models.workflows.importing import add_labels, import_summary, labels_for_recording
 
     store = ProjectStore(folder)
     recording = store.project.recording(name)
-    events = read_labels(file, partial(open_recording, store.project, recording))
-    before = len(store.project.events[recording.name])
-    store.apply("Import", partial(add_events, name=recording.name, events=events))
-    added = len(store.project.events[recording.name]) - before
-    warn(late_labels_warning(file, events, recording.duration_s))
-    say(import_summary(recording, len(events), added))
+    choices = options.choices_from(part, own, opponent, places, action_column)
+    labels = labels_for_recording(store.project, recording, file, choices)
+    before = len(store.project.events[name := recording.name])
+    store.apply("Import", partial(add_labels, name=name, labels=labels))
+    warn(*labels.notes)
+    say(import_summary(name, len(labels.events), len(store.project.events[name]) - before))
 
 
 def export_events(

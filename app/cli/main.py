@@ -31,6 +31,7 @@ def _commands() -> dict[str, Callable[..., object]]:
         predict,
         propose,
         selfplay,
+        tracking,
         train,
         window,
     )
@@ -47,6 +48,7 @@ def _commands() -> dict[str, Callable[..., object]]:
         "evaluate": evaluate.evaluate,
         "predict": predict.predict,
         "propose": propose.propose,
+        "tracking": tracking.tracking,
         "formation": formation.formation,
         "phases": phases.phases,
         "opponent": opponent.opponent,

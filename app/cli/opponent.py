@@ -53,6 +53,9 @@ def opponent(
         float | None,
         typer.Option("--ticks-per-sec", min=1e-3, max=1e9, help="The unit of a log's times."),
     ] = None,
+    one_match: Annotated[
+        bool, typer.Option("--one-match", help="A log with no column for the match is of one.")
+    ] = False,
     fill: Annotated[
         Fill | None,
         typer.Option(
@@ -68,7 +71,8 @@ def opponent(
 
     table = read_card_table(cards) if cards else None
     if not source.is_dir():
-        matches = read_placements(source, _board_size(board) if board else None, ticks_per_s)
+        size = _board_size(board) if board else None
+        matches = read_placements(source, size, ticks_per_s, one_match=one_match)
         if recording or fill or at is not None:
             raise KibitzError(
                 f"{source}: is not a project, which RECORDING, --at and --fill-palette need"

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.formats.label_choices import Choices, Places
 from kibitz.core.project.geometry import Grid, Rect, Regions
 from kibitz.models.policy.devices import Device
 
@@ -37,6 +38,29 @@ def regions_from(
     return Regions(roi, hand, slots, gauge) if roi else None
 
 
+def choices_from(
+    part: list[str] | None,
+    own: list[str] | None,
+    opponent: list[str] | None,
+    places: Places | None,
+    action_column: str | None,
+) -> Choices:
+    return Choices(
+        tuple(part or ()), tuple(own or ()), tuple(opponent or ()), places, action_column
+    )
+
+
+def _names(what: str) -> object:
+    return typer.Option(metavar="NAME", help=f"{what} It may be repeated.")
+
+
+Part = Annotated[list[str] | None, _names("The label file's video, observation, task or sheet.")]
+Own = Annotated[list[str] | None, _names("What the label file calls your side.")]
+Opponent = Annotated[list[str] | None, _names("What it calls the other side.")]
+PlacesIn = Annotated[
+    Places | None, typer.Option(help="Its x and y: pixels, or shares of the frame or the board.")
+]
+ActionColumn = Annotated[str | None, typer.Option(metavar="NAME", help="Its actions' column.")]
 ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
 RecordingName = Annotated[str, typer.Argument(metavar="RECORDING", help="Its name in the project.")]
 VideoFile = Annotated[Path, typer.Argument(metavar="VIDEO")]

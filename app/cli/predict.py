@@ -1,6 +1,5 @@
 import json
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,15 +37,21 @@ def predict(
     fps: options.Fps = None,
     number: options.RunNumber = None,
     device: options.DeviceChoice = Device.CPU,
+    part: options.Part = None,
+    own: options.Own = None,
+    opponent: options.Opponent = None,
+    places: options.PlacesIn = None,
+    action_column: options.ActionColumn = None,
 ) -> None:
     """Print a JSON line of suggestions for each moment of a video."""
-    from kibitz.core.formats.labels import read_labels
-    from kibitz.core.media.video import Video
+    from kibitz.core.formats.labels import Labels
+    from kibitz.core.media.video_facts import VideoFacts
     from kibitz.core.project.edits import change_settings
     from kibitz.core.project.store import open_project
     from kibitz.models.policy.advice import Ranking
     from kibitz.models.runs import store as runs
     from kibitz.models.workflows import predict as workflow
+    from kibitz.models.workflows.importing import labels_for_video
     from kibitz.models.workflows.recordings import open_any
 
     if not dataset_path and (at is None) == (every is None):
@@ -56,7 +61,10 @@ def predict(
         project = change_settings(project, suggest_anywhere=True)
     video, regions, _ = open_any(project, path, fps)
     with video:
-        events = read_labels(dataset_path, partial(Video, path, video.rate)) if dataset_path else ()
+        labels, choices = Labels(), options.choices_from(part, own, opponent, places, action_column)
+        if dataset_path:
+            labels = labels_for_video(project, VideoFacts.of(video), dataset_path, choices)
+        events = labels.events
         runs.checkpoint_path(project, number)
         from kibitz.models.runs.checkpoints import load_run
 
@@ -86,7 +94,7 @@ def predict(
         for _ in advices:
             pass
         unlike = workflow.footage_warnings(run, video, regions, len(silenced), len(times_s))
-        warn(video.warning, runs.differences(project, run.info), *unlike)
+        warn(video.warning, *labels.notes, runs.differences(project, run.info), *unlike)
 
 
 def _printing(

@@ -13,8 +13,8 @@ from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.interrupts import deaf_children
 from kibitz.core.progress import CancelledError, Progress
+from kibitz.core.spawning import spawning
 
 if sys.platform == "win32":
     from multiprocessing.connection import PipeConnection as Connection
@@ -81,7 +81,7 @@ class WorkerProcess:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(theirs,), daemon=True)
-            with deaf_children():
+            with spawning():
                 process.start()
             theirs.close()
             self._child = process, ours

@@ -30,7 +30,9 @@ HEAT_COLOURS = np.column_stack(
 def paint_heatmap(painter: QPainter, view: Viewport, scene: Scene) -> None:
     if (advice := scene.advice) and not advice.is_silenced:
         painter.setOpacity(1 if advice.act else WAITING_OPACITY)
-        image = _heat_image(advice.prediction, scene.style.heatmap_action)
+        action_id = scene.style.heatmap_action  # it may be of the run before
+        is_known = action_id in advice.prediction.action_probs
+        image = _heat_image(advice.prediction, action_id if is_known else None)
         painter.drawImage(view.rect(advice.regions.board), image)
         painter.setOpacity(1)
 

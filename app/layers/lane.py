@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from kibitz.core.project.coverage import Span
+from kibitz.core.project.coverage import Span, subtract, union
 from kibitz.core.project.events import Side
 
 
@@ -54,3 +54,16 @@ class Lane:
     spans: Callable[[], Sequence[Span]] | None = None
     set_spans: Callable[[Sequence[Span]], object] | None = None
     """If it has spans that the user can mark, trim and clear."""
+    mark_span: Callable[[Span, bool], object] | None = None
+    """In place of `set_spans`, to hear only what the user has marked, or else cleared."""
+
+    @property
+    def is_markable(self) -> bool:
+        return bool(self.spans and (self.set_spans or self.mark_span))
+
+    def mark(self, span: Span, is_on: bool) -> None:
+        if self.mark_span:
+            self.mark_span(span, is_on)
+        elif self.spans and self.set_spans:
+            spans = self.spans()
+            self.set_spans(union([*spans, span]) if is_on else subtract(spans, [span]))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from kibitz.core.project.geometry import MIN_SIDE_PX, Rect
 
@@ -68,3 +69,9 @@ def beside(game: QRect, size: QSize, gap: int) -> QPoint:
             if room.contains(QRect(point, size)) and not game.intersects(QRect(point, size)):
                 return point
     return rooms[0].topLeft()
+
+
+def our_windows(but: QWidget | None = None) -> tuple[Rect, ...]:
+    """Return where our own windows are on show, since a grab of the screen would see them."""
+    shown = (w for w in QApplication.topLevelWidgets() if w.isVisible() and not w.isMinimized())
+    return tuple(from_qt(each.frameGeometry()) for each in shown if each is not but)

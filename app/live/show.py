@@ -11,7 +11,7 @@ from kibitz.app.layers.scene import Layer, Scene, Style
 from kibitz.app.live.controls import WIDTH, Controls
 from kibitz.app.live.overlay import MARK_THICKNESS, EdgeMarks, Overlay
 from kibitz.app.live.probe import probe
-from kibitz.app.live.screens import beside, from_qt, to_qt
+from kibitz.app.live.screens import beside, our_windows, to_qt
 from kibitz.core.media.screen import Camera, Target
 from kibitz.core.project.geometry import Rect
 from kibitz.models.live.watcher import Sight
@@ -102,10 +102,7 @@ class LiveShow(QObject):
         return Scene(sight.t, settings, sight.regions, (), advice, lead_s, style, extras=extras)
 
     def _in_the_way(self) -> tuple[Rect, ...]:
-        if self.way.from_window:
-            return ()
-        ours = (self.controls, *self._marks.bars)
-        return tuple(from_qt(each.frameGeometry()) for each in ours if each.isVisible())
+        return () if self.way.from_window else our_windows(but=self.overlay)
 
     def _pace(self) -> str:
         if len(self._recent) < 2:

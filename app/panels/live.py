@@ -9,7 +9,7 @@ from kibitz.app.bench.workbench import Workbench
 from kibitz.app.live.picker import pick_target
 from kibitz.app.live.probe import reads_own_pixels
 from kibitz.app.live.remembered import remember_target, remembered_target
-from kibitz.app.live.screens import from_qt
+from kibitz.app.live.screens import our_windows
 from kibitz.app.live.show import LiveShow
 from kibitz.app.panels.panel import Panel
 from kibitz.app.window.naming import name_cards
@@ -110,7 +110,7 @@ class LivePanel(Panel):
             self._step_aside(self._choose)
 
     def _keep_out_of_the_picture(self) -> None:
-        ours = (from_qt(self.window().frameGeometry()),) if self._sees_us else ()
+        ours = our_windows() if self._sees_us else ()
         if ours != self._live.plan.in_the_way:
             self._live.adjust(in_the_way=ours)
 

@@ -32,9 +32,11 @@ class RecordingsPanel(Panel):
         self.tree.itemClicked.connect(self._open)
         # Queued, since the edit may rebuild the very item that is still sending the signal.
         self.tree.itemChanged.connect(self._include, Qt.ConnectionType.QueuedConnection)
-        remove = icon_button("minus", "Remove this recording from the project", self._remove)
+        self.remove = icon_button(
+            "minus", "Remove the highlighted recording from the project", self._remove
+        )
         heading = row(
-            label("Recordings", "heading"), None, action_button(commands["add_videos"]), remove
+            label("Recordings", "heading"), None, action_button(commands["add_videos"]), self.remove
         )
         self.setLayout(column(heading, self.tree, margin=8))
         for signal in (
@@ -95,8 +97,9 @@ class RecordingsPanel(Panel):
             self._refresh()
 
     def _remove(self) -> None:
-        if recording := self._bench.playhead.recording:
-            count = len(self._bench.playhead.events)
+        for item in self.tree.selectedItems()[:1]:
+            recording = self._bench.project.recording(item.text(0))
+            count = len(self._bench.project.events[recording.name])
             question = f"Remove {recording.name} and its {count} label(s)? The video file stays."
             if not count or confirmed(self, question):
                 edit = partial(edits.remove_recording, name=recording.name)

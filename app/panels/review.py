@@ -109,11 +109,12 @@ class ReviewPanel(Panel):
         if run:
             self.run.clear()
             for number in reversed(runs.run_numbers(self._bench.project)):
-                self.run.addItem(f"Run {number}", number)
+                is_finished = runs.is_finished(runs.run_folder(self._bench.project, number))
+                self.run.addItem(f"Run {number}" + " (stopped)" * (not is_finished), number)
             self.run.setCurrentIndex(self.run.findData(run.number))
             self.heatmap.clear()
             self.heatmap.addItem("All actions")
-            for action_id in run.info.actions:
+            for action_id in run.action_ids:
                 self.heatmap.addItem(action_id, action_id)
             self._restyle()
 

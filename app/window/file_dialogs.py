@@ -5,14 +5,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDialog, QWidget
 
+from kibitz.app.bench.importer import Question
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import Job
 from kibitz.app.layers import export
 from kibitz.app.layers.stack import drawn_in
 from kibitz.app.window.start_page import choose_videos
-from kibitz.app.window.widgets import confirmed
+from kibitz.app.window.widgets import choice, column, confirmed, label
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import refuse_to_overwrite, write_atomically
 from kibitz.core.formats.labels import LABEL_SUFFIXES, Format, format_labels
@@ -23,6 +25,7 @@ from kibitz.models.policy.advice import Advice
 from kibitz.models.workflows.predict import advise
 from kibitz.models.workflows.recordings import open_recording
 
+Buttons = QDialogButtonBox.StandardButton
 LABELS = f"Labels (*{' *'.join(LABEL_SUFFIXES)});;All files (*)"
 EXPORTS = {
     "JSON Lines (*.jsonl)": Format.JSONL,
@@ -33,7 +36,7 @@ EXPORTS = {
 
 def add_videos(parent: QWidget, bench: Workbench) -> None:
     if paths := choose_videos(parent):
-        bench.add_videos(paths)
+        bench.importer.add_videos(paths)
 
 
 def add_frames(parent: QWidget, bench: Workbench) -> None:
@@ -42,7 +45,7 @@ def add_frames(parent: QWidget, bench: Workbench) -> None:
             parent, "Frame rate", "Frames a second:", 30, 0.01, MAX_RATE, 3
         )
         if given:
-            bench.add_videos([Path(name)], rate)
+            bench.importer.add_videos([Path(name)], rate)
 
 
 def export_labels(parent: QWidget, bench: Workbench) -> None:
@@ -71,7 +74,21 @@ def import_labels(parent: QWidget, bench: Workbench) -> None:
     if bench.playhead.recording and (
         name := QFileDialog.getOpenFileName(parent, "Import labels", "", LABELS)[0]
     ):
-        bench.import_labels(Path(name))
+        bench.importer.import_labels(Path(name))
+
+
+def ask(parent: QWidget, question: Question) -> None:
+    """How to read a label file."""
+    dialog, answers = QDialog(parent), choice(question.answers)
+    dialog.setWindowTitle("Import labels")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = QDialogButtonBox(Buttons.Ok | Buttons.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.accepted.connect(lambda: question.answer(question.answers[answers.currentIndex()]))
+    dialog.setLayout(column(label(question.text, wrap=True), answers, buttons, margin=12))
+    dialog.setMinimumWidth(420)
+    dialog.open()
 
 
 def export_picture(parent: QWidget, bench: Workbench) -> None:

@@ -1,13 +1,12 @@
 """What a drag on the timeline does. Each is one undo step, made when the button is let go."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 
 from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.lane import Lane
-from kibitz.core.project.coverage import Span, subtract, union
 
 Modifier = Qt.KeyboardModifier
 
@@ -24,16 +23,9 @@ def begin(bench: Workbench, lane: Lane | None, t: float, reach_s: float, held: M
     """`lane` is None on the ruler."""
     playhead, labeller = bench.playhead, bench.labeller
     playhead.pause()
-    if lane and lane.spans and lane.set_spans:
-        spans, set_spans = lane.spans(), lane.set_spans
-
-        def between(end_s: float) -> list[Span]:
-            return [(min(t, end_s), max(t, end_s))]
-
-        if held & Modifier.ShiftModifier:
-            return Gesture(lambda end_s: set_spans(union([*spans, *between(end_s)])), from_s=t)
-        if held & Modifier.AltModifier:
-            return Gesture(lambda end_s: set_spans(subtract(spans, between(end_s))), from_s=t)
+    if lane and lane.is_markable and held & (Modifier.ShiftModifier | Modifier.AltModifier):
+        is_on = bool(held & Modifier.ShiftModifier)
+        return Gesture(lambda end_s: lane.mark((min(t, end_s), max(t, end_s)), is_on), from_s=t)
     if lane and lane.side:
         events = [event for event in playhead.events if event.side is lane.side]
         nearest = min(events, key=lambda event: abs(event.t - t), default=None)
@@ -59,31 +51,23 @@ def begin(bench: Workbench, lane: Lane | None, t: float, reach_s: float, held: M
                     labeller.shift_selection(end_s - t)
 
             return Gesture(shift, lambda now_s: playhead.seek(nearest.t + now_s - t), t)
-    if (
-        lane
-        and lane.spans
-        and lane.set_spans
-        and (trim := _trimming(lane.spans(), lane.set_spans, t, reach_s))
-    ):
+    if lane and lane.is_markable and (trim := _trimming(lane, t, reach_s)):
         return Gesture(trim, playhead.seek, t)
     labeller.select(())
     playhead.seek(t)
     return Gesture(follow=playhead.seek)
 
 
-def _trimming(
-    spans: Sequence[Span], set_spans: Callable[[Sequence[Span]], object], t: float, reach_s: float
-) -> Callable[[float], None] | None:
-    edge = next(
-        ((span, end) for span in spans for end in (0, 1) if abs(span[end] - t) <= reach_s), None
-    )
-    if edge is None:
+def _trimming(lane: Lane, t: float, reach_s: float) -> Callable[[float], None] | None:
+    edges = ((span, end) for span in (lane.spans() if lane.spans else ()) for end in (0, 1))
+    if (edge := next((e for e in edges if abs(e[0][e[1]] - t) <= reach_s), None)) is None:
         return None
     span, end = edge
 
     def trim(to_s: float) -> None:
         if abs(to_s - t) > reach_s / 2:
-            others = [each for each in spans if each != span]
-            set_spans(union([*others, (span[0], to_s) if end else (to_s, span[1])]))
+            to_s = max(to_s, span[0]) if end else min(to_s, span[1])
+            grows = (to_s > span[end]) == bool(end)
+            lane.mark((min(span[end], to_s), max(span[end], to_s)), grows)
 
     return trim

@@ -34,7 +34,7 @@ def lanes_of(bench: Workbench) -> list[Lane]:
             partial(_paint_events, bench, side),
             side=side,
             spans=partial(_covered, bench, side),
-            set_spans=partial(_set_covered, bench, side),
+            mark_span=partial(_cover, bench, side),
         )
         for side in Side
     ]
@@ -68,12 +68,10 @@ def _covered(bench: Workbench, side: Side) -> Sequence[Span]:
     return bench.project.covered(recording, side) if (recording := bench.playhead.recording) else ()
 
 
-def _set_covered(bench: Workbench, side: Side, spans: Sequence[Span]) -> None:
+def _cover(bench: Workbench, side: Side, span: Span, is_on: bool) -> None:
     if recording := bench.playhead.recording:
-        bench.document.apply(
-            "Mark what is covered",
-            partial(edits.mark_covered, name=recording.name, side=side, spans=spans),
-        )
+        edit = partial(edits.cover, name=recording.name, side=side, span=span, is_covered=is_on)
+        bench.document.apply("Mark as covered" if is_on else "Mark as not covered", edit)
 
 
 def _matches(bench: Workbench) -> Sequence[Span]:

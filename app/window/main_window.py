@@ -15,17 +15,18 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from kibitz.app.jobs.job import Job, Jobs, failure_message
 from kibitz.app.window import preferences
 from kibitz.app.window.help_sheet import KeysSheet
+from kibitz.app.window.latin_keys import LatinKeys
 from kibitz.app.window.notices import Notice
 from kibitz.app.window.start_page import StartPage, choose_project, choose_videos
 from kibitz.app.window.widgets import boxed, column
 from kibitz.core.media.video_files import videos_at
+from kibitz.core.progress import part_of
 from kibitz.core.project.files import SETTINGS_FILE
 from kibitz.core.project.store import ProjectStore, is_project
 
 if TYPE_CHECKING:
     from kibitz.app.bench.workbench import Workbench
     from kibitz.app.window.workspace import Workspace
-    from kibitz.models.workflows.recordings import Arrival
 
 
 class MainWindow(QMainWindow):
@@ -49,9 +50,10 @@ class MainWindow(QMainWindow):
         if isinstance(geometry := preferences.preferences().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._show_workspace(None)
+        LatinKeys(self)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """A project, videos or folders of them, or labels for the open recording."""
+        """A project, videos or folders of them, and labels for those or the open recording."""
         if not paths:
             return
         from kibitz.core.formats.labels import LABEL_SUFFIXES
@@ -68,14 +70,13 @@ class MainWindow(QMainWindow):
         if videos and (videos[0].is_dir() or videos[0].name == SETTINGS_FILE):
             self._open_project(videos[0] if videos[0].is_dir() else videos[0].parent)
         elif videos and self.workspace:
-            self.workspace.bench.add_videos(videos)
+            self.workspace.bench.importer.add_videos(videos, label_files=labels)
         elif videos:
-            self._jobs.start(
-                "Reading videos", partial(_inspect_and_place, videos), self._start_project
-            )
+            start = partial(self._start_project, videos, labels)
+            self._jobs.start("Reading videos", partial(_project_for, videos), start)
         elif labels and self.workspace and self.workspace.bench.playhead.recording:
             for path in labels:
-                self.workspace.bench.import_labels(path)
+                self.workspace.bench.importer.import_labels(path)
         elif labels:
             self.notice.error(f"{labels[0]}: open the video that these labels belong to first")
 
@@ -135,9 +136,9 @@ class MainWindow(QMainWindow):
     def _open_project(self, folder: Path) -> None:
         self._jobs.start("Opening", lambda _: ProjectStore(folder), self._open)
 
-    def _start_project(self, found: tuple[ProjectStore, list["Arrival"]]) -> None:
-        bench = self._open(found[0])
-        bench.take_in(found[1])
+    def _start_project(self, videos: list[Path], labels: list[Path], store: ProjectStore) -> None:
+        bench = self._open(store)
+        bench.importer.add_videos(videos, label_files=labels)
         bench.said.emit(f"Labels are saved as you go, in {bench.project.folder}")
 
     def _open(self, store: ProjectStore) -> "Workbench":
@@ -150,7 +151,7 @@ class MainWindow(QMainWindow):
         preferences.remember_project(store.project.folder)
         self._show_workspace(workspace := Workspace(bench))
         workspace.restore()
-        bench.relink()
+        bench.importer.note_videos()
         bench.reviewer.load()
         bench.live.collect_takes()
         return bench
@@ -219,8 +220,12 @@ def _show_plugin_folder() -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(plugin_folder()))
 
 
-def _inspect_and_place(videos: Sequence[Path], job: Job) -> tuple[ProjectStore, list["Arrival"]]:
-    from kibitz.models.workflows.recordings import inspect_videos, project_for
+def _project_for(videos: Sequence[Path], job: Job) -> ProjectStore:
+    from kibitz.core.media.index_cache import index_frames
+    from kibitz.core.media.video_facts import VideoFacts
+    from kibitz.models.workflows.recordings import project_for
 
-    arrivals = inspect_videos(videos, job.progress)  # first, so that a bad video leaves no folder
-    return project_for(arrivals[0].path), arrivals
+    for done, each in enumerate(videos):  # first, so that a bad video leaves no folder
+        index_frames(each, part_of(job.progress, "Reading videos", done, len(videos)))
+        VideoFacts.at(each)
+    return project_for(videos[0].resolve())

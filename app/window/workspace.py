@@ -22,6 +22,7 @@ from kibitz.app.panels.proposals import ProposalsPanel
 from kibitz.app.panels.recordings import RecordingsPanel
 from kibitz.app.panels.review import ReviewPanel
 from kibitz.app.panels.training import TrainingPanel
+from kibitz.app.window import file_dialogs
 from kibitz.app.window.canvas import Canvas
 from kibitz.app.window.commands import action_for, menus_of
 from kibitz.app.window.help_sheet import use_saved_keys
@@ -84,6 +85,7 @@ class Workspace(QMainWindow):
         job_bar.refresh()
 
         bench.said.connect(self._say)
+        bench.importer.asked.connect(partial(file_dialogs.ask, self))
         bench.checker.offered.connect(partial(self.show_panel, "Proposals"))
         bench.trainer.started.connect(partial(self.show_panel, "Train"))
         for signal in (

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from kibitz.core.desktop.system import open_system
 from kibitz.core.errors import KibitzError
+from kibitz.core.spawning import spawning
 
 START_WAIT_S = 15
 
@@ -30,7 +31,8 @@ class MouseWatcher:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_listen, args=(theirs,), daemon=True)
-        self._process.start()
+        with spawning():
+            self._process.start()
         theirs.close()
         try:
             ready = self._pipe.poll(START_WAIT_S) and self._pipe.recv()

@@ -2,53 +2,64 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
-from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
 import numpy as np
 from defusedxml import ElementTree
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.jsonl import parse_event
+from kibitz.core.formats.columns import Column
+from kibitz.core.formats.label_choices import Reading
+from kibitz.core.formats.label_rows import Row, Rows
+from kibitz.core.formats.label_sides import WORDS
+from kibitz.core.formats.sheet_cells import plain
 from kibitz.core.formats.text import read_bytes
 from kibitz.core.media.frame_index import FrameIndex
-from kibitz.core.project.events import Event
+from kibitz.core.project.events import NO_PLACE, Event
 from kibitz.core.project.geometry import Point, Size, same_shape
 
 ATTRIBUTES = ("side", "t", "placed", "extra")
 """What a track cannot say by itself: with these, a round trip changes nothing."""
+USERS_OWN = "cvat_{}"
+"""The key for a user's attribute that has the name of one of an event's."""
 
 
-def read_cvat(path: Path, index: FrameIndex, size: Size) -> tuple[Event, ...]:
+def read_cvat(reading: Reading) -> Rows:
     """Each time that a track comes into view is an event, at the middle of its shape."""
-    events, place = [], "its header"
+    path, size, rows, place = reading.path, reading.destination.frame_size, [], "its header"
     try:
         root = ElementTree.fromstring(read_bytes(path))
         if root.tag != "annotations" or root.find("image") is not None:
             raise ValueError('is not in the format "CVAT for video 1.1"')
+        meta, tracks, first_frame = _own_task(root, reading)
         width, height = (
-            int(root.findtext(f"meta//original_size/{name}") or n)
+            int(meta.findtext(f".//original_size/{name}") or n)
             for name, n in zip(("width", "height"), size, strict=True)
         )
         if min(width, height) < 1 or not same_shape((width, height), size):
             raise ValueError(
                 f"is for a {width}x{height} video, not one shaped like {size[0]}x{size[1]}"
             )
-        for track in root.findall("track"):
+        with reading.destination.open_video() as video:
+            index = video.index
+        for track in tracks:
             place = f"track {track.get('id')}"
             for shape in _appearances(track):
                 x, y = _middle(shape)
-                events.append(
-                    _event(track, shape, (x * (size[0] / width), y * (size[1] / height)), index)
-                )
+                point_px = x * (size[0] / width), y * (size[1] / height)
+                frame = int(shape.attrib["frame"]) - first_frame
+                rows.append(_row(place, track, shape, frame, point_px, index))
     except ParseError as error:
         raise KibitzError(f"{path}: not XML: {error}") from None
     except KeyError as error:
         raise KibitzError(f"{path}, {place}: has no {error}") from None
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise KibitzError(f"{path}, {place}: {error}") from None
-    return tuple(sorted(events, key=attrgetter("t")))
+    if any(USERS_OWN.format("side") in row.extra for row in rows):
+        reading.note('its attribute "side" is not own or opponent, so it is only kept as a key')
+    return Rows(
+        path, list({name: None for row in rows for name in row.cells}), rows, is_chosen=True
+    )
 
 
 def format_cvat(events: Iterable[Event], index: FrameIndex, size: Size, name: str) -> str:
@@ -118,20 +129,51 @@ def _middle(shape: Element) -> Point:
     return float(x), float(y)
 
 
-def _event(track: Element, shape: Element, point_px: Point, index: FrameIndex) -> Event:
-    frame = int(shape.attrib["frame"])
+def _own_task(root: Element, reading: Reading) -> tuple[Element, list[Element], int]:
+    """Return what describes this recording's task, its tracks, and the number of its frame 0.
+
+    A project's export numbers frames on from one task of a subset to the next.
+    """
+    tracks, tasks = root.findall("track"), root.findall("meta/project/tasks/task")
+    if not tasks:
+        is_ours = reading.chosen_parts([root.findtext("meta//source") or ""], "video")
+        return (root, tracks, 0) if is_ours else (Element("meta"), [], 0)
+    names = [task.findtext("source") or task.findtext("name") or "" for task in tasks]
+    if len(set(names)) < len(names):
+        names = [f"task {task.findtext('id')}: {n}" for task, n in zip(tasks, names, strict=True)]
+    if not (chosen := reading.chosen_parts(names, "video")):
+        return Element("meta"), [], 0
+    number, first_frame = names.index(chosen[0]), 0
+    for earlier in tasks[:number]:
+        if earlier.findtext("subset") == tasks[number].findtext("subset"):
+            step = int((earlier.findtext("frame_filter") or "").removeprefix("step=") or 1)
+            first_frame += int(earlier.findtext("start_frame") or 0)
+            first_frame += step * int(earlier.findtext("size") or 0)
+    if len(tasks) > 1:
+        tracks = [each for each in tracks if each.attrib["task_id"] == tasks[number].findtext("id")]
+    return tasks[number], tracks, first_frame
+
+
+def _row(
+    place: str, track: Element, shape: Element, frame: int, point_px: Point, index: FrameIndex
+) -> Row:
     if not 0 <= frame < len(index):
         raise ValueError(f"frame {frame} is not among the video's {len(index)}")
-    said = {each.get("name"): each.text for each in shape.findall("attribute")}
-    t = float(said.get("t") or -1)
-    if t < 0 or index.frames_at(np.array(t)) != frame:  # it has been moved in CVAT
-        t = round(float(index.times_s[frame]), 6)
-    record = {
-        **json.loads(said.get("extra") or "{}"),
-        "t": t,
-        "action_id": track.attrib["label"],
-        "side": said.get("side"),
-    }
-    if said.get("placed") != "False" or any(point_px):
-        record["x"], record["y"] = point_px
-    return parse_event(record)
+    attributes = (*track.findall("attribute"), *shape.findall("attribute"))
+    said = {each.attrib["name"]: each.text for each in attributes if each.text}
+    t, extra = round(float(index.times_s[frame]), 6), {}
+    if said.get("placed") in ("True", "False"):  # Kibitz wrote it
+        if index.frames_at(np.array(exact_s := float(said.pop("t", t)))) == frame:
+            t = exact_s  # it has not been moved in CVAT
+        extra = {**json.loads(said.pop("extra", "{}"))}
+        if said.pop("placed") == "False" and not any(point_px):
+            point_px = NO_PLACE, NO_PLACE
+    cells: dict[str, object] = {"t": t, "label": track.attrib["label"]}
+    cells["x (px)"], cells["y (px)"] = point_px
+    for name, value in said.items():
+        stem = Column.named(name).stem
+        if stem in ("t", "x", "y", "label") or (stem == "side" and plain(value) not in WORDS):
+            extra[USERS_OWN.format(stem)] = value
+        else:
+            cells[name] = value
+    return Row(place, cells, extra)

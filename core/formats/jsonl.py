@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
@@ -12,44 +12,60 @@ from typing import Any
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.text import read_text
 from kibitz.core.project.events import NO_PLACE, NOOP, Event, Side
+from kibitz.core.project.palette import MAX_NAME_LENGTH
 from kibitz.core.project.proposals import Proposal
 
 KEYS = ("t", "x", "y", "action_id", "side")
+EXPECTED = 'expected an object such as {"t": 1.2, "action_id": "cannon"}'
+
+
+def records_in(path: Path, text: str) -> Iterator[tuple[int, object]]:
+    """Yield the number and the value of each line that is not blank."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
+        try:
+            if line.strip():
+                yield number, json.loads(line)
+        except (ValueError, RecursionError) as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else error
+            raise KibitzError(f"{path}, line {number}: not JSON: {cause}") from None
+
+
+def numbered_events(path: Path) -> Iterator[tuple[int, Event]]:
+    """Yield each event with its line's number. The first line that is none stops the read."""
+    for number, record in records_in(path, read_text(path)):
+        try:
+            yield number, parse_event(record)
+        except ValueError as error:
+            raise KibitzError(f"{path}, line {number}: {error}") from None
 
 
 def read_events(path: Path) -> tuple[Event, ...]:
-    """In time order. The first line that is not an event stops the whole read."""
-    events = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
-        try:
-            if line.strip():
-                events.append(parse_event(json.loads(line)))
-        except json.JSONDecodeError as error:
-            raise KibitzError(f"{path}, line {number}: not JSON: {error.msg}") from None
-        except (ValueError, RecursionError) as error:
-            raise KibitzError(f"{path}, line {number}: {error}") from None
-    return tuple(sorted(events, key=attrgetter("t")))
+    """Return the events of one of a project's own files, in time order."""
+    return tuple(sorted((event for _, event in numbered_events(path)), key=attrgetter("t")))
+
+
+def respelt(record: dict[str, Any]) -> dict[str, Any]:
+    """Return it with Kibitz's keys in small letters."""
+    names = ((key, key.strip().lower()) for key in record)
+    return {
+        (name if name in KEYS and name not in record else key): record[key] for key, name in names
+    }
 
 
 def parse_event(record: object) -> Event:
     """Raises ValueError with the cause; the caller knows the file and the place."""
     if not isinstance(record, dict):
-        raise ValueError('expected an object such as {"t": 1.2, "action_id": "cannon"}')
-    known: dict[str, Any] = {}
-    extra = {}
-    for key, value in record.items():
-        name = key.strip().lower()
-        if key in KEYS or (name in KEYS and name not in record):
-            known[name] = value
-        else:
-            extra[key] = value
-
+        raise ValueError(EXPECTED)
+    extra = respelt(record)
+    known = {key: extra.pop(key) for key in KEYS if key in extra}
     t = _number(known, "t")
     if t < 0:
         raise ValueError(f'"t" is {t}, before the first frame')
     action = known.get("action_id")
     if type(action) not in (str, int) or not (action_id := str(action).strip()):
         raise ValueError('"action_id" must name the action')
+    if len(action_id) > MAX_NAME_LENGTH:
+        raise ValueError(f"an action's name has at most {MAX_NAME_LENGTH} characters")
     side = str(known.get("side") or Side.OWN).strip().lower()
     if side not in tuple(Side):
         raise ValueError(f'"side" is {side!r}, not "own" or "opponent"')

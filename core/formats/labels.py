@@ -1,18 +1,24 @@
 """Labels in any format that Kibitz reads or writes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
+from operator import attrgetter
 from pathlib import Path
 
-from kibitz.core.formats import cvat, jsonl, tables
+from kibitz.core.formats import cvat, json_labels, jsonl, tables
+from kibitz.core.formats.label_actions import actions_of
+from kibitz.core.formats.label_choices import Choices, Destination, Reading
+from kibitz.core.formats.label_places import places_of
+from kibitz.core.formats.label_rows import Rows
+from kibitz.core.formats.label_sides import sides_of
+from kibitz.core.formats.label_times import is_boris, timed_rows
+from kibitz.core.media.frame_index import ROUNDING_S
 from kibitz.core.media.video import Video
-from kibitz.core.project.events import Event
+from kibitz.core.project.events import NO_PLACE, Event
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-LABEL_SUFFIXES = (".jsonl", ".json", ".xml", *TABLE_SUFFIXES)
-
-OpenVideo = Callable[[], Video]
-"""Called only for a format that counts in frames."""
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+LABEL_SUFFIXES = (".jsonl", ".json", ".xml", ".boris", *TABLE_SUFFIXES)
 
 
 class Format(StrEnum):
@@ -21,20 +27,56 @@ class Format(StrEnum):
     CVAT = "cvat"
 
 
-def read_labels(path: Path, open_video: OpenVideo) -> tuple[Event, ...]:
-    """By the file's ending; JSONL if that says nothing."""
-    if path.suffix.lower() == ".xml":
-        with open_video() as video:
-            return cvat.read_cvat(path, video.index, video.size)
-    return (
-        tables.read_table(path)
-        if path.suffix.lower() in TABLE_SUFFIXES
-        else jsonl.read_events(path)
-    )
+@dataclass(frozen=True)
+class Labels:
+    events: tuple[Event, ...] = ()
+    """In time order."""
+    notes: tuple[str, ...] = ()
+    """What the user should know of how they were read."""
+    first_uses: Mapping[str, str] = field(default_factory=dict)
+    """For each action, in the file's order: the file and place where it first comes."""
 
 
-def format_labels(events: Iterable[Event], kind: Format, open_video: OpenVideo) -> str:
+def read_labels(path: Path, destination: Destination, choices: Choices | None = None) -> Labels:
+    """By the file's ending; JSON if that says nothing. It may raise `AmbiguousError`."""
+    reading, suffix = Reading(path, destination, choices or Choices()), path.suffix.lower()
+    if suffix == ".xml":
+        rows = cvat.read_cvat(reading)
+    else:
+        rows = (
+            tables.read_table(reading) if suffix in TABLE_SUFFIXES else json_labels.read_json(path)
+        )
+    events, first_uses = _events_of(rows, reading) if rows.rows else ([], {})
+    if late := sum(event.t > destination.duration_s + ROUNDING_S for event in events):
+        end = f"the video's end at {destination.duration_s:.1f} s"
+        reading.note(f"{late} label(s) lie past {end}; kept, unused")
+    return Labels(tuple(sorted(events, key=attrgetter("t"))), tuple(reading.notes), first_uses)
+
+
+def format_labels(events: Iterable[Event], kind: Format, open_video: Callable[[], Video]) -> str:
     if kind is Format.CVAT:
         with open_video() as video:
             return cvat.format_cvat(events, video.index, video.size, video.path.name)
     return tables.format_table(events) if kind is Format.CSV else jsonl.format_events(events)
+
+
+def _events_of(every: Rows, reading: Reading) -> tuple[list[Event], dict[str, str]]:
+    rows, times_s, time_column = timed_rows(every, reading)
+    if not rows.rows:
+        return [], {}
+    actions, action_columns = actions_of(rows, reading)
+    sides, side_column = sides_of(rows, reading)
+    points, place_columns = places_of(rows, reading)
+    used = {time_column, *action_columns, side_column, *place_columns}
+    # BORIS repeats all that it knows of the observation in every row.
+    kept = {c.name for c in rows.columns if "comment" in c.words or not is_boris(rows)}
+    kept -= {each.name for each in used if each}
+    events, first_uses = [], dict[str, str]()
+    for row, t, action, side, point in zip(rows, times_s, actions, sides, points, strict=True):
+        x, y = point or (NO_PLACE, NO_PLACE)
+        others = {name: cell for name, cell in row.cells.items() if name in kept or not name}
+        record = {"t": t, "x": x, "y": y, "action_id": action, "side": side}
+        with rows.blaming(row):
+            events.append(event := jsonl.parse_event(others | dict(row.extra) | record))
+        first_uses.setdefault(event.action_id, f"{rows.path}, {row.place}")
+    return events, first_uses

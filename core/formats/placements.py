@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations, pairwise
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.sheet import Sheet, find_column, read_sheet
-from kibitz.core.formats.sheet_cells import from_text, is_missing, plain
+from kibitz.core.formats.sheet_cells import NO, YES, from_text, is_missing, plain
 from kibitz.core.project.events import NOOP
 from kibitz.core.project.geometry import Point
 
@@ -26,18 +25,12 @@ SIDE = ("side", "team", "player")
 CARD = ("card", "card_name", "action_id", "action")
 ABILITY = ("ability", "is_ability", "isAbilily")  # the last as one exporter spells it
 OWN_NAMES = ("own", "team", "blue", "me", "self", "player", "home", "0")
-YES, NO = ("true", "1", "10", "yes", "y", "t", "x"), ("false", "0", "00", "no", "n", "f")
-"""Without punctuation, so 1.0 is among them."""
 
 REPLAY_BOARD, REPLAY_TICKS_PER_S = (18_000.0, 32_000.0), 20.0
 """A game's own replays count thousandths of a tile, and ticks."""
 OVERHANG = 0.1
 """How far off the board a place may be, as a share of its size."""
 
-MAX_PLAYS_A_MINUTE = 90
-"""Of one side in one match."""
-MIN_DECK, MAX_PASSES = 5, 3
-"""A lone match that is sorted by lane, say, passes through its time more than once."""
 NAME_MATCHES = f"name each row's match in a column called {', '.join(MATCH[:-1])} or {MATCH[-1]}"
 
 
@@ -59,9 +52,16 @@ class MatchLog:
 
 
 def read_placements(
-    path: Path, board: Point | None = None, ticks_per_s: float | None = None
+    path: Path,
+    board: Point | None = None,
+    ticks_per_s: float | None = None,
+    *,
+    one_match: bool = False,
 ) -> list[MatchLog]:
-    """`board` is its width and height in the file's units. Abilities are left out."""
+    """`board` is its width and height in the file's units. Abilities are left out.
+
+    Nothing tells several matches from one, so a log that names none needs `one_match`.
+    """
     sheet = _plays_only(read_sheet(path, _is_header, "a time, a side and a card"))
     if not 0 < len(sheet.rows) <= MAX_PLAYS:
         raise KibitzError(f"{path}: has {len(sheet.rows):,} plays; it needs 1 to {MAX_PLAYS:,}")
@@ -75,6 +75,8 @@ def read_placements(
 
     rows_of = defaultdict(list)
     name, named = path.stem, _texts(sheet, MATCH)
+    if not (any(named) or one_match):
+        raise KibitzError(f"{path}: names no match; {NAME_MATCHES}, or pass --one-match")
     for row, cell in enumerate(named):
         name = cell or name  # a merged cell names only the first of its rows
         rows_of[name].append(row)
@@ -83,46 +85,8 @@ def read_placements(
         numbers = _side_numbers(sheet, sides, rows)
         listed = (Placement(times_s[n], numbers[n], cards[n], places[n]) for n in rows)
         plays = list(dict.fromkeys(listed))
-        if not any(named) and (sign := _crowding(plays) or _restarts(plays)):
-            raise KibitzError(f"{path}: cannot be one match, as {sign}; {NAME_MATCHES}")
         matches.append(MatchLog(name, tuple(sorted(plays, key=attrgetter("t")))))
     return matches
-
-
-def _crowding(plays: Sequence[Placement]) -> str | None:
-    """Matches laid over one another have more plays than a person can make."""
-    for side in (OWN, OPPONENT):
-        times_s = np.sort([play.t for play in plays if play.side == side])
-        counts = np.searchsorted(times_s, times_s + 60) - np.arange(len(times_s))
-        if (most := counts.max(initial=0)) > MAX_PLAYS_A_MINUTE:
-            return f"a side plays {most} times in a minute"
-    return None
-
-
-def _restarts(plays: Sequence[Placement]) -> str | None:
-    """Matches listed one after another each pass through the same time, with a whole deck."""
-    starts = [n for n in range(1, len(plays)) if plays[n].t < plays[n - 1].t]
-    passes = (plays[a:b] for a, b in pairwise([0, *starts, len(plays)]))
-    whole = [each for each in passes if _could_be_a_match(each)]
-    decks = [{(play.side, play.card) for play in each} for each in whole]
-    # Rows that are sorted by something about the card give passes with no card in common.
-    if len({card for deck in decks for _, card in deck}) == sum(
-        len({card for _, card in deck}) for deck in decks
-    ):
-        return None
-    if len(whole) > MAX_PASSES or any(len(a ^ b) > len(a & b) for a, b in combinations(decks, 2)):
-        return f"its time runs {len(whole)} times over"
-    return None
-
-
-def _could_be_a_match(plays: Sequence[Placement]) -> bool:
-    """Both sides go round a deck twice, and not in one row or column of the board."""
-    for side in (OWN, OPPONENT):
-        cards = [play.card for play in plays if play.side == side]
-        if not MIN_DECK <= len(set(cards)) <= len(cards) / 2:
-            return False
-    places = [play.board_xy for play in plays if play.board_xy]
-    return not places or bool(np.ptp(places, axis=0).all())
 
 
 def _is_header(row: Sequence[str]) -> bool:
@@ -150,7 +114,7 @@ def _plays_only(sheet: Sheet) -> Sheet:
         if not is_ability and card.casefold() not in ("_ability", NOOP.casefold()):
             kept.append(row)
     rows, numbers = [sheet.rows[n] for n in kept], [sheet.row_numbers[n] for n in kept]
-    return Sheet(sheet.path, sheet.header, rows, numbers)
+    return replace(sheet, rows=rows, row_numbers=numbers)
 
 
 def _places(sheet: Sheet) -> Floats:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from operator import itemgetter
@@ -19,7 +19,8 @@ from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats import sheet_cells
 from kibitz.core.formats.sheet_cells import is_missing, is_number, plain
-from kibitz.core.formats.text import decode, read_unzipped
+from kibitz.core.formats.text import decode_table, read_unzipped
+from kibitz.core.formats.workbook import is_workbook, sheet_texts
 
 MAX_SHEET_BYTES = 128 << 20
 MAX_CELLS = 30_000_000
@@ -27,6 +28,7 @@ SEPARATORS = "\t;|, "
 """A comma may be a decimal mark and a space part of a name, so they come last."""
 HEADER_WITHIN_ROWS = 200
 SAMPLE_CELLS = 5000
+FILLED = re.compile(r'[^\s,"]')
 UNIT = re.compile(r"[(\[].*[)\]]|.{0,4}")
 """A cell of the row of units that may lie under a header."""
 
@@ -42,6 +44,10 @@ class Sheet:
     """At least as wide as the header. Titles, empty rows and repeated headers are left out."""
     row_numbers: Sequence[int]
     """Where each row is in the file, from 1."""
+    titles: Sequence[Row] = ()
+    """The rows above the header."""
+    separator: str = ","
+    encoding: str = "utf_8"
 
     def find(self, *names: str) -> int | None:
         return find_column(self.header, *names)
@@ -60,7 +66,7 @@ class Sheet:
     def numbers(self, column: int) -> Floats:
         """`[rows]`, with NaN for what is missing or infinite. Any other text is refused."""
         cells, values = list(map(itemgetter(column), self.rows)), None
-        if self.decimal_marks == sheet_cells.POINT:
+        if "." in self.decimal_marks:
             with suppress(ValueError):
                 values = np.array([float(cell or "nan") for cell in cells])
         if values is None:
@@ -80,7 +86,9 @@ class Sheet:
     @cached_property
     def decimal_marks(self) -> frozenset[str]:
         step = len(self.rows) * len(self.header) // SAMPLE_CELLS + 1
-        return sheet_cells.decimal_marks(chain.from_iterable(self.rows[::step]))
+        # Excel separates by semicolons just where a comma is the decimal mark.
+        usual = sheet_cells.EITHER if self.separator == ";" else sheet_cells.POINT
+        return sheet_cells.decimal_marks(chain.from_iterable(self.rows[::step]), usual)
 
 
 def find_column(header: Sequence[str], *names: str) -> int | None:
@@ -92,15 +100,51 @@ def find_column(header: Sequence[str], *names: str) -> int | None:
 def read_sheet(
     path: Path, is_header: Callable[[Row], object] | None = None, wanted: str = ""
 ) -> Sheet:
-    """Gzipped or not. The header is the first row that `is_header` accepts, and `wanted` ends the
-    message "has no header with ...". Without `is_header`, it is the row above the numbers, if any.
+    """Return the one table of a text file, gzipped or not, or of a workbook.
+
+    The header is the first row that `is_header` accepts, and `wanted` ends the message "has no
+    header with ...". Without `is_header`, it is the row above the numbers, if any.
     """
-    text = decode(path, read_unzipped(path, MAX_SHEET_BYTES))
+    first, *others = (sheets := read_sheets(path, is_header, wanted)).values()
+    if others:
+        raise KibitzError(f"{path}: has a table on each of {', '.join(sheets)}; save one by itself")
+    return first
+
+
+def read_sheets(
+    path: Path, is_header: Callable[[Row], object] | None, wanted: str
+) -> dict[str, Sheet]:
+    """Return at least one, by title. A workbook's sheets with no such header are left out."""
+    data = read_unzipped(path, MAX_SHEET_BYTES)
+    if is_workbook(data):
+        texts, encoding, separators = sheet_texts(path, data, MAX_SHEET_BYTES), "utf_8", "\t"
+    else:
+        text, encoding = decode_table(path, data)
+        texts, separators = {"": text}, SEPARATORS
+    if not (texts := {title: text for title, text in texts.items() if FILLED.search(text)}):
+        raise KibitzError(f"{path}: is empty")
+    found = {title: _sheet(path, text, separators, is_header) for title, text in texts.items()}
+    if not any(found.values()):
+        raise KibitzError(f"{path}: has no header with {wanted}")
+    return {title: replace(each, encoding=encoding) for title, each in found.items() if each}
+
+
+def format_sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV, in which no text can become a formula."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [sheet_cells.as_text(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in chain([header], rows)
+    )
+    return text.getvalue()
+
+
+def _sheet(
+    path: Path, text: str, separators: str, is_header: Callable[[Row], object] | None
+) -> Sheet | None:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        tops = {each: _top(text, each) for each in SEPARATORS}
-        if not any(map(_filled, tops[","])):
-            raise KibitzError(f"{path}: is empty")
+        tops = {each: _top(text, each) for each in separators}
         if is_header is None:
             separator = max(tops, key=lambda each: _tidiness(tops[each]))
             start, header = _above_numbers(tops[separator])
@@ -112,23 +156,15 @@ def read_sheet(
                 if is_header(row)
             )
             if (found := next(headers, None)) is None:
-                raise KibitzError(f"{path}: has no header with {wanted}")
+                return None
             separator, start, header = found
         if text.count("\n") * len(header) > MAX_CELLS:
             raise KibitzError(f"{path}: has more than the limit of {MAX_CELLS:,} cells")
-        return _body(path, header, islice(enumerate(_split(text, separator), start=1), start, None))
+        numbered = islice(enumerate(_split(text, separator), start=1), start, None)
+        titles = tops[separator][: max(start - 1, 0)]
+        return Sheet(path, *_body(path, header, numbered), titles, separator)
     except csv.Error as error:
         raise KibitzError(f"{path}: not a table: {error}") from None
-
-
-def format_sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """CSV, in which no text can become a formula."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [sheet_cells.as_text(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in chain([header], rows)
-    )
-    return text.getvalue()
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:
@@ -189,7 +225,9 @@ def _above_numbers(top: list[Row]) -> tuple[int, Row]:
     return best + 1, names + [""] * (width - len(names))
 
 
-def _body(path: Path, header: Row, numbered: Iterable[tuple[int, Row]]) -> Sheet:
+def _body(
+    path: Path, header: Row, numbered: Iterable[tuple[int, Row]]
+) -> tuple[Row, list[Row], list[int]]:
     rows, numbers, width = [], [], len(header)
     for number, row in numbered:
         if len(row) < width:
@@ -202,4 +240,4 @@ def _body(path: Path, header: Row, numbered: Iterable[tuple[int, Row]]) -> Sheet
         if row != header and any(map(str.strip, row)):
             rows.append(row)
             numbers.append(number)
-    return Sheet(path, tuple(map(str.strip, header)), rows, numbers)
+    return list(map(str.strip, header)), rows, numbers

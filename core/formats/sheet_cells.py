@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from kibitz.core.names import folded
+
 MISSING = frozenset(
     {
         "",
@@ -23,7 +25,9 @@ MISSING = frozenset(
         "infinity",
     }
 )
-POINT = frozenset(".")
+YES, NO = ("true", "1", "10", "yes", "y", "t", "x"), ("false", "0", "00", "no", "n", "f")
+"""Without punctuation, so 1.0 is among them."""
+POINT, EITHER = frozenset("."), frozenset(".,")
 NUMBER = re.compile(r"[-+−]?(\d+([.,'\s]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eE][-+−]?\d+)?")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 THOUSANDS_OR_DECIMAL = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -33,7 +37,7 @@ FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 def plain(name: str) -> str:
     """Without case, spaces or punctuation, which is how names are compared."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\W_]", "", folded(name))
 
 
 def is_missing(cell: str) -> bool:
@@ -44,12 +48,12 @@ def is_number(cell: str) -> bool:
     return len(cell) < 400 and bool(NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).strip()))
 
 
-def decimal_marks(cells: Iterable[str]) -> frozenset[str]:
-    """Those that the numbers leave no doubt of; a point if there are none."""
+def decimal_marks(cells: Iterable[str], usual: frozenset[str] = POINT) -> frozenset[str]:
+    """Those that the numbers leave no doubt of; the `usual` if there are none."""
     numbers = (cell for cell in map(str.strip, cells) if is_number(cell) or CLOCK.fullmatch(cell))
     clear = (cell for cell in numbers if not THOUSANDS_OR_DECIMAL.fullmatch(cell))
     marks = (re.findall("[.,]", cell) for cell in clear)
-    return frozenset(each[-1] for each in marks if each and each.count(each[-1]) == 1) or POINT
+    return frozenset(each[-1] for each in marks if each and each.count(each[-1]) == 1) or usual
 
 
 def with_point(cell: str, marks: frozenset[str]) -> str:

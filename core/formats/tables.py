@@ -2,44 +2,44 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 from kibitz.core.formats import sheet_cells
-from kibitz.core.formats.jsonl import KEYS, parse_event
-from kibitz.core.formats.sheet import find_column, format_sheet, read_sheet
-from kibitz.core.project.events import Event, Side
+from kibitz.core.formats.columns import Column
+from kibitz.core.formats.jsonl import KEYS
+from kibitz.core.formats.label_actions import action_columns
+from kibitz.core.formats.label_choices import Reading
+from kibitz.core.formats.label_rows import Row, Rows
+from kibitz.core.formats.label_times import is_boris, time_column
+from kibitz.core.formats.sheet import Sheet, format_sheet, read_sheets
+from kibitz.core.project.events import Event
 
-NAMES = {
-    "t": ("t", "time", "times", "starts", "start", "seconds", "timestamp"),
-    "action_id": ("actionid", "action", "behavior", "behaviour", "card", "label"),
-    "x": ("x",),
-    "y": ("y",),
-    "side": ("side",),
-}
-"""Without case, spaces or punctuation; the first that a table has is used."""
-NUMERIC = ("t", "x", "y")
 EXTRAS = "extra_json"
 
 
-def read_table(path: Path) -> tuple[Event, ...]:
-    sheet = read_sheet(
-        path,
-        lambda row: {"t", "action_id"} <= _columns(row).keys(),
-        "a time (t) and an action (action_id)",
-    )
-    columns, events = _columns(sheet.header), []
-    marks = sheet_cells.decimal_marks(
-        cell for key in NUMERIC if key in columns for cell in sheet.texts(columns[key])
-    )
-    for place, row in enumerate(sheet.rows):
-        try:
-            if record := _record(sheet.header, columns, row, marks):
-                events.append(parse_event(record))
-        except (ValueError, RecursionError) as error:
-            raise sheet.error(place, error) from None
-    return tuple(sorted(events, key=attrgetter("t")))
+def read_table(reading: Reading) -> Rows:
+    def is_header(row: Sequence[str]) -> bool:
+        columns, named = list(map(Column.named, row)), reading.choices.action_column
+        return bool(time_column(columns) and (action_columns(columns) or named in row))
+
+    path = reading.path
+    sheets = read_sheets(path, is_header, "a time (t) and an action (action_id)")
+    if len(sheets) > 1:
+        sheets = {title: sheets[title] for title in reading.chosen_parts(sheets, "sheet")}
+    rows = [row for title, sheet in sheets.items() for row in _rows(sheet, title)]
+    first = next(iter(sheets.values()))
+    if not first.encoding.startswith("utf"):
+        reading.note(f"is read as {first.encoding}; if names look wrong, save it as CSV UTF-8")
+    header = [*(name for sheet in sheets.values() for name in sheet.header), *_offset_above(first)]
+    found = Rows(path, [name for name in header if name != EXTRAS], rows)
+    # Excel separates by semicolons where a comma is the decimal mark; BORIS writes no thousands.
+    usual = sheet_cells.EITHER if first.separator == ";" or is_boris(found) else sheet_cells.POINT
+    numeric = [c for c in found.columns if c == time_column(found.columns) or {*c.words} & {*"xy"}]
+    marks = sheet_cells.decimal_marks((each for c in numeric for each in found.values(c)), usual)
+    # BORIS has a second row for the end of a state. Its start is the event.
+    status = found.find("status", "behaviortype") if found.find("behavior", "behaviour") else None
+    starts = [row for row in rows if not status or row.text(status).upper() != "STOP"]
+    return replace(found, rows=starts, decimal_marks=marks)
 
 
 def format_table(events: Iterable[Event]) -> str:
@@ -53,41 +53,23 @@ def format_table(events: Iterable[Event]) -> str:
     return format_sheet([*KEYS, *[EXTRAS] * with_extras], map(row, events))
 
 
-def _columns(header: Sequence[str]) -> dict[str, int]:
-    found = {key: find_column(header, *names) for key, names in NAMES.items()}
-    return {key: place for key, place in found.items() if place is not None}
+def _rows(sheet: Sheet, title: str) -> Iterable[Row]:
+    named = [name.casefold() for name in sheet.header]
+    offset, where = _offset_above(sheet), f"{title}, " * bool(title)
+    for number, row in enumerate(sheet.rows):
+        pairs = zip(sheet.header, map(str.strip, row), strict=False)
+        cells = {name: sheet_cells.from_text(cell) for name, cell in pairs if name and cell}
+        try:
+            if twice := [key for key in KEYS if named.count(key) > 1]:
+                raise ValueError(f"has two columns for {twice[0]}")
+            if not isinstance(extras := json.loads(cells.pop(EXTRAS, "{}")), dict):
+                raise ValueError(f"{EXTRAS} is not a JSON object")
+        except (ValueError, RecursionError) as error:
+            raise sheet.error(number, error) from None
+        yield Row(f"{where}row {sheet.row_numbers[number]}", offset | cells, extras)
 
 
-def _record(
-    header: Sequence[str], columns: dict[str, int], row: list[str], marks: frozenset[str]
-) -> dict[str, Any] | None:
-    """None for the row that ends one of BORIS's states; its start is the event."""
-    cells = [cell.strip() for cell in row]
-    record: dict[str, Any] = {key: cells[place] for key, place in columns.items()}
-    record |= {key: _number(key, record[key], marks) for key in NUMERIC if key in record}
-    record["action_id"] = sheet_cells.from_text(record["action_id"])
-    others = {
-        name: cells[n]
-        for n, name in enumerate(header)
-        if n not in columns.values() and name and cells[n]
-    }
-    plain = {sheet_cells.plain(name): cell for name, cell in others.items()}
-    if "observationid" in plain or "mediafilepath" in plain:
-        if plain.get("subject", "").lower() in tuple(Side):
-            record.setdefault("side", plain["subject"])
-        return None if "STOP" in (plain.get("status"), plain.get("behaviortype")) else record
-    if twice := others.keys() & KEYS:
-        raise ValueError(f"has two columns for {twice.pop()}")
-    if not isinstance(extras := json.loads(others.pop(EXTRAS, "{}")), dict):
-        raise ValueError(f"{EXTRAS} is not a JSON object")
-    return {**others, **extras, **record}
-
-
-def _number(key: str, cell: str, marks: frozenset[str]) -> str | float:
-    """A time may be written 1:02.5."""
-    try:
-        cell = sheet_cells.with_point(cell, marks)
-    except ValueError as error:
-        raise ValueError(f'"{key}" {error}') from None
-    seconds = sheet_cells.clock_seconds(cell) if key == "t" else None
-    return cell if seconds is None else seconds
+def _offset_above(sheet: Sheet) -> dict[str, str]:
+    """Older versions of BORIS give the time offset among the titles."""
+    titles = (row for row in sheet.titles if len(row) > 1)
+    return {row[0]: row[1] for row in titles if Column.named(row[0]).stem == "timeoffset"}

@@ -6,10 +6,13 @@ import json
 import zlib
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from kibitz.core.errors import KibitzError
 
 MAX_FILE_BYTES = 64 << 20
 MAX_UNZIPPED_BYTES = 512 << 20
+TABLE_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
 GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -50,6 +53,15 @@ def decode(path: Path, data: bytes) -> str:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise KibitzError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
+
+
+def decode_table(path: Path, data: bytes) -> tuple[str, str]:
+    """Return the text and its encoding: Unicode, or one that Excel saves CSV in."""
+    fits = from_bytes(data, cp_isolation=TABLE_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Text is never valid UTF-8 by chance, however odd its letters look.
+    if (best := next((fit for fit in fits if fit.encoding == "utf_8"), fits.best())) is None:
+        raise KibitzError(f"{path}: is not text in an encoding that is known; save it as UTF-8")
+    return str(best), best.encoding
 
 
 def read_text(path: Path) -> str:

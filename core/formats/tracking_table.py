@@ -10,12 +10,9 @@ from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.sheet import Sheet, find_column, read_sheet
 from kibitz.core.formats.sheet_cells import is_missing, plain
-from kibitz.core.formats.tracking_rows import CYCLE_S, Player, Sightings, by_frame
+from kibitz.core.formats.tracking_clock import clock_of
+from kibitz.core.formats.tracking_rows import Player, Sightings, by_frame
 
-DEFAULT_FPS = 25.0
-TIME = "time", "t", "time_s", "t_s", "seconds", "timestamp"
-FRAME = "frame", "frame_id", "frame_number", "cycle", "tick"
-PERIOD = "period", "period_id", "half"
 STATUS = "ball_status", "ball_state", "playmode", "in_play", "open_play"
 LONG = (
     ("team", "team_name", "team_id", "side"),
@@ -39,12 +36,13 @@ def read_table(path: Path, fps: float | None = None) -> Sightings:
     sheet = read_sheet(
         path,
         lambda row: _is_long(row) or len(_wide_columns(row)) > 1,
-        "frame, team, player, x and y, nor with pairs such as home_7_x and home_7_y",
+        "frame, team, player, x and y, nor with pairs such as home_7_x and home_7_y;"
+        " a vendor's files, such as Metrica's, come in through `kibitz tracking`",
     )
     if not sheet.rows:
         raise KibitzError(f"{path}: has no frames")
     long = _is_long(sheet.header)
-    times_s, frames = _clock(sheet, fps, needed=long)
+    times_s, frames = clock_of(sheet, fps, needed=long)
     ball_xy = np.full((len(times_s), 2), np.nan)
     x, y = sheet.find("ball_x", "ball_x_m"), sheet.find("ball_y", "ball_y_m")
     if x is not None and y is not None:
@@ -123,51 +121,6 @@ def _spread(
 
 def _places(sheet: Sheet, x: int, y: int) -> Floats:
     return np.column_stack([sheet.numbers(x), sheet.numbers(y)])
-
-
-def _clock(sheet: Sheet, fps: float | None, *, needed: bool) -> tuple[Floats, Ints]:
-    """The time of each frame, and the frame of each row."""
-    time, frame = sheet.find(*TIME), sheet.find(*FRAME)
-    if (column := time if frame is None else frame) is not None:
-        stamps = sheet.numbers(column)
-        if not (valid := np.abs(stamps) < 1e15).all():
-            raise sheet.error(int(valid.argmin()), f'has no "{sheet.name(column)}"')
-    elif needed:
-        raise KibitzError(f"{sheet.path}: has no column for the frame or the time")
-    else:
-        stamps = np.arange(len(sheet.rows), dtype=float)
-    periods = np.zeros(len(stamps), int)
-    if (period := sheet.find(*PERIOD)) is not None:
-        periods = np.unique(sheet.texts(period), return_inverse=True)[1]
-    stamps = _end_to_end(stamps, periods)
-    stamps, firsts, frames = np.unique(stamps, return_index=True, return_inverse=True)
-    if frame is None and time is not None:
-        return stamps, frames
-    if time is not None and fps is None and _is_seconds(sheet, time):
-        times_s = _end_to_end(sheet.numbers(time)[firsts], periods[firsts])
-        if (np.abs(times_s) < 1e15).all() and (np.diff(times_s) > 0).all():
-            return times_s, frames
-    usual_fps = 1 / CYCLE_S if frame is not None and frame == sheet.find("cycle") else DEFAULT_FPS
-    return stamps / (fps or usual_fps), frames
-
-
-def _is_seconds(sheet: Sheet, column: int) -> bool:
-    try:
-        sheet.numbers(column)
-    except KibitzError:
-        return False
-    return True
-
-
-def _end_to_end(stamps: Floats, periods: Ints) -> Floats:
-    """A clock that starts again at half-time is made to run on."""
-    order = np.argsort(periods, kind="stable")
-    stamps, end = stamps.copy(), -np.inf
-    for rows in np.split(order, np.flatnonzero(np.diff(periods[order])) + 1):
-        if stamps[rows].min() <= end:
-            stamps[rows] += end + 1 - stamps[rows].min()
-        end = stamps[rows].max()
-    return stamps
 
 
 def _open_play(sheet: Sheet, frames: Ints, ball_xy: Floats) -> Bools:

@@ -40,7 +40,7 @@ def parse_typed(path: Path, text: bytes, kind: type[T], newest_format: int) -> T
 
 def dump_typed(value: object) -> bytes:
     kind: type = type(value)
-    return _adapter(kind).dump_json(value, indent=2) + b"\n"
+    return _adapter(kind).dump_json(value, indent=2, warnings=False) + b"\n"
 
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

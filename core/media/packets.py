@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -81,7 +81,7 @@ def open_stream(path: Path, threads: int = 0) -> tuple[InputContainer, VideoStre
     return container, stream
 
 
-def stamp_of(packet: Packet, container: str) -> int | None:
+def stamp_of(packet: "av.Packet[Any]", container: str) -> int | None:
     """AVI says only when a packet is decoded; FFmpeg's other times for it are guesses."""
     return packet.dts if container == "avi" or packet.pts is None else packet.pts
 

@@ -10,6 +10,8 @@ from kibitz.core.project.events import Event, Side
 
 Span = tuple[float, float]
 
+ALWAYS = (0.0, 1e6)
+"""Longer than any video."""
 MAX_GAP_S = 30.0
 SLOW_GAP_S, USUAL_GAPS = 20.0, 3.0
 """Where the usual gap is longer than the first, a gap is long only at so many times the usual."""

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any
+from unicodedata import is_normalized, normalize
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.coverage import Span, union
+from kibitz.core.names import folded
+from kibitz.core.project.coverage import ALWAYS, Span, subtract, union
 from kibitz.core.project.events import NOOP, Event, Side
-from kibitz.core.project.geometry import Regions
+from kibitz.core.project.geometry import Point, Regions
 from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal
@@ -72,13 +74,48 @@ def mark_regions(project: Project, name: str, regions: Regions, *, only_here: bo
 
 
 def mark_covered(project: Project, name: str, side: Side, spans: Iterable[Span] | None) -> Project:
-    """None goes back to following the events."""
-    covered = {
-        key: value for key, value in project.recording(name).covered.items() if key is not side
-    }
-    return change_recording(
-        project, name, covered=covered if spans is None else {**covered, side: tuple(union(spans))}
+    """Cover just these spans, whatever the labels. None goes back to following the labels."""
+    marked = union(spans or ())
+    cleared = [] if spans is None else subtract([ALWAYS], marked)
+    return _with_marks(project, name, side, marked, cleared)
+
+
+def cover(project: Project, name: str, side: Side, span: Span, *, is_covered: bool) -> Project:
+    """Mark or clear one span. The rest of the side goes on as it was."""
+    recording = project.recording(name)
+    marked, cleared = (each.get(side, ()) for each in (recording.covered, recording.cleared))
+    if is_covered:
+        return _with_marks(project, name, side, union([*marked, span]), subtract(cleared, [span]))
+    return _with_marks(project, name, side, subtract(marked, [span]), union([*cleared, span]))
+
+
+def map_labels(
+    project: Project,
+    name: str,
+    new_time: Callable[[float], float],
+    new_point: Callable[[Point], Point] = lambda point_px: point_px,
+) -> Project:
+    """Carry a recording's events, proposals and spans over to another clock or picture."""
+
+    def moved(event: Event) -> Event:
+        x, y = new_point(event.point_px) if event.point_px else (event.x, event.y)
+        return replace(event, t=new_time(event.t), x=x, y=y)
+
+    def timed(spans: Iterable[Span]) -> tuple[Span, ...]:
+        return tuple(union((new_time(start), new_time(end)) for start, end in spans))
+
+    recording = project.recording(name)
+    project = change_recording(
+        project,
+        name,
+        matches=timed(recording.matches),
+        unexplained=timed(recording.unexplained),
+        covered={side: timed(spans) for side, spans in recording.covered.items()},
+        cleared={side: timed(spans) for side, spans in recording.cleared.items()},
     )
+    if proposals := [replace(p, event=moved(p.event)) for p in project.proposals.get(name, ())]:
+        project = replace(project, proposals={**project.proposals, name: tuple(proposals)})
+    return _with_events(project, name, map(moved, project.events[name]))
 
 
 def mark_live_regions(project: Project, regions: Regions) -> Project:
@@ -90,7 +127,7 @@ def mark_live_regions(project: Project, regions: Regions) -> Project:
 def add_events(project: Project, name: str, events: Iterable[Event]) -> Project:
     """Those that the recording already has are skipped; new actions join the palette."""
     present = project.events[name]
-    fresh = dict.fromkeys(_spelt_alike(project, list(events)))
+    fresh = dict.fromkeys(spelt_alike(project, list(events)))
     times = {event.t for event in fresh}
     for event in present:
         if event.t in times:
@@ -117,7 +154,15 @@ def remove_events(project: Project, name: str, events: Iterable[Event]) -> Proje
 def replace_events(
     project: Project, name: str, old: Sequence[Event], new: Sequence[Event]
 ) -> Project:
-    return add_events(remove_events(project, name, old), name, new)
+    """It is refused if two labels would become one, since one of them would be lost."""
+    project, new = remove_events(project, name, old), spelt_alike(project, new)
+    times_s = {event.t for event in new}
+    twins = {event for event in project.events[name] if event.t in times_s} & {*new} - {*old}
+    if twins or (len(new) == len(old) and len({*new}) < len({*old})):
+        twin = next(iter(twins)) if twins else Counter(new).most_common(1)[0][0]
+        raise KibitzError(f"{name}: that would make two labels one, at {twin.t:.2f} s")
+    project = add_actions(project, (event.action_id for event in new))
+    return _with_events(project, name, (*project.events[name], *new))
 
 
 def add_action(project: Project, action: Action) -> Project:
@@ -148,6 +193,8 @@ def rename_action(project: Project, action_id: str, new_id: str) -> Project:
     """If there is an action of that name already, the two are merged into it."""
     actions = {action.id: action for action in project.settings.actions}
     old = actions[action_id]
+    alike = (each for each in actions if normalize("NFKC", each) == normalize("NFKC", new_id))
+    new_id = new_id if new_id in actions else next((n for n in alike if n != action_id), new_id)
     if new_id == action_id or new_id not in actions:
         return change_action(project, action_id, replace(old, id=new_id))
     kept = actions[new_id]
@@ -164,15 +211,26 @@ def remove_action(project: Project, action_id: str) -> Project:
     return change_settings(project, actions=actions)
 
 
-def _spelt_alike(project: Project, events: list[Event]) -> list[Event]:
-    """Names that differ only in case are one action: the palette's, or the commonest spelling."""
-    known = project.action_ids
-    typed = [name for name, _ in Counter(event.action_id for event in events).most_common()]
-    spelling = {name.casefold(): name for name in reversed([*known, *typed])}
+def spelt_alike(project: Project, events: Sequence[Event]) -> list[Event]:
+    """Names that look the same are one action: the palette's, or else the commonest spelling."""
+    known, counts = project.action_ids, Counter(event.action_id for event in events)
+    typed = sorted(counts, key=lambda name: (-counts[name], not is_normalized("NFKC", name)))
+    spelling = {folded(name): name for name in reversed([*known, *typed])}
     return [
-        e if e.action_id in known else replace(e, action_id=spelling[e.action_id.casefold()])
+        e if e.action_id in known else replace(e, action_id=spelling[folded(e.action_id)])
         for e in events
     ]
+
+
+def _with_marks(
+    project: Project, name: str, side: Side, marked: Sequence[Span], cleared: Sequence[Span]
+) -> Project:
+    def changed(old: Mapping[Side, Sequence[Span]], new: Sequence[Span]) -> object:
+        return {key: tuple(spans) for key, spans in {**old, side: new}.items() if spans}
+
+    recording = project.recording(name)
+    covered, cleared_now = changed(recording.covered, marked), changed(recording.cleared, cleared)
+    return change_recording(project, name, covered=covered, cleared=cleared_now)
 
 
 def _relabel(project: Project, old_id: str, new_id: str) -> Project:

@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass, replace
+from numbers import Real
 
 from kibitz.core.errors import KibitzError
 
@@ -22,6 +23,11 @@ def same_shape(one: Size, other: Size) -> bool:
     return abs(one[0] * other[1] - one[1] * other[0]) <= SHAPE_TOLERANCE * one[1] * other[0]
 
 
+def _require_whole(what: str, *values: object) -> None:
+    if not all(isinstance(value, Real) and value % 1 == 0 for value in values):
+        raise KibitzError(f"{what} must be in whole numbers, not {', '.join(map(repr, values))}")
+
+
 @dataclass(frozen=True)
 class Rect:
     x: int
@@ -30,6 +36,7 @@ class Rect:
     height: int
 
     def __post_init__(self) -> None:
+        _require_whole("a region", self.x, self.y, self.width, self.height)
         if min(self.width, self.height) < MIN_SIDE_PX:
             raise KibitzError(f"region {self} must be at least {MIN_SIDE_PX} pixels each way")
 
@@ -88,6 +95,7 @@ class Grid:
     rows: int = 9
 
     def __post_init__(self) -> None:
+        _require_whole("a grid", self.columns, self.rows)
         if not (1 <= self.columns <= MAX_GRID_SIDE and 1 <= self.rows <= MAX_GRID_SIDE):
             raise KibitzError(f"grid {self}: columns and rows must be 1 to {MAX_GRID_SIDE}")
 
@@ -132,6 +140,9 @@ class Regions:
     """The size that they were drawn on. Typed regions take that of the first video added."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.board, Rect) or {*map(type, self.named.values())} - {Rect}:
+            raise KibitzError("the board, the hand and the gauge must each be a Rect")
+        _require_whole("the count of slots", self.slots)
         if not 1 <= self.slots <= MAX_SLOTS:
             raise KibitzError(f"a hand has 1 to {MAX_SLOTS} slots, not {self.slots}")
         if max(size := self.frame_size or (MAX_PIXELS, MAX_PIXELS)) > MAX_PIXELS:

@@ -7,7 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.coverage import MAX_GAP_S, Span, covered_spans, subtract
+from kibitz.core.names import folded_file_name
+from kibitz.core.project.coverage import ALWAYS, MAX_GAP_S, Span, covered_spans, subtract
 from kibitz.core.project.events import BY_MOUSE, Event, Side
 from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.proposals import Proposal, not_among
@@ -54,35 +55,35 @@ class Project:
         return next(name for number in count(start) if (name := pattern.format(number)) not in used)
 
     def recording(self, name: str) -> Recording:
-        for recording in self.settings.recordings:
-            if recording.name.casefold() == name.casefold():
+        for recording in sorted(self.settings.recordings, key=lambda each: each.name != name):
+            if folded_file_name(recording.name) == folded_file_name(name):
                 return recording
         known = ", ".join(self.events) or "none"
         raise KibitzError(f"{self.folder}: no recording is named {name!r} (it has: {known})")
 
     def recording_with(self, fingerprint: str) -> Recording | None:
         recordings = self.settings.recordings
-        return next((each for each in recordings if each.fingerprint == fingerprint), None)
+        return next((each for each in recordings if each.has_fingerprint(fingerprint)), None)
 
     def video_path(self, recording: Recording) -> Path:
         return (self.folder / recording.path).resolve()
 
     def covered(self, recording: Recording, side: Side = Side.OWN) -> Sequence[Span]:
-        """As marked, or else by the events; never across a menu, or round an unchecked proposal."""
+        """Return where a side's labels are close together, with what the user marked and cleared.
+
+        It never runs through a menu, or round an unchecked proposal.
+        """
         events = self.events[recording.name]
-        spans: Sequence[Span] | None = recording.covered.get(side)
-        if spans is None:
-            spans = covered_spans(events, side, recording.matches)
-            if side is Side.OWN and recording.unexplained:
-                added_s = [e.t for e in events if e.is_own_move and e.extra.get("by") != BY_MOUSE]
-                spans = subtract(
-                    spans,
-                    (
-                        hole
-                        for hole in recording.unexplained
-                        if not any(hole[0] <= t <= hole[1] for t in added_s)
-                    ),
-                )
+        spans = covered_spans(events, side, recording.matches)
+        if side is Side.OWN and recording.unexplained:
+            added_s = [e.t for e in events if e.is_own_move and e.extra.get("by") != BY_MOUSE]
+            holes = (
+                h for h in recording.unexplained if not any(h[0] <= t <= h[1] for t in added_s)
+            )
+            spans = subtract(spans, holes)
+        menus = subtract([ALWAYS], recording.matches) if recording.matches else ()
+        spans = [*spans, *recording.covered.get(side, ())]
+        spans = subtract(spans, [*recording.cleared.get(side, ()), *menus])
         likely = [
             p
             for p in self.proposals.get(recording.name, ())
@@ -98,14 +99,16 @@ class Project:
 
         Unmarked coverage stops at a side's last label, though its next move comes some time later.
         """
-        marked = side in recording.covered
+        marks = (*recording.covered.get(side, ()), *recording.cleared.get(side, ()))
         times_s = [e.t for e in self.events[recording.name] if e.side is side and e.t >= start_s]
-        lone = [] if marked else [(t, t) for t in times_s[:1]]
+        lone = [(t, t) for t in times_s[:1] if not any(a <= t <= b for a, b in marks)]
         for begin_s, end_s in [*self.covered(recording, side), *lone]:
             if begin_s - MAX_GAP_S <= start_s <= end_s:
                 # If labels go on, the span ended at something known to be missing.
-                cut_off = marked or any(end_s < t <= end_s + MAX_GAP_S for t in times_s)
-                return end_s if cut_off else end_s + TRAILING_S
+                cut_off = any(end_s < t <= end_s + MAX_GAP_S for t in times_s)
+                # And the user has said where it ends, if a mark reaches that far.
+                edges_s = (max(a, end_s) for a, b in marks if b >= end_s)
+                return end_s if cut_off else min([end_s + TRAILING_S, *edges_s])
         return start_s
 
     @property

@@ -11,7 +11,7 @@ from kibitz.core.project.events import Side
 from kibitz.core.project.geometry import MAX_PIXELS, Grid, Regions, Size
 from kibitz.core.project.palette import MAX_ACTIONS, Action
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_LEAD_S = 10.0
 MAX_SECONDS, MAX_NAME_BYTES = 1e6, 240
 """Past any video and any file name: only a damaged file has more."""
@@ -35,15 +35,27 @@ class Recording:
     matches: tuple[Span, ...] = ()
     """Empty until they have been found or marked."""
     covered: dict[Side, tuple[Span, ...]] = field(default_factory=dict)
-    """Marked spans. A side that has none is covered wherever its events are close together."""
+    """What the user has marked. A side is also covered wherever its events are close together."""
+    cleared: dict[Side, tuple[Span, ...]] = field(default_factory=dict)
+    """What the user has marked as not covered."""
     unexplained: tuple[Span, ...] = ()
     """Where labelling by playing may have missed a move. Not covered until it has a label."""
+    digest: str = ""
+    """Of the video's pictures, which its copy in another container shares."""
+    imported: str = ""
+    """A digest of its labels as they came in with the video. It shows if they have been edited."""
+    awaits_upgrade: bool = False
+    """Whether it is still as format 1 had it, because its video is missing."""
 
     def __post_init__(self) -> None:
         name_bytes = len(self.name.encode(errors="replace"))
         if not 0 < name_bytes <= MAX_NAME_BYTES or UNSAFE_IN_NAME.search(self.name):
             raise KibitzError(f"{self.name!r:.80} cannot be the name of a recording")
-        spans = (*self.matches, *self.unexplained, *chain(*self.covered.values()))
+        spans = (
+            *self.matches,
+            *self.unexplained,
+            *chain(*self.covered.values(), *self.cleared.values()),
+        )
         sound = {
             "path": "\0" not in self.path,
             "frame size": all(1 <= side <= MAX_PIXELS for side in self.frame_size),
@@ -53,6 +65,11 @@ class Recording:
         }
         for what in (what for what, is_sound in sound.items() if not is_sound):
             raise KibitzError(f"recording {self.name!r} has an impossible {what}")
+
+    def has_fingerprint(self, fingerprint: str) -> bool:
+        """Format 1 has only the first half of a folder's."""
+        half = fingerprint[: len(fingerprint) // 2]
+        return self.fingerprint in (fingerprint, self.awaits_upgrade and self.rate and half)
 
     @property
     def match_spans(self) -> tuple[Span, ...]:

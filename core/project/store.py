@@ -10,11 +10,10 @@ from filelock import Timeout
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import locked
-from kibitz.core.formats.typed_json import dump_typed
 from kibitz.core.project import edits, files, journal
 from kibitz.core.project.files import SETTINGS_FILE
 from kibitz.core.project.project import Project
-from kibitz.core.project.settings import Settings
+from kibitz.core.project.settings import FORMAT_VERSION, Settings
 
 MAX_UNDO_STEPS = 1000
 LOCK_WAIT_S = 5
@@ -47,6 +46,8 @@ class ProjectStore:
         if not is_project(folder):
             raise KibitzError(f"{folder}: not a Kibitz project (it has no {SETTINGS_FILE})")
         self.project = Project(folder.resolve())
+        self._on_disk = self.project
+        """It differs from `project` only until one in an older format is first saved."""
         self._stamps: files.Stamps = {}
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
@@ -56,7 +57,9 @@ class ProjectStore:
     def create(cls, folder: Path, settings: Settings | None = None) -> "ProjectStore":
         if is_project(folder):
             raise KibitzError(f"{folder}: is a project already")
-        journal.commit(folder, {SETTINGS_FILE: dump_typed(settings or Settings())})
+        journal.commit(
+            folder, {SETTINGS_FILE: files.settings_bytes(folder, settings or Settings())}
+        )
         return cls(folder)
 
     @property
@@ -67,18 +70,21 @@ class ProjectStore:
     def redo_title(self) -> str | None:
         return self._redo[-1].title if self._redo else None
 
-    def apply(self, title: str, edit: edits.Edit) -> None:
+    def apply(self, title: str, edit: edits.Edit, *, is_final: bool = False) -> None:
+        """No undo goes back past a final edit, such as one whose labels are nowhere else."""
         with self._locked():
             before = self.project
             if self._save(edit(before)):
-                self._undo = [*self._undo[1 - MAX_UNDO_STEPS :], _Step(title, before)]
+                steps = [*self._undo[1 - MAX_UNDO_STEPS :], _Step(title, before)]
+                self._undo = [] if is_final else steps
                 self._redo.clear()
 
-    def undo(self) -> None:
-        self._travel(self._undo, self._redo)
+    def undo(self) -> bool:
+        """Return whether there was anything to undo."""
+        return self._travel(self._undo, self._redo)
 
-    def redo(self) -> None:
-        self._travel(self._redo, self._undo)
+    def redo(self) -> bool:
+        return self._travel(self._redo, self._undo)
 
     def refresh(self) -> None:
         """Take in changes made from outside."""
@@ -96,13 +102,15 @@ class ProjectStore:
             )
         self._reload()
 
-    def _travel(self, source: list[_Step], target: list[_Step]) -> None:
+    def _travel(self, source: list[_Step], target: list[_Step]) -> bool:
         with self._locked():
-            if source:
-                back = _Step(source[-1].title, self.project)
-                self._save(source[-1].project)
-                source.pop()
-                target.append(back)
+            if not source:
+                return False
+            back = _Step(source[-1].title, self.project)
+            self._save(source[-1].project)
+            source.pop()
+            target.append(back)
+            return True
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -118,9 +126,11 @@ class ProjectStore:
     def _reload(self) -> None:
         if (stamps := files.stamp(self.project.folder)) == self._stamps:
             return
-        project = files.read(self.project.folder)
-        if project != self.project or _extras(project) != _extras(self.project):
-            self.project = project
+        read, old = files.read(self.project.folder), self._on_disk
+        if read != old or not all(
+            map(files.same_labels, read.events.values(), old.events.values())
+        ):
+            self.project, self._on_disk = _upgraded(read), read
             # An undo would bring back files from before the outside change, and so lose it.
             self._undo.clear()
             self._redo.clear()
@@ -128,10 +138,18 @@ class ProjectStore:
 
     def _save(self, new: Project) -> bool:
         if changed := files.changes(self.project, new):
+            if self._on_disk is not self.project:
+                changed = files.changes(self._on_disk, new)
             journal.commit(new.folder, changed)
-            self.project, self._stamps = new, files.stamp(new.folder)
+            self.project = self._on_disk = new
+            self._stamps = files.stamp(new.folder)
         return bool(changed)
 
 
-def _extras(project: Project) -> list[object]:
-    return [event.extra for events in project.events.values() for event in events]
+def _upgraded(project: Project) -> Project:
+    settings = project.settings
+    if settings.format == FORMAT_VERSION and not any(r.awaits_upgrade for r in settings.recordings):
+        return project
+    from kibitz.core.project import format_1  # it loads the codecs, which a start need not wait for
+
+    return format_1.upgraded(project)

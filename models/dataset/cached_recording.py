@@ -21,11 +21,10 @@ from kibitz.core.project.cache import cache_path
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Point, Regions
+from kibitz.core.project.locating import locate, open_recording
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.hand.tracker import MAX_HOLD_S
-from kibitz.models.workflows.recordings import open_recording
-from kibitz.models.workflows.relink import locate
 
 THUMB_PX = 64
 AFTER_MOVE_S = 4.0
@@ -33,7 +32,7 @@ CHUNK_TICKS, STEP_TICKS = 1500, 150
 """How many ticks' small crops are in memory at once, and how many boards."""
 MAX_BOARDS = 24_000
 """What one job keeps in the cache: 4.7 GB, or 80 minutes of ticks."""
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,7 +64,9 @@ def in_matches(recording: CachedRecording) -> CachedRecording:
     across_menus = subtract(
         covered_spans(recording.events), covered_spans(recording.events, matches=matches)
     )
-    return replace(recording, matches=matches, covered=subtract(recording.covered, across_menus))
+    menus = [(before[1], after[0]) for before, after in pairwise(matches)]
+    covered = subtract(recording.covered, [*across_menus, *menus])
+    return replace(recording, matches=matches, covered=covered)
 
 
 def _spans_of_play(

@@ -4,17 +4,19 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from kibitz.core.arrays import Floats
-from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.state import TICK_S, State, states_at, tick_times
 from kibitz.core.media.video import Video
+from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.progress import CancelledError, Progress, part_of
 from kibitz.core.project.cache import is_full
 from kibitz.core.project.geometry import Regions
+from kibitz.core.project.locating import recording_of
 from kibitz.core.project.project import Project
 from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording
 
@@ -39,11 +41,12 @@ def read_ahead(project: Project, progress: Progress) -> None:
 
 def states_in(project: Project, video: Video, regions: Regions, times_s: Floats) -> Iterator[State]:
     """Yield the states of any video at times in order; by way of the cache if it is a recording."""
-    recording = project.recording_with(fingerprint(video.path))
+    recording = recording_of(project, VideoFacts.of(video))
     is_off_lattice = ~np.isin(times_s.round(6), tick_times(video.duration_s))
     if not recording or recording.rate != video.rate or is_off_lattice.mean() > MAX_OFF_LATTICE:
         return states_at(video, regions, times_s)
-    return CachedRecording.showing(project, video, regions).states(times_s)
+    shown = CachedRecording.showing(project, video, regions)
+    return replace(shown, fingerprint=recording.fingerprint).states(times_s)
 
 
 def fetch_whole(recordings: Sequence[CachedRecording], progress: Progress) -> bool:

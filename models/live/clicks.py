@@ -8,6 +8,7 @@ import numpy as np
 from kibitz.core.desktop.mouse import MouseWatcher
 from kibitz.core.files import inside, write_atomically
 from kibitz.core.formats.jsonl import format_events
+from kibitz.core.formats.labels import Labels
 from kibitz.core.media.screen import Shot
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress
@@ -57,7 +58,7 @@ def labelled(project: Project, take: FinishedTake, progress: Progress) -> Finish
     """Return the take with a label for each play that has a click, and no other."""
     if (clicks := take.clicks) is None or take.regions is None:
         return take
-    with Video(take.arrival.path) as video:
+    with Video(take.arrival.video.path) as video:
         recording = CachedRecording.showing(project, video, take.regions)
         found = plays_in(recording, progress)
         plays = [each for each in found if each.confidence >= LIKELY]
@@ -79,10 +80,13 @@ def labelled(project: Project, take: FinishedTake, progress: Progress) -> Finish
     if unsure := sum(not each.is_sure for each in paired.values()):
         summary += f" {unsure} had two clicks at once, and are saved without a place."
     if len(events) < MIN_CONFIRMED * len(clicks):
-        path = inside(project.folder, "notes", "clicks", f"{take.arrival.path.stem}.jsonl")
+        path = inside(project.folder, "notes", "clicks", f"{take.arrival.video.path.stem}.jsonl")
         write_atomically(
             path, format_events(Event(t, "click", x, y) for t, x, y in clicks).encode()
         )
         summary += f" Check the hand's box and slots. All the clicks are kept in {path}."
-    arrival, uncovered = replace(take.arrival, events=tuple(events)), (*take.uncovered, *holes)
+    arrival, uncovered = (
+        replace(take.arrival, labels=Labels(tuple(events))),
+        (*take.uncovered, *holes),
+    )
     return replace(take, arrival=arrival, uncovered=uncovered, clicks=None, summary=summary)

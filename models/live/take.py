@@ -17,15 +17,17 @@ from filelock import Timeout
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import inside, locked, write_atomically
 from kibitz.core.formats.jsonl import parse_event
+from kibitz.core.formats.labels import Labels
 from kibitz.core.formats.typed_json import dump_typed, read_typed
 from kibitz.core.media.recorder import Recorder
 from kibitz.core.media.screen import Shot
+from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.project import edits
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.models.policy.advice import Advice
-from kibitz.models.workflows.recordings import Arrival, add_videos, inspect_video
+from kibitz.models.workflows.recordings import Arrival, add_videos
 from kibitz.models.workflows.shown import LASTS_S, shown_line, shown_path
 
 TAKES = ".takes"
@@ -106,14 +108,16 @@ class FinishedTake:
     summary: str = ""
 
     def add_to(self, project: Project) -> Project:
-        """An edit. Call `forget` once it is saved."""
-        usual = project.regions_on(self.arrival.frame_size) if project.frame_size else None
-        regions = self.regions and replace(self.regions, frame_size=self.arrival.frame_size)
+        """A final edit, since its labels are nowhere else. Call `forget` once it is saved."""
+        size = self.arrival.video.frame_size
+        usual = project.regions_on(size) if project.frame_size else None
+        regions = self.regions and replace(self.regions, frame_size=size)
         own = regions if regions and usual and _differ(regions, usual) else None
         project = add_videos(project, [self.arrival], own if usual else regions)
-        recording = project.recording_with(self.arrival.fingerprint)
-        if recording and self.uncovered:
-            project = edits.change_recording(project, recording.name, unexplained=self.uncovered)
+        recording = project.recording_with(self.arrival.video.fingerprint)
+        if recording:  # and its labels count as made here, not as read from a file
+            changes = {"unexplained": self.uncovered, "imported": ""}
+            project = edits.change_recording(project, recording.name, **changes)
         return project
 
     def forget(self) -> None:
@@ -139,7 +143,7 @@ def finished_takes(
 def _finished(project: Project, path: Path, slate: _Slate) -> FinishedTake | None:
     events = sorted((parse_event(json.loads(line)) for line in slate.events), key=attrgetter("t"))
     try:
-        video = inspect_video(inside(project.folder, "videos", f"{path.stem}.mkv"))
+        video = VideoFacts.at(inside(project.folder, "videos", f"{path.stem}.mkv"))
     except (KibitzError, FileNotFoundError):
         if events or slate.clicks:
             raise
@@ -147,7 +151,7 @@ def _finished(project: Project, path: Path, slate: _Slate) -> FinishedTake | Non
         return None
     return FinishedTake(
         path,
-        replace(video, events=tuple(events), warnings=()),
+        Arrival(video, Labels(tuple(events))),
         slate.regions,
         slate.uncovered,
         slate.clicks,

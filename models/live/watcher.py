@@ -110,7 +110,7 @@ class Watcher:
         except OutOfSightError as error:
             return Sight(problem=str(error))
         if any(rect.overlaps(shot.rect) for rect in plan.in_the_way):
-            return Sight(problem="move this window off the game")
+            return Sight(problem="move Kibitz's windows off the game, or minimise them")
         regions, problem = regions_for(plan.project, shot)
         advice = None
         if advise and regions and plan.run:

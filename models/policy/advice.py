@@ -10,7 +10,7 @@ from kibitz.core.project.events import NO_PLACE
 from kibitz.core.project.geometry import Regions
 from kibitz.models.hand.tracker import Touch
 from kibitz.models.policy.display import DisplayState, Offer
-from kibitz.models.policy.prediction import NO_CELL, Prediction, ScoreMode, Suggestion
+from kibitz.models.policy.prediction import NO_CELL, Prediction, ScoreMode, Suggestion, require_top
 
 UNFAMILIAR = "this does not look like the game that the run learnt"
 
@@ -20,6 +20,10 @@ class Ranking:
     top: int = 3
     mode: ScoreMode = ScoreMode.MUL
     exclude_noop: bool = False
+
+    def __post_init__(self) -> None:
+        require_top(self.top)
+        ScoreMode.named(self.mode)
 
 
 @dataclass(frozen=True)

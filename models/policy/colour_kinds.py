@@ -63,7 +63,8 @@ def halved(boards: Pixels) -> Pixels:
 
 
 def _colours(boards: Pixels) -> Ints:
-    red, green, blue = cv2.split((boards >> 8 - LEVEL_BITS).reshape(-1, SIDE_PX, 3))
+    planes = cv2.split((boards >> 8 - LEVEL_BITS).reshape(-1, SIDE_PX, 3))
+    red, green, blue = (np.asarray(each, np.uint8) for each in planes)
     colours = (red << LEVEL_BITS | green).astype(np.int32) << LEVEL_BITS | blue
     return np.asarray(colours).reshape(boards.shape[:3])
 

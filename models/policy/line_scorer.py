@@ -109,8 +109,8 @@ class LineScorer(nn.Module):
         by_columns = (across @ maps.transpose(1, 2).flatten(2)).unflatten(2, (MAP_SIDE, KINDS))
         whole_rows = (by_rows[:, ::2] + by_rows[:, 1::2]) / 2
         cover = plain_overlaps(columns, MAP_SIDE, maps.device) @ whole_rows
-        strips = _along(torch.cat([by_rows, by_columns], dim=1)).split([2 * rows, 2 * columns], 1)
-        return cover, _by_line(strips[0]), _by_line(strips[1])
+        strips = _along(torch.cat([by_rows, by_columns], dim=1))
+        return cover, _by_line(strips[:, : 2 * rows]), _by_line(strips[:, 2 * rows :])
 
     def _features(
         self, cover: Tensor, rows: Tensor, columns: Tensor, contents: Tensor

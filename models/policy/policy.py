@@ -59,6 +59,8 @@ class Policy:
     weights: BlendWeights = field(default_factory=BlendWeights)
     lines: LineScorer | None = None
     """None until training has finished."""
+    heirs: tuple[int, ...] = ()
+    """As `Prediction.merged` takes them. Empty unless an action has been merged away or removed."""
 
     def observer(self) -> Observer:
         return Observer(self.hand, self.scenes)
@@ -161,7 +163,7 @@ class Policy:
         choices /= choices.sum(axis=1, keepdims=True)
         usual, offsets = self.prior.usual_places.numpy(), self.prior.offsets.numpy()
         ready_in_s, levels = self.playability.ready_in_s(hands), hands.levels.tolist()
-        return [
+        found = [
             Prediction(
                 each.t,
                 self.action_ids,
@@ -180,3 +182,4 @@ class Policy:
             )
             for n, each in enumerate(seen)
         ]
+        return [each.merged(self.heirs) for each in found] if self.heirs else found

@@ -1,18 +1,21 @@
 """What the policy says of one state, and the ranked suggestions that follow from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import compress
 
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats
+from kibitz.core.errors import KibitzError
 from kibitz.core.project.events import NOOP
 from kibitz.core.project.geometry import Grid, Point
+from kibitz.models.hand.cards import EMPTY, UNKNOWN
 from kibitz.models.hand.tracker import Hands
 from kibitz.models.policy.places import TINY, Aims
 
-NO_CELL = -1
+NO_CELL, GONE = -1, -1
 MAPPED_ACTIONS = 12
 """The heatmap of all actions is made from the likeliest."""
 
@@ -21,6 +24,12 @@ class ScoreMode(StrEnum):
     MUL = "mul"
     ADD = "add"
     LOGADD = "logadd"
+
+    @classmethod
+    def named(cls, name: str) -> "ScoreMode":
+        if name not in tuple(cls):
+            raise KibitzError(f"the score's mode is one of {', '.join(cls)}, not {name!r}")
+        return cls(name)
 
     def combine(self, action_prob: Floats, cell_prob: Floats) -> Floats:
         if self is ScoreMode.ADD:
@@ -62,11 +71,30 @@ class Prediction:
     """Whether the picture is play, and not a menu or another program."""
     gauge_level: float | None = None
     """From 0 to 1, where the gauge is known to be a bar."""
+    gone: frozenset[str] = frozenset()
+    """The actions that the project no longer has. They keep their rows, at no probability."""
+
+    def merged(self, heirs: Sequence[int]) -> "Prediction":
+        """Return it with each action counted as the one of this number, or left out if `GONE`."""
+        members = np.equal.outer(np.arange(len(heirs)), heirs)
+        shares = members * self.actions
+        actions = shares.sum(axis=1)
+        cells = (shares + TINY * np.eye(len(heirs))) @ self.cells
+        cards = np.append(np.where(np.equal(heirs, GONE), UNKNOWN, heirs), [UNKNOWN, EMPTY])
+        return replace(
+            self,
+            actions=actions / actions.sum(),
+            cells=cells / cells.sum(axis=1, keepdims=True),
+            hand=replace(self.hand, actions=cards[self.hand.actions]),
+            ready_in_s=np.where(shares > 0, self.ready_in_s, np.inf).min(axis=1),
+            open_cells=(shares > 0) @ self.open_cells,
+            gone=frozenset(compress(self.action_ids, (n not in heirs for n in range(len(heirs))))),
+        )
 
     @property
     def action_probs(self) -> dict[str, float]:
         moves = zip(self.action_ids, (self.acting * self.actions).tolist(), strict=True)
-        return {NOOP: 1 - self.acting, **dict(moves)}
+        return {NOOP: 1 - self.acting, **{name: p for name, p in moves if name not in self.gone}}
 
     @property
     def grid_probs(self) -> Floats:
@@ -75,7 +103,10 @@ class Prediction:
     def heatmap(self, action_id: str | None = None) -> Floats:
         actions = np.argsort(-self.actions)[:MAPPED_ACTIONS].tolist()
         shares = self.actions[actions] / self.actions[actions].sum()
-        if action_id in self.action_ids:
+        if action_id is not None:
+            if action_id == NOOP or action_id not in self.action_probs:
+                known = ", ".join(list(self.action_probs)[1:])
+                raise KibitzError(f"the run has no action {action_id!r} (it has: {known})")
             actions, shares = [self.action_ids.index(action_id)], np.ones(1)
         bins = self.aims.by_cell(actions, self.grid)
         masses = self.cells[actions].reshape(-1, self.grid.rows, 1, self.grid.columns, 1)
@@ -83,6 +114,8 @@ class Prediction:
         return np.tensordot(shares, maps, axes=1).reshape(self.aims.usual.shape[1:])
 
     def moves(self, top: int = 3, mode: ScoreMode = ScoreMode.MUL) -> list[Suggestion]:
+        require_top(top)
+        mode = ScoreMode.named(mode)
         trained = np.flatnonzero(self.actions > 0).tolist()
         chances = self.acting * self.actions[trained, None].astype(float)
         pairs = highest(mode.combine(chances, self.cells[trained]), top)
@@ -99,7 +132,7 @@ class Prediction:
         if act or exclude_noop:
             return moves
         waiting = 1 - self.acting
-        score = float(mode.combine(np.array(waiting), np.array(1.0)))
+        score = float(ScoreMode(mode).combine(np.array(waiting), np.array(1.0)))
         return [Suggestion(NOOP, NO_CELL, None, waiting, 1.0, score), *moves][:top]
 
     def suggestions(
@@ -118,6 +151,11 @@ class Prediction:
             name = self.action_ids[action]
             found.append(Suggestion(name, cell, point, action_prob, cell_prob, score))
         return found
+
+
+def require_top(top: object) -> None:
+    if not (isinstance(top, int | np.integer) and top >= 1):
+        raise KibitzError(f"top must be a whole number from 1, not {top!r}")
 
 
 def highest(scores: Floats, top: int) -> list[tuple[int, int]]:

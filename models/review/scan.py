@@ -24,7 +24,7 @@ from kibitz.models.workflows.recordings import open_recording
 if TYPE_CHECKING:
     from kibitz.models.runs.checkpoints import Run
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 REPORT_TICKS = 100
 JUMP_TICKS = 150
 """The scan leaves off and follows the playhead when that is this far from where it is working."""
@@ -111,7 +111,15 @@ def scan_recording(
     regions = project.require_regions(
         project.video_path(recording), recording.frame_size, recording.regions
     )
-    key = CACHE_VERSION, run.digest, run.costs, recording.fingerprint, regions
+    key = (
+        CACHE_VERSION,
+        run.digest,
+        run.costs,
+        run.policy.heirs,
+        recording.fingerprint,
+        recording.rate,
+        regions,
+    )
     path, policy = cache_path(project.folder, "scan", *key), run.policy
     if not (scan := read_arrays(path, Scan.from_arrays)):
         slots = (

@@ -12,8 +12,16 @@ from kibitz.core.project.project import Project
 from kibitz.models.policy.checkpoint import Tensors, policy_from, policy_tensors
 from kibitz.models.policy.devices import Device
 from kibitz.models.policy.policy import Policy
+from kibitz.models.policy.prediction import GONE
 from kibitz.models.runs import format_1
-from kibitz.models.runs.store import RUN_FORMAT, RunInfo, checkpoint_path, costs_of, current_names
+from kibitz.models.runs.store import (
+    RUN_FORMAT,
+    RunInfo,
+    checkpoint_path,
+    costs_of,
+    current_names,
+    heirs_of,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +38,19 @@ class Run:
     @property
     def number(self) -> int:
         return int(self.path.parent.name)
+
+    @property
+    def action_ids(self) -> tuple[str, ...]:
+        """Those of its actions that have not been merged away or removed."""
+        heirs, names = self.policy.heirs, self.info.actions
+        return tuple(name for n, name in enumerate(names) if not heirs or heirs[n] == n)
+
+    def suits(self, project: Project) -> bool:
+        """Return whether the project's actions are still as they were when it was loaded."""
+        names = self.info.actions
+        heirs = self.policy.heirs or tuple(range(len(names)))
+        now = current_names(project, names), heirs_of(project, names), costs_of(project, self.info)
+        return now == (names, heirs, self.costs)
 
 
 def save_checkpoint(
@@ -48,12 +69,15 @@ def read_checkpoint(
     try:
         if info.format == 1:
             tensors = format_1.upgraded(tensors, len(info.actions), info.grid)
+        heirs = heirs_of(project, info.actions, info.histories)
         info = _renamed(info, current_names(project, info.actions, info.histories))
         trained = np.array([action in info.label_counts for action in info.actions])
         policy = policy_from(tensors, info.actions, trained, info.grid, target)
     except (LookupError, RuntimeError, TypeError, ValueError):
         raise KibitzError(f"{path}: damaged: its weights do not suit its actions") from None
     costs = costs_of(project, info)
+    if heirs != tuple(range(len(heirs))) and (np.not_equal(heirs, GONE) & trained).any():
+        policy = replace(policy, heirs=heirs)
     return Run(path, info, priced(policy, costs), digest_of(arrays), costs), tensors
 
 

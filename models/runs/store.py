@@ -14,12 +14,15 @@ from kibitz.models.dataset.split import RecordingSplit
 from kibitz.models.policy.advice import DisplayRule
 from kibitz.models.policy.display import ThresholdCurve
 from kibitz.models.policy.epoch import Epoch
+from kibitz.models.policy.prediction import GONE
 from kibitz.models.policy.samples import Mirror
 from kibitz.models.policy.scorecard import Guess, Scorecard
 
 RUN_FORMAT, SCORECARD_FORMAT = 2, 1
 BEST, LAST = "best.safetensors", "last.safetensors"
 INFO, SCORECARD = "run.json", "scorecard.json"
+RESUMED = "resumed"
+"""The folder, in a finished run's, where its further training is kept until that finishes too."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,17 +46,27 @@ class RunInfo:
     schedule: tuple[int, int]
     """The first and last epoch of the round of training that was under way."""
     epochs: tuple[Epoch, ...]
+    is_finished: bool | None = None
+    """Format 1 does not say."""
     cues: BoardCues = field(default_factory=BoardCues)
     margins: tuple[float, ...] = ()
     """`unlike.widest_margins` of the training videos."""
 
     def part_for(self, fingerprint: str) -> RecordingSplit | None:
-        return next((part for part in self.recordings if part.fingerprint == fingerprint), None)
+        """A run in format 1 has only the start of a folder's fingerprint."""
+        return next((p for p in self.recordings if fingerprint.startswith(p.fingerprint)), None)
 
     def display_rule(self, settings: Settings) -> DisplayRule:
         per_min = settings.suggestions_per_min
         threshold = self.pace.threshold(per_min) if per_min else self.threshold
         return DisplayRule(threshold, self.lead_s, settings.suggest_anywhere)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    number: int
+    scorecard: Scorecard | None
+    """None when nothing was held out."""
 
 
 def run_folder(project: Project, number: int) -> Path:
@@ -67,14 +80,27 @@ def run_numbers(project: Project) -> list[int]:
     return sorted(int(name) for name in names if re.fullmatch("[1-9][0-9]*", name))
 
 
+def is_finished(folder: Path) -> bool:
+    """Return whether a run's training went to its end."""
+    if not (folder / INFO).exists():
+        return False  # it was stopped as it saved its first epoch
+    try:
+        info = read_typed(folder / INFO, RunInfo, RUN_FORMAT)
+    except KibitzError:
+        return True  # so that it is not passed over in silence
+    return len(info.epochs) >= info.schedule[1] if info.is_finished is None else info.is_finished
+
+
 def checkpoint_path(project: Project, number: int | None = None) -> Path:
-    """The run's best, or else its last; of the newest run unless one is named."""
+    """The run's best, or else its last. Unless one is named, that is of the newest finished run,
+    or with none of those, of the newest."""
     numbers = run_numbers(project)
     if not numbers:
         raise KibitzError(f"{project.folder}: has no trained run; train it first")
     if number is not None and number not in numbers:
         raise KibitzError(f"{project.folder}: has no run {number} (it has: {str(numbers)[1:-1]})")
-    folder = run_folder(project, number or numbers[-1])
+    folders = [run_folder(project, each) for each in ([number] if number else numbers[::-1])]
+    folder = next(filter(is_finished, folders), folders[0])
     return folder / (BEST if (folder / BEST).exists() else LAST)
 
 
@@ -87,11 +113,7 @@ def current_names(
     project: Project, action_ids: tuple[str, ...], histories: tuple[tuple[str, ...], ...] = ()
 ) -> tuple[str, ...]:
     """What a run's actions are called now. Of two that have been merged, one keeps its old name."""
-    wanted = [project.current_id(action_id) for action_id in action_ids]
-    for action in sorted(project.settings.actions, key=lambda each: len(each.former_ids)):
-        history = (*action.former_ids, action.id)
-        if starts := [each for each in histories if history[: len(each)] == each]:
-            wanted[histories.index(max(starts, key=len))] = action.id
+    wanted = _successors(project, action_ids, histories)
     pairs = list(zip(action_ids, wanted, strict=True))
     names, taken = [], {now for then, now in pairs if now == then}
     for then, now in pairs:
@@ -100,6 +122,29 @@ def current_names(
         names.append(now)
         taken.add(now)
     return tuple(names)
+
+
+def heirs_of(
+    project: Project, action_ids: tuple[str, ...], histories: tuple[tuple[str, ...], ...] = ()
+) -> tuple[int, ...]:
+    """Return the number of the action that each of a run's now counts as.
+
+    That is its own, or that of the one that it was merged into, or `GONE` if it was removed.
+    """
+    names = current_names(project, action_ids, histories)
+    wanted = _successors(project, action_ids, histories)
+    return tuple(names.index(each) if each in project.action_ids else GONE for each in wanted)
+
+
+def _successors(
+    project: Project, action_ids: tuple[str, ...], histories: tuple[tuple[str, ...], ...]
+) -> list[str]:
+    wanted = [project.current_id(action_id) for action_id in action_ids]
+    for action in sorted(project.settings.actions, key=lambda each: len(each.former_ids)):
+        history = (*action.former_ids, action.id)
+        if starts := [each for each in histories if history[: len(each)] == each]:
+            wanted[histories.index(max(starts, key=len))] = action.id
+    return wanted
 
 
 def costs_of(project: Project, info: RunInfo) -> tuple[float | None, ...]:

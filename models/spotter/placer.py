@@ -24,7 +24,7 @@ from kibitz.models.spotter.examples import SIDES, Example, sources_of
 from kibitz.models.spotter.fitting import fit_locator, new_locator
 from kibitz.models.spotter.network import PLACES, Locator, centre_at, nearby
 
-VERSION = 1
+VERSION = 2
 MIN_PLACED, MAX_PLACED = 6, 100
 CROWDED_TICKS, MAX_YIELD = 4, 6.0
 FOLDS, MAX_OTHERS = 3, 150

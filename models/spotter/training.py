@@ -24,7 +24,7 @@ from kibitz.models.spotter.network import Locator
 from kibitz.models.spotter.spotting import Peak, Spotter, peaks_at, strongest
 from kibitz.models.spotter.trust import MIN_MOVES, Trust, pairs_with, trust_of
 
-VERSION = 3
+VERSION = 4
 HELD_OUT_SHARE = 0.3
 STEPS = (260, 140)
 """Without the held-out end of each recording, and then with it."""

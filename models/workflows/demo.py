@@ -13,6 +13,7 @@ from kibitz.core.duel.match import record_match
 from kibitz.core.duel.painter import REGIONS
 from kibitz.core.errors import KibitzError
 from kibitz.core.files import delete_drafts, inside
+from kibitz.core.home import chosen_home
 from kibitz.core.pool import Pool
 from kibitz.core.progress import Progress
 from kibitz.core.project.palette import Action, new_action
@@ -25,7 +26,7 @@ MATCHES = 8
 
 
 def default_folder() -> Path:
-    return user_data_path("Kibitz", appauthor=False) / "demo"
+    return (chosen_home() or user_data_path("Kibitz", appauthor=False)) / "demo"
 
 
 def open_demo(folder: Path) -> ProjectStore:

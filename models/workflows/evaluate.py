@@ -6,9 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.coverage import Span, covered_spans
+from kibitz.core.project.locating import recording_of
 from kibitz.core.project.project import Project
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.matches import in_matches
@@ -19,8 +21,9 @@ from kibitz.models.dataset.split import WHOLE
 from kibitz.models.dataset.unlike import unlike_warning
 from kibitz.models.policy.scorecard import Scorecard
 from kibitz.models.runs.checkpoints import Run
+from kibitz.models.workflows.importing import file_beside, labels_for_video
 from kibitz.models.workflows.locks import training_lock
-from kibitz.models.workflows.recordings import inspect_video
+from kibitz.models.workflows.recordings import rate_of
 from kibitz.models.workflows.scoring import scorecard, sweeps, trials
 
 
@@ -95,24 +98,18 @@ def _given(
 ) -> dict[CachedRecording, Sequence[Span]]:
     spans: dict[CachedRecording, Sequence[Span]] = {}
     for path in videos:
-        video = inspect_video(path)
-        part = run.info.part_for(video.fingerprint)
+        video = VideoFacts.at(path, rate_of(project, path))
+        recording = recording_of(project, video)
+        part = run.info.part_for(recording.fingerprint if recording else video.fingerprint)
         if part and not part.held_out:
             raise KibitzError(f"{path}: the run trained on it, so a score on it would mean nothing")
-        if recording := project.recording_with(video.fingerprint):
+        if recording:
             cached = CachedRecording.of(project, recording)
         else:
-            regions = project.require_regions(path, video.frame_size)
-            covered = covered_spans(video.events)
-            cached = CachedRecording(
-                project.folder,
-                path.stem,
-                video.path,
-                video.fingerprint,
-                regions,
-                video.events,
-                covered,
-            )
+            regions, file = project.require_regions(path, video.frame_size), file_beside(path)
+            events = labels_for_video(project, video, file).events if file else ()
+            facts = video.name, video.path, video.fingerprint
+            cached = CachedRecording(project.folder, *facts, regions, events, covered_spans(events))
         if not cached.moves:
             raise KibitzError(
                 f"{path}: has no labels of your own moves in {path.stem}.jsonl beside it"

@@ -14,6 +14,7 @@ from kibitz.core.progress import Progress, part_of
 from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Side
+from kibitz.core.project.locating import locate
 from kibitz.core.project.project import Project
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.matches import MatchFinder
@@ -22,9 +23,8 @@ from kibitz.models.phases import board
 from kibitz.models.phases.board import Board
 from kibitz.models.phases.features import Features, Part, per_minute
 from kibitz.models.workflows.recordings import missing_warnings
-from kibitz.models.workflows.relink import locate
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 BACKGROUND_SAMPLES = 60
 CHUNK_ROWS = 500
 MAX_ACTIONS = 12

@@ -1,30 +1,36 @@
 """Bringing videos and their labels into a project."""
 
 import errno
+import hashlib
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
 from platformdirs import user_documents_path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.labels import read_labels
+from kibitz.core.formats.jsonl import format_events
+from kibitz.core.formats.label_choices import Choices
+from kibitz.core.formats.labels import Labels
 from kibitz.core.media.fingerprint import fingerprint
-from kibitz.core.media.frame_index import ROUNDING_S
 from kibitz.core.media.index_cache import index_frames
 from kibitz.core.media.video import Video
-from kibitz.core.progress import Progress, part_of
+from kibitz.core.media.video_facts import VideoFacts
+from kibitz.core.names import folded_file_name
+from kibitz.core.progress import Progress, part_of, silent
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Regions, Size
+from kibitz.core.project.format_1 import on_todays_picture
+from kibitz.core.project.geometry import Regions
+from kibitz.core.project.locating import locate, recording_of
+from kibitz.core.project.locating import open_recording as open_recording  # plug-ins find it here
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import UNSAFE_IN_NAME, Recording
 from kibitz.core.project.store import ProjectStore, is_project
-from kibitz.models.workflows.relink import locate
+from kibitz.models.workflows.importing import add_labels, file_beside, labels_for_video
 
 DEVICE_ON_WINDOWS = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 
@@ -33,83 +39,87 @@ DEVICE_ON_WINDOWS = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 class Arrival:
     """A video that has been checked, with its labels. Finding this out is the slow part."""
 
-    path: Path
-    fingerprint: str
-    frame_size: Size
-    duration_s: float
-    rate: float | None
-    events: tuple[Event, ...]
-    warnings: tuple[str, ...]
-
-
-def inspect_video(
-    path: Path, events_file: Path | None = None, rate: float | None = None
-) -> Arrival:
-    """Its labels come from `events_file`, or else from STEM.jsonl beside it."""
-    beside = path.resolve().with_suffix(".jsonl") if path.is_dir() else path.with_suffix(".jsonl")
-    events_file = events_file or (beside if beside.is_file() else None)
-    rate = rate if path.is_dir() else None
-    with Video(path, rate) as video:
-        events = read_labels(events_file, partial(Video, path, rate)) if events_file else ()
-        warnings = [video.warning, late_labels_warning(events_file, events, video.duration_s)]
-        found = tuple(filter(None, warnings))
-        return Arrival(
-            path.resolve(), fingerprint(path), video.size, video.duration_s, rate, events, found
-        )
+    video: VideoFacts
+    labels: Labels = field(default_factory=Labels)
+    is_asked_for: bool = False
+    """Whether the user named the labels' file, which did not just lie beside the video."""
+    warning: str | None = None
 
 
 def inspect_videos(
-    paths: Sequence[Path], progress: Progress, rate: float | None = None
+    paths: Sequence[Path],
+    progress: Progress = silent,
+    rate: float | None = None,
+    events_file: Path | None = None,
+    *,
+    project: Project | None = None,
+    choices: Choices | None = None,
+    regions: Regions | None = None,
 ) -> list[Arrival]:
+    """Their labels come from `events_file`, or else from STEM.jsonl beside each."""
     arrivals = []
     for done, path in enumerate(paths):
         report = part_of(progress, "Reading videos", done, len(paths))
         report(0)
         if path.is_file():
             index_frames(path, report)  # the slow part, here so that it can be cancelled
-        arrivals.append(inspect_video(path, rate=rate))
+        with Video(path, rate_of(project, path) if rate is None and project else rate) as video:
+            facts, warning = VideoFacts.of(video), video.warning
+        file = events_file or file_beside(path)
+        labels = labels_for_video(project, facts, file, choices, regions) if file else Labels()
+        arrivals.append(Arrival(facts, labels, events_file is not None, warning))
     return arrivals
 
 
-def late_labels_warning(
-    file: Path | None, events: Sequence[Event], duration_s: float
-) -> str | None:
-    if late := sum(event.t > duration_s + ROUNDING_S for event in events):
-        return (
-            f"{file}: {late} label(s) lie past the video's end at {duration_s:.1f} s; kept, unused"
-        )
-    return None
-
-
-def import_summary(recording: Recording, read: int, added: int) -> str:
-    return f"{recording.name}: {added} label(s) added, {read - added} there already"
+def inspect_video(path: Path) -> Arrival:
+    return inspect_videos([path])[0]
 
 
 def add_videos(
     project: Project, arrivals: Sequence[Arrival], own_regions: Regions | None = None
 ) -> Project:
-    """An edit. A video that the project already has only gains the labels that are new."""
+    """An edit. Labels that the user has worked on are left as they are, unless asked."""
     for arrival in arrivals:
-        known = project.recording_with(arrival.fingerprint)
-        name = known.name if known else _free_name(project, arrival.path.stem)
-        path = _relative(arrival.path, project.folder)
+        video, known = arrival.video, recording_of(project, arrival.video)
+        name = known.name if known else _free_name(project, video.name)
+        takes_labels = not known or arrival.is_asked_for or _only_adds(project, known, arrival)
         try:
-            regions = own_regions and own_regions.on_frame(arrival.frame_size)
+            regions = own_regions and own_regions.on_frame(video.frame_size)
             if known:
-                path = known.path if locate(project, known) == project.video_path(known) else path
-                project = edits.change_recording(
-                    project, name, path=path, regions=regions or known.regions
-                )
+                project = _found_again(project, known, arrival, regions)
             else:
-                size, duration_s = arrival.frame_size, arrival.duration_s
-                recording = Recording(
-                    name, path, arrival.fingerprint, size, duration_s, regions, arrival.rate
-                )
+                path = _relative(video.path, project.folder)
+                facts = video.fingerprint, video.frame_size, video.duration_s, regions, video.rate
+                recording = Recording(name, path, *facts, digest=video.digest)
                 project = edits.add_recording(project, recording)
-            project = edits.add_events(project, name, arrival.events)
         except KibitzError as error:
-            raise KibitzError(f"{arrival.path}: {error}") from None
+            raise KibitzError(f"{video.path}: {error}") from None
+        if takes_labels:
+            project = add_labels(project, name, arrival.labels)
+        if takes_labels and not (known and arrival.is_asked_for):
+            project = edits.change_recording(project, name, imported=_digest(project.events[name]))
     return project
+
+
+def arrival_warnings(before: Project, after: Project, arrivals: Sequence[Arrival]) -> list[str]:
+    """Return what the user should know of an `add_videos`."""
+    found = []
+    for arrival in arrivals:
+        video, known = arrival.video, recording_of(before, arrival.video)
+        found += [arrival.warning] if arrival.warning else []
+        if known and known.rate != video.rate:
+            found.append(
+                f"{known.name}: now has {video.rate:g} frames a second. Labels from a file keep"
+                " their times, and all others their frames"
+            )
+        if not known or arrival.is_asked_for or _only_adds(before, known, arrival):
+            found += arrival.labels.notes
+        elif lacking := _lacking(after, known.name, arrival.labels.events):
+            found.append(
+                f"{known.name}: its labels stay as you left them. {file_beside(video.path)} has"
+                f" {lacking} other(s); import it if you want those"
+            )
+    return found
 
 
 def add_marked_videos(
@@ -118,7 +128,7 @@ def add_marked_videos(
     """Where there is no window to mark a board in, a video that would have none is refused."""
     project = add_videos(project, arrivals, own_regions)
     for arrival in arrivals:
-        project.require_regions(arrival.path, arrival.frame_size)
+        project.require_regions(arrival.video.path, arrival.video.frame_size)
     return project
 
 
@@ -146,46 +156,34 @@ def new_game_project() -> ProjectStore:
     return ProjectStore.create(next(each for each in folders if not each.exists()))
 
 
-def open_recording(project: Project, recording: Recording, **options: int) -> Video:
-    """Wherever its video is now. Never another file in its place: the labels would not fit."""
-    if path := locate(project, recording):
-        return Video(path, recording.rate, **options)
-    path = project.video_path(recording)
-    if path.exists():
-        raise KibitzError(f"{path}: is no longer the video that {recording.name!r} was labelled on")
-    raise KibitzError(
-        f"{path}: the video of {recording.name!r} is missing; add it again from where it is now"
-    )
-
-
 def open_any(
     project: Project, path: Path, rate: float | None = None
 ) -> tuple[Video, Regions, Recording | None]:
     """A video that need not be in the project, with the regions that suit it."""
-    recording = project.recording_with(fingerprint(path))
-    video = Video(path, rate or (recording.rate if recording else None), cache_bytes=0)
+    video = Video(path, rate or rate_of(project, path), cache_bytes=0)
     try:
-        return (
-            video,
-            project.require_regions(path, video.size, recording.regions if recording else None),
-            recording,
-        )
+        recording = recording_of(project, VideoFacts.of(video))
+        own = recording.regions if recording else None
+        return video, project.require_regions(path, video.size, own), recording
     except KibitzError:
         video.close()
         raise
 
 
-def moved_videos(project: Project) -> dict[str, str]:
-    """The new path of each recording whose video has been found elsewhere."""
-    found = {
-        each.name: (project.video_path(each), locate(project, each))
-        for each in project.settings.recordings
-    }
-    return {
-        name: _relative(now, project.folder)
-        for name, (was, now) in found.items()
-        if now and now != was
-    }
+def rate_of(project: Project, path: Path) -> float | None:
+    """Return the rate of a folder of frames that the project has."""
+    known = project.recording_with(fingerprint(path)) if path.is_dir() else None
+    return known.rate if known else None
+
+
+def videos_to_note(project: Project) -> list[Arrival]:
+    """Return the videos that have moved, or whose digest the project lacks, for `add_videos`."""
+    found = ((each, locate(project, each)) for each in project.settings.recordings)
+    return [
+        Arrival(VideoFacts.at(path, each.rate), is_asked_for=True)
+        for each, path in found
+        if path and (path != project.video_path(each) or not each.digest)
+    ]
 
 
 def missing_warnings(project: Project) -> list[str]:
@@ -196,11 +194,50 @@ def missing_warnings(project: Project) -> list[str]:
     ]
 
 
+def _found_again(
+    project: Project, known: Recording, arrival: Arrival, regions: Regions | None
+) -> Project:
+    video, name = arrival.video, known.name
+    if known.awaits_upgrade:
+        project = on_todays_picture(project, name, video.path)
+    if known.rate and video.rate and known.rate != video.rate:
+        scale, typed = known.rate / video.rate, {event.t for event in arrival.labels.events}
+        is_from_file = bool(known.imported) and known.imported == _digest(project.events[name])
+        typed |= {event.t for event in project.events[name] if is_from_file}
+        project = edits.map_labels(
+            project, name, lambda t: t if t in typed else round(t * scale, 6)
+        )
+        project = edits.change_recording(
+            project, name, rate=video.rate, duration_s=video.duration_s
+        )
+    is_there = locate(project, known) == project.video_path(known)
+    path = known.path if is_there else _relative(video.path, project.folder)
+    regions = regions or project.recording(name).regions
+    return edits.change_recording(project, name, path=path, regions=regions, digest=video.digest)
+
+
+def _only_adds(project: Project, known: Recording, arrival: Arrival) -> bool:
+    """Return whether its labels are untouched since they came in, and the file still has them."""
+    present = project.events[known.name]
+    if known.imported != _digest(present):
+        return False
+    offered = edits.spelt_alike(project, arrival.labels.events)
+    return set(present) <= set(offered)
+
+
+def _lacking(project: Project, name: str, events: Sequence[Event]) -> int:
+    return len(set(edits.spelt_alike(project, events)) - set(project.events[name]))
+
+
+def _digest(events: Sequence[Event]) -> str:
+    return hashlib.sha256(format_events(events).encode(errors="replace")).hexdigest()[:16]
+
+
 def _free_name(project: Project, stem: str) -> str:
     stem = DEVICE_ON_WINDOWS.sub(r"\1_", UNSAFE_IN_NAME.sub("_", stem))
-    taken = {name.casefold() for name in project.events}
+    taken = set(map(folded_file_name, project.events))
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    return next(name for name in names if name.casefold() not in taken)
+    return next(name for name in names if folded_file_name(name) not in taken)
 
 
 def _relative(path: Path, folder: Path) -> str:

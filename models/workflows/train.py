@@ -2,9 +2,10 @@
 
 import math
 import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -30,7 +31,7 @@ from kibitz.models.policy.scorecard import Guess, Scorecard
 from kibitz.models.policy.trainer import Trainer
 from kibitz.models.runs import store as runs
 from kibitz.models.runs.checkpoints import Run, priced, read_checkpoint, save_checkpoint
-from kibitz.models.runs.store import RunInfo
+from kibitz.models.runs.store import Outcome, RunInfo
 from kibitz.models.workflows.learning_curve import learning_curve
 from kibitz.models.workflows.locks import training_lock
 from kibitz.models.workflows.scoring import MAX_TICKS, scorecard, sweeps, trials
@@ -39,13 +40,6 @@ LOSS_SPREAD = 1.2
 """How much one move's loss differs between epochs. A later epoch is the safer bet unless it is
 worse by more than that would explain."""
 MAX_THREADS = 4
-
-
-@dataclass(frozen=True)
-class Outcome:
-    number: int
-    scorecard: Scorecard | None
-    """None when nothing was held out."""
 
 
 def train(
@@ -60,16 +54,23 @@ def train(
     progress: Progress = silent,
     on_epoch: Callable[[Sequence[Epoch]], None] = lambda _: None,
 ) -> Outcome:
-    """Into a new run, or with `resume` into the newest. Stopped midway, it leaves a usable run."""
+    """Into a new run, or with `resume` into the newest.
+
+    Stopped midway, it leaves a run that can be used or resumed, but displaces no finished one.
+    """
     target = device.resolve()
     # Torch's threads spin while they wait for one another, so one that has to share its core with
     # the window or the game slows all of them several times over. Half the cores are as quick.
     threads = max(min((os.cpu_count() or 1) // 2, MAX_THREADS), 1)
     use_threads(threads)
     with training_lock(project):
-        folder = _newest_folder(project) if resume else _new_folder(project)
+        run_folder = _newest_folder(project) if resume else _new_folder(project)
+        folder = source = run_folder
+        if resume and runs.is_finished(run_folder):
+            folder = inside(project.folder, "runs", run_folder.name, runs.RESUMED)
+            source = folder if (folder / runs.INFO).exists() else run_folder
         delete_drafts(folder)
-        last, stored = read_checkpoint(project, folder / runs.LAST) if resume else (None, {})
+        last, stored = read_checkpoint(project, source / runs.LAST) if resume else (None, {})
         dataset = prepare_dataset(
             project, progress, validate=validate, earlier=last.info.recordings if last else ()
         )
@@ -82,7 +83,7 @@ def train(
             _adopt(trainer.network, last, info.actions)
             if (last.info.actions, last.info.grid) == (info.actions, info.grid):
                 restore_optimiser(trainer.optimiser, stored)
-            best, best_loss = _earlier_best(project, folder, trainer, info)
+            best, best_loss = _earlier_best(project, source, trainer, info)
 
         held_out = dataset.data.held_out
         noise = LOSS_SPREAD / math.sqrt(held_out.move_count if held_out else 1)
@@ -90,7 +91,6 @@ def train(
         for number in range(len(info.epochs) + 1, schedule.stop):
             policy, epoch = trainer.run_epoch(number, schedule, partial(progress, "Training"))
             info = replace(info, mirrors=trainer.mirrors, epochs=(*info.epochs, epoch))
-            (folder / runs.SCORECARD).unlink(missing_ok=True)
             save_checkpoint(folder / runs.LAST, info, policy, optimiser_tensors(trainer.optimiser))
             if epoch.held_out_loss is None:
                 (folder / runs.BEST).unlink(missing_ok=True)
@@ -103,13 +103,19 @@ def train(
 
         final = trainer.finished(best or policy)
         info, card = _assess(priced(final, runs.costs_of(project, info)), info, dataset, progress)
+        info, unfinished, folder = replace(info, is_finished=True), folder, run_folder
+        (folder / runs.SCORECARD).unlink(missing_ok=True)
         if best:
             save_checkpoint(folder / runs.BEST, info, final)
+        else:
+            (folder / runs.BEST).unlink(missing_ok=True)
         moments = optimiser_tensors(trainer.optimiser)
         save_checkpoint(folder / runs.LAST, info, policy if best else final, moments)
         write_atomically(folder / runs.INFO, dump_typed(info))
         if card:
             write_atomically(folder / runs.SCORECARD, dump_typed(card))
+        if unfinished != folder:
+            shutil.rmtree(unfinished, ignore_errors=True)
         if card and with_curve:
             use_threads(threads)
             card = replace(
@@ -124,7 +130,8 @@ def _new_folder(project: Project) -> Path:
 
 
 def _newest_folder(project: Project) -> Path:
-    return inside(project.folder, "runs", runs.checkpoint_path(project).parent.name)
+    runs.checkpoint_path(project)  # there must be one
+    return inside(project.folder, "runs", str(runs.run_numbers(project)[-1]))
 
 
 def _first_info(project: Project, dataset: PreparedDataset, seed: int, epochs: int) -> RunInfo:
@@ -154,6 +161,7 @@ def _first_info(project: Project, dataset: PreparedDataset, seed: int, epochs: i
         seed=seed,
         schedule=(1, epochs),
         epochs=(),
+        is_finished=False,
         cues=dataset.cues,
         margins=widest_margins(recordings),
     )

@@ -2,19 +2,24 @@
 
 import json
 import shutil
-from dataclasses import astuple
+from dataclasses import astuple, replace
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
 from support import chase
+from support.clips import Clip, still
 
+from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.writer import write_video
 from kibitz.core.project import checking, edits
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Grid, Rect, Regions
+from kibitz.core.project.locating import open_recording
 from kibitz.core.project.panel_notes import read_notes
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import ProjectStore, open_project
@@ -133,6 +138,8 @@ def test_saving_it_again_loses_nothing(old):
     while store.undo_title:
         store.undo()
     before, after = contents(FIXTURE), contents(old.folder)
+    assert after[Path("kibitz.json")]["format"] == 2
+    del before[Path("kibitz.json")]["format"]
     assert [path for path in before if not holds(after[path], before[path])] == []
 
 
@@ -178,3 +185,55 @@ def test_its_run_can_be_trained_further(old, matches, tmp_path, monkeypatch):
     assert len(after.info.epochs) == len(before.info.epochs) + 1
     aims = (each.policy.network.pointer.place_head.shared.detach() for each in (before, after))
     assert np.allclose(*aims, atol=0.02)
+
+
+def test_its_marked_spans_cover_what_they_did_outside_the_menus(old):
+    bare = replace(old, proposals={})
+    assert bare.covered(old.recording("frames")) == [(1, 10), (16, 25)]
+
+
+def labelled_in_format_1(folder, video, size, t, point_px):
+    """A project with one label and a board round it, on the picture as 0.1.0 showed it."""
+    x, y = point_px
+    regions = {"board": {"x": x - 6, "y": y - 6, "width": 12, "height": 12}, "frame_size": size}
+    recording = {"name": "v", "path": str(video), "frame_size": size, "duration_s": 1}
+    recording["fingerprint"] = fingerprint(video)
+    (folder / "events").mkdir(parents=True)
+    (folder / "events" / "v.jsonl").write_text(Event(t, "a", x, y).line)
+    settings = {"format": 1, "regions": regions, "recordings": [recording]}
+    (folder / "kibitz.json").write_text(json.dumps(settings))
+    return folder
+
+
+@pytest.mark.parametrize(
+    "look",
+    [{"aspect": Fraction(3, 2)}, {"hflip": True}, {"vflip": True}, {"rotation": 90, "hflip": True}],
+    ids=str,
+)
+def test_a_label_stays_on_its_spot_in_a_video_that_now_shows_otherwise(tmp_path, look):
+    stored = cv2.circle(np.zeros((64, 96, 3), np.uint8), (20, 14), 4, (255, 255, 255), -1)
+    video = still(tmp_path / "v.mp4", stored, **look)
+    with av.open(str(video)) as container:
+        shown = np.rot90(stored, round(next(container.decode(video=0)).rotation / 90))
+    y, x = np.argwhere(shown[..., 0]).mean(axis=0).round().tolist()
+    folder = labelled_in_format_1(tmp_path / "p", video, shown.shape[1::-1], 0.2, (int(x), int(y)))
+    video.rename(away := tmp_path / "p" / ".away")
+    store = ProjectStore(folder)
+    store.apply("While it is missing", partial(edits.change_settings, lead_s=1))
+    away.rename(video)
+    for lead_s in (2, 3):  # once upgraded and saved, it is not moved again
+        (store := ProjectStore(folder)).apply("Save", partial(edits.change_settings, lead_s=lead_s))
+    project = open_project(folder)
+    (event,), recording = project.events["v"], project.recording("v")
+    with open_recording(project, recording) as now:
+        assert now.frame(0)[round(event.y), round(event.x), 0] > 200
+        assert recording.frame_size == now.size
+    assert project.regions_of(recording).board.to_unit(event.point_px) == pytest.approx((0.5, 0.5))
+
+
+def test_a_label_stays_on_its_frame_after_a_jump_of_the_clock(tmp_path):
+    parts = (Clip(f"{s}.ts", frames=30, start_ms=1000 * s).write(tmp_path) for s in (2, 102))
+    (video := tmp_path / "v.ts").write_bytes(b"".join(each.read_bytes() for each in parts))
+    project = open_project(labelled_in_format_1(tmp_path / "p", video, (96, 128), 100.4, (9, 9)))
+    with open_recording(project, project.recording("v")) as now:
+        assert now.number_at(project.events["v"][0].t) == 30 + 10

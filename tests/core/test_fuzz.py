@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats import cvat, jsonl, series, tables
+from kibitz.core.formats import jsonl, series
+from kibitz.core.formats.label_choices import Destination
+from kibitz.core.formats.labels import Format, format_labels, read_labels
 from kibitz.core.formats.typed_json import dump_typed
 from kibitz.core.media.state import tick_times
 from kibitz.core.media.video import Video
@@ -121,14 +123,19 @@ def test_any_damage_to_a_projects_file_is_usable_or_refused(one_file, changes):
     try_out(spliced(text.encode(), changes))
 
 
-@pytest.fixture(scope="module", params=["csv", "xml"])
+@pytest.fixture(scope="module", params=Format)
 def labels(request, tmp_path_factory, matches):
-    path = tmp_path_factory.mktemp("fuzzed") / f"labels.{request.param}"
-    if request.param == "csv":
-        return path, tables.format_table(EVENTS), partial(tables.read_table, path)
-    with Video(matches[0]) as video:
-        text = cvat.format_cvat(EVENTS, video.index, video.size, "a")
-        return path, text, partial(cvat.read_cvat, path, video.index, video.size)
+    suffix = request.param.replace("cvat", "xml")
+    path, open_video = (
+        tmp_path_factory.mktemp("fuzzed") / f"labels.{suffix}",
+        partial(Video, matches[0]),
+    )
+    destination = Destination(("match0",), (140, 200), 60, open_video)
+    return (
+        path,
+        format_labels(EVENTS, request.param, open_video),
+        partial(read_labels, path, destination),
+    )
 
 
 @given(splices)

@@ -1,4 +1,3 @@
-import random
 from contextlib import suppress
 
 import pytest
@@ -43,11 +42,13 @@ def read(folder, text, **options):
     ],
 )
 def test_every_form_of_a_log_gives_the_same_plays(tmp_path, text, options):
-    assert [match.plays for match in read(tmp_path, text, **options)] == [PLAYS]
+    assert [match.plays for match in read(tmp_path, text, one_match=True, **options)] == [PLAYS]
 
 
 def test_a_card_that_is_not_named_stays_unknown_and_spellings_are_merged(tmp_path):
-    (match,) = read(tmp_path, "t,side,card\n1,a,ice-bat\n2,a,\n3,a,Ice Bat\n4,a,ice-bat")
+    (match,) = read(
+        tmp_path, "t,side,card\n1,a,ice-bat\n2,a,\n3,a,Ice Bat\n4,a,ice-bat", one_match=True
+    )
     assert [play.card for play in match.plays] == ["ice-bat", None, "ice-bat", "ice-bat"]
 
 
@@ -77,15 +78,10 @@ def test_any_rows_are_read_or_refused(tmp_path_factory, rows):
             assert all(0 <= each <= 1 for play in match.plays for each in play.board_xy or ())
 
 
-@pytest.mark.parametrize(("matches", "shuffled"), [(4, False), (13, True)])
-def test_matches_that_no_known_column_tells_apart_are_refused(tmp_path, matches, shuffled):
-    header, *rows = games.as_csv(
-        games.match(seed, plays=80) for seed in range(matches)
-    ).splitlines()
-    if shuffled:
-        random.Random(0).shuffle(rows)
-    with pytest.raises(KibitzError, match=r"cannot be one match.*battle_id, match_id"):
-        read(tmp_path, "\n".join([header.replace("battle_id", "replay_tag"), *rows]))
+def test_a_log_that_names_no_match_is_not_taken_for_one(tmp_path):
+    text = games.as_csv(games.match(seed, plays=20) for seed in range(2))
+    with pytest.raises(KibitzError, match=r"names no match.*battle_id, match_id.*--one-match"):
+        read(tmp_path, text.replace("battle_id", "replay_tag"))
 
 
 @pytest.mark.parametrize("column", range(1, 6))
@@ -94,4 +90,6 @@ def test_a_lone_match_may_be_sorted_by_any_column(tmp_path, column, reverse):
     log = games.match(0, plays=300)
     header, *rows = games.as_csv([log]).replace("battle_id", "note").splitlines()
     rows.sort(key=lambda row: row.split(",")[column], reverse=reverse)
-    assert [each.plays for each in read(tmp_path, "\n".join([header, *rows]))] == [log.plays]
+    assert [each.plays for each in read(tmp_path, "\n".join([header, *rows]), one_match=True)] == [
+        log.plays
+    ]

@@ -142,7 +142,7 @@ def test_a_file_edited_by_hand_is_taken_in_and_a_broken_one_is_never_overwritten
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format": 1', '"format": 99', "needs a newer Kibitz"),
+        ('"format": 2', '"format": 99', "needs a newer Kibitz"),
         ('"lead_s": 0.8', '"lead_s": "soon"', "lead_s"),
         ('"name": "match0"', '"name": "../../outside"', "cannot be the name"),
         ('"columns": 6', '"columns": 6000', "1 to 64"),

@@ -137,3 +137,42 @@ def test_the_foreground_is_what_moves():
     moving = np.eye(9, dtype=bool)[:, None] & np.eye(9, dtype=bool)[:, :, None]
     boards[moving, 1] = 20
     assert (foreground(boards, background_of(boards)) == moving).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "stamp"),
+    [
+        ("timestamp", lambda t: f"0 days 00:00:{t:09.6f}"),
+        ("timestamp", lambda t: f"2026-05-01T19:00:{t:06.3f}Z"),
+        ("Time [ms]", lambda t: round(1000 * t)),
+        ("gameClock", lambda t: f"00:{int(t + 1e-6):02}"),
+    ],
+)
+def test_a_time_column_gives_the_times_in_any_form(tmp_path, name, stamp):
+    rows = (f"{stamp(n / 10)},{n},-9,{n % 3},9,{n % 5}" for n in range(35))
+    text = "\n".join([f"{name},frame,home_1_x,home_1_y,away_1_x,away_1_y", *rows])
+    assert read(tmp_path, "t.csv", text).times_s == pytest.approx(np.arange(35) / 10)
+
+
+@pytest.mark.parametrize(
+    ("stamps", "cause"),
+    [("noon,noon,dusk", "not a time"), ("3,2,1", "does not rise"), ("0,40,80", r"time \(ms\)")],
+)
+def test_a_time_column_that_cannot_be_used_is_never_passed_over(tmp_path, stamps, cause):
+    rows = (f"{t},{n},-9,{n},9,{n}" for n, t in enumerate(stamps.split(",")))
+    with pytest.raises(KibitzError, match=cause):
+        read(tmp_path, "t.csv", "\n".join(["time,frame,a_1_x,a_1_y,b_1_x,b_1_y", *rows]))
+
+
+def test_a_vendors_files_become_a_table_in_metres(tmp_path, kibitz):
+    for team, x in (("Home", 0.25), ("Away", 0.75)):
+        titles = f",,,{team},,,\n,,,7,,,\nPeriod,Frame,Time [s],Player7,,Ball,\n"
+        rows = (f"1,{n},{n / 25},{x},{0.5 + n / 100},0.5,0.5\n" for n in range(1, 6))
+        (tmp_path / f"{team}.csv").write_text(titles + "".join(rows))
+    assert "kibitz tracking" in kibitz("formation", tmp_path / "Home.csv")[2]
+    files, table = (tmp_path / "Home.csv", tmp_path / "Away.csv"), tmp_path / "table.csv"
+    assert kibitz("tracking", "metrica", *files, "--out", table)[0] == 0
+    tracking = read_tracking(table)
+    assert np.diff(tracking.times_s) == pytest.approx(0.04)
+    assert [team.xy[0, 0, 0] for team in tracking.teams] == pytest.approx([-26.25, 26.25])
+    assert "cannot be read as tracab" in kibitz("tracking", "tracab", *files, "--out", table)[2]

@@ -18,6 +18,7 @@ from kibitz.core.progress import silent
 from kibitz.core.project import cache, edits, files, journal
 from kibitz.core.project.events import Event
 from kibitz.core.project.geometry import Grid, Rect
+from kibitz.core.project.locating import locate
 from kibitz.core.project.panel_notes import write_notes
 from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.models.hand.card_book import CardBook
@@ -26,7 +27,6 @@ from kibitz.models.lookahead.network import Network
 from kibitz.models.runs import store as runs
 from kibitz.models.workflows import demo
 from kibitz.models.workflows.locks import training_lock
-from kibitz.models.workflows.relink import locate
 from kibitz.models.workflows.search_networks import Schooling, write_network
 
 uses_trained = pytest.mark.xdist_group("trained")

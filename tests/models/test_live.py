@@ -46,7 +46,7 @@ def test_a_take_left_by_the_first_release_keeps_its_labels(store):
     slate = {"regions": None, "events": [event.line], "uncovered": [], "format": 1}
     next(store.project.folder.glob(".takes/*.json")).write_text(json.dumps(slate))
     found = labelled(store.project, next(finished_takes(store.project)), silent)
-    assert found.arrival.events == (event,)
+    assert found.arrival.labels.events == (event,)
 
 
 class Flicker:

@@ -17,6 +17,7 @@ from kibitz.core.formats.jsonl import read_events
 from kibitz.core.media.screen import Shot
 from kibitz.core.media.state import view_of
 from kibitz.core.media.video import Video
+from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.progress import silent
 from kibitz.core.project import checking, edits
 from kibitz.core.project.events import Event
@@ -34,7 +35,7 @@ from kibitz.models.hand.slot_count import guess_slots
 from kibitz.models.live.clicks import labelled
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.workflows.propose import propose_for_all
-from kibitz.models.workflows.recordings import add_videos, inspect_video
+from kibitz.models.workflows.recordings import Arrival, add_videos
 from kibitz.models.workflows.split_card import split_card
 
 CYCLING, FIXED = Game(drag_share=0.5, turns=12), Game(fixed=True, turns=12)
@@ -111,7 +112,7 @@ def test_two_books_side_by_side_keep_both_their_cards(store):
 def test_proposing_outlives_a_deleted_cache_and_a_video_of_another_shape(tmp_path, matches):
     project = unlabelled(tmp_path, CYCLING, count=1).project
     project = add_videos(
-        project, [replace(inspect_video(matches[0]), events=(), frame_size=(400, 100))]
+        project, [Arrival(replace(VideoFacts.at(matches[0]), frame_size=(400, 100)))]
     )
     before = propose_for_all(project, silent)
     shutil.rmtree(project.folder / ".cache")
@@ -233,7 +234,7 @@ def test_a_click_where_something_else_appears_never_gives_a_wrong_place(store):
             frame[y - 8 : y + 8, x - 8 : x + 8] = piece
         clicks.append((move.released / 5 - early_s, x, y))
     done = played(store, frames, sorted(clicks))
-    assert [event.point_px for event in done.arrival.events] == [
+    assert [event.point_px for event in done.arrival.labels.events] == [
         None if move is moves[4] else cards.place_of(move) for move in moves
     ]
     assert "1 had two clicks at once" in done.summary
@@ -243,7 +244,7 @@ def test_the_clicks_are_kept_when_the_hand_shows_no_play(store):
     done = played(store, [CYCLING.paint([], 0)] * 20, [(1.0, 30, 40), (2.0, 50, 60)])
     (kept,) = store.project.folder.glob("notes/clicks/*.jsonl")
     assert [(e.t, e.x, e.y) for e in read_events(kept)] == [(1, 30, 40), (2, 50, 60)]
-    assert not done.arrival.events
+    assert not done.arrival.labels.events
     assert str(kept) in done.summary
 
 
@@ -257,10 +258,12 @@ def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
         clicks += [(move.released / 5 - 0.02, 120, 40), (move.released / 5 + 0.9, 50, 50)]
     done = played(store, [game.paint(moves, tick) for tick in range(140)], clicks)
     clicked = [move for move in moves if move is not moves[3]]
-    assert [event.t for event in done.arrival.events] == pytest.approx(
+    assert [event.t for event in done.arrival.labels.events] == pytest.approx(
         [m.released / 5 for m in clicked], abs=0.06
     )
-    assert [event.point_px for event in done.arrival.events] == [*map(cards.place_of, clicked)]
+    assert [event.point_px for event in done.arrival.labels.events] == [
+        *map(cards.place_of, clicked)
+    ]
     ((start, end),) = done.uncovered
     assert start < moves[3].released / 5 < end
     assert done.summary.startswith("Saved 5 play(s). 18 other click(s) played no card. 1 play(s)")

@@ -6,6 +6,7 @@ import pytest
 from support import chase, stones
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.formats.jsonl import read_events
 from kibitz.core.media.state import state_at
 from kibitz.core.media.video import Video
 from kibitz.core.progress import CancelledError
@@ -113,10 +114,41 @@ def test_a_seed_repeats_a_run_even_across_a_stop(store, brief):
     train(store.project, epochs=3, seed=5)
     with pytest.raises(CancelledError):
         train(store.project, epochs=3, seed=5, on_epoch=stop_after_two)
-    assert len(load_run(store.project).info.epochs) == 2
+    assert (load_run(store.project).number, len(load_run(store.project, 2).info.epochs)) == (1, 2)
     assert train(store.project, resume=True).number == 2
     train(store.project, epochs=3, seed=6)
     assert last_of(store, 1).digest == last_of(store, 2).digest != last_of(store, 3).digest
+
+
+def test_a_finished_run_is_left_whole_until_its_further_training_finishes(store, brief):
+    def stop(_):
+        raise CancelledError
+
+    train(store.project, epochs=1)
+    before = load_run(store.project)
+    with pytest.raises(CancelledError):
+        train(store.project, epochs=2, resume=True, on_epoch=stop)
+    assert load_run(store.project).digest == before.digest
+    assert runs.read_scorecard(before.path.parent)
+    train(store.project, resume=True)
+    assert len(load_run(store.project).info.epochs) == 3
+    assert not (before.path.parent / runs.RESUMED).exists()
+
+
+@uses_trained
+def test_a_run_never_suggests_an_action_that_was_merged_away_or_removed(trained, matches):
+    times_s = [event.t - 0.8 for event in read_events(matches[4].with_suffix(".jsonl"))[:6]]
+    apart = api.suggest(trained.project, matches[4], times_s)
+    assert {each.shown.action_id for each in apart} == {"fire", "ice"}
+    merged = edits.rename_action(trained.project, "ice", "fire")
+    for one, both in zip(apart, api.suggest(merged, matches[4], times_s), strict=True):
+        assert both.prediction.action_probs.keys() == {"__NOOP__", "fire"}
+        assert both.prediction.grid_probs == pytest.approx(one.prediction.grid_probs, abs=1e-5)
+        assert (both.shown.action_id, both.shown.grid_id) == ("fire", one.shown.grid_id)
+    removed = edits.change_settings(merged, actions=trained.project.settings.actions[:1])
+    moves = (each.prediction.moves(99) for each in api.suggest(removed, matches[4], times_s))
+    assert {move.action_id for each in moves for move in each} == {"fire"}
+    assert not load_run(trained.project).suits(merged)
 
 
 def test_there_is_no_best_and_no_scorecard_without_validation(store, brief):

@@ -1,0 +1,43 @@
+"""Labels from elsewhere as JSON: an object on each line, or an array of them."""
+
+import json
+from pathlib import Path
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats.jsonl import EXPECTED, records_in, respelt
+from kibitz.core.formats.label_rows import Row, Rows
+from kibitz.core.formats.text import read_text
+
+OTHER_TOOLS = {
+    "observations": "is a BORIS project; in BORIS, use Observations ▸ Export events, as CSV",
+    "annotations": "is an export of Label Studio, or COCO; export a table of t, x, y and action",
+    "box": "is an export of Label Studio; export a table of t, x, y and action",
+    "recordings": "is a Kibitz project; its labels are in the folder events",
+}
+"""By a key that holds a list or an object in them."""
+
+
+def read_json(path: Path) -> Rows:
+    text = read_text(path)
+    try:
+        whole = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and text.lstrip().startswith(
+            ("[\n", "[\r", "[{")
+        ):
+            raise KibitzError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from None
+        records = [(f"line {number}", record) for number, record in records_in(path, text)]
+    else:
+        if isinstance(whole, dict) and "t" not in whole:
+            whole = whole.get("events", whole)
+        items = enumerate(whole, start=1) if isinstance(whole, list) else None
+        records = [(f"item {n}", each) for n, each in items] if items else [("line 1", whole)]
+    rows = []
+    for place, record in records:
+        if not isinstance(record, dict):
+            raise KibitzError(f"{path}, {place}: {EXPECTED}")
+        rows.append(Row(place, cells := respelt(record)))
+        for key, what in OTHER_TOOLS.items():
+            if "t" not in cells and isinstance(cells.get(key), list | dict):
+                raise KibitzError(f"{path}: {what}")
+    return Rows(path, list({name: None for row in rows for name in row.cells}), rows)

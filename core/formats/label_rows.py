@@ -1,0 +1,72 @@
+"""Labels as rows of named cells, which is how every format's reader hands them on."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kibitz.core.errors import KibitzError
+from kibitz.core.formats import sheet_cells
+from kibitz.core.formats.columns import Column, with_stems
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    """Where it is in the file, such as "row 7"."""
+    cells: Mapping[str, Any]
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """Keys that go on to the event as they are, whatever they are called."""
+
+    def text(self, column: Column) -> str:
+        value = self.cells.get(column.name)
+        return "" if value is None else str(value).strip()
+
+
+@dataclass(frozen=True)
+class Rows:
+    path: Path
+    header: Sequence[str]
+    rows: Sequence[Row]
+    decimal_marks: frozenset[str] = sheet_cells.POINT
+    is_chosen: bool = False
+    """Whether its reader has already kept only the rows of this recording's video."""
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [Column.named(name) for name in dict.fromkeys(self.header) if name]
+
+    def find(self, *stems: str) -> Column | None:
+        return next(iter(with_stems(self.columns, *stems)), None)
+
+    def values(self, column: Column) -> list[str]:
+        """Return the different texts in a column, but for the empty one."""
+        return [text for text in dict.fromkeys(row.text(column) for row in self.rows) if text]
+
+    def only(self, rows: Iterable[Row]) -> "Rows":
+        return replace(self, rows=list(rows))
+
+    def number(self, row: Row, column: Column, text: str | None = None) -> float | None:
+        """Return a cell's number, or that of `text` from it; None if it is empty."""
+        with self.blaming(row, f'"{column.name}" '):
+            text = row.text(column) if text is None else text
+            cell = row.cells.get(column.name)
+            if isinstance(cell, bool) or not isinstance(cell, int | float):
+                cell = sheet_cells.parse_number(text, self.decimal_marks)
+            if math.isinf(cell):
+                raise ValueError(f"is {text[:40]}, not a number such as 1.5")
+            return None if math.isnan(cell) else float(cell)
+
+    @contextmanager
+    def blaming(self, row: Row, prefix: str = "") -> Iterator[None]:
+        """A bad value's error gets the file and the place."""
+        try:
+            yield
+        except (ValueError, OverflowError, RecursionError) as error:
+            raise KibitzError(f"{self.path}, {row.place}: {prefix}{error}") from None
