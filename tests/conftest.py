@@ -16,6 +16,7 @@ if os.name == "nt":  # offscreen, Qt finds no fonts there, and draws every lette
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+POLICY = "kibitz.models.policy"
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +43,19 @@ def kibitz(capsys):
         return (code, *capsys.readouterr())
 
     return command
+
+
+@pytest.fixture
+def shorten(monkeypatch):
+    """Sets the steps of an epoch, for a test that needs less than a full training."""
+    return lambda steps: monkeypatch.setattr(f"{POLICY}.trainer.steps_an_epoch", lambda _: steps)
+
+
+@pytest.fixture
+def brief(shorten, monkeypatch):
+    """For a test that needs a run, but not a good one."""
+    shorten(2)
+    monkeypatch.setattr(f"{POLICY}.line_scorer.STEPS", 3)
 
 
 @pytest.fixture(scope="session")

@@ -45,12 +45,6 @@ def add_recording(project: Project, recording: Recording) -> Project:
     return _with_events(project, recording.name, ())
 
 
-def relink(project: Project, paths: Mapping[str, str]) -> Project:
-    for name, path in paths.items():
-        project = change_recording(project, name, path=path)
-    return project
-
-
 def remove_recording(project: Project, name: str) -> Project:
     recordings = tuple(each for each in project.settings.recordings if each.name != name)
     events = {each.name: project.events[each.name] for each in recordings}

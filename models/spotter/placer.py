@@ -28,6 +28,7 @@ VERSION = 2
 MIN_PLACED, MAX_PLACED = 6, 100
 CROWDED_TICKS, MAX_YIELD = 4, 6.0
 FOLDS, MAX_OTHERS = 3, 150
+LEAST_STEPS, MOST_STEPS = 130, 220
 USUAL = Calibration(1.0, 2.0)
 OWN = SIDES.index(Side.OWN)
 
@@ -120,9 +121,8 @@ def _fitted(
         kept = [each for n, each in enumerate(views) if n % FOLDS != fold]
         moves = [view for exact, *rough in kept for view in (*[exact] * 10, *rough)]
         locators.append(locator := new_locator(fold))
-        fit_locator(
-            locator, moves, others, min(130 + 2 * len(views), 220), progress_of(fold, FOLDS)
-        )
+        steps = min(LEAST_STEPS + 2 * len(views), MOST_STEPS)
+        fit_locator(locator, moves, others, steps, progress_of(fold, FOLDS))
         held_out = [each[0] for each in views[fold::FOLDS]]
         for example, logits in zip(
             held_out, locator.read(e.changes for e in held_out), strict=True

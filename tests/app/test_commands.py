@@ -156,8 +156,7 @@ def test_evaluate_prints_the_scorecard_as_text_or_json(kibitz, trained, matches)
     assert "Always commonest" in kibitz("evaluate", trained.project.folder, "--details")[1]
 
 
-def test_the_demo_records_both_sides_and_trains(kibitz, tmp_path, monkeypatch):
-    monkeypatch.setattr("kibitz.models.policy.trainer.steps_an_epoch", lambda _: 2)
+def test_the_demo_records_both_sides_and_trains(kibitz, tmp_path, brief):
     code, out, _ = kibitz("demo", tmp_path, "--no-window", "--matches", 1)
     events = open_project(tmp_path).events["duel-1"]
     assert (code, {e.side for e in events}, events[0].extra) == (

@@ -14,7 +14,8 @@ def corners(rect):
     return (rect.x, rect.y), (rect.right, rect.bottom)
 
 
-def test_from_a_folder_of_videos_to_labels_by_following_the_banner(user, tmp_path):
+def test_from_a_folder_of_videos_to_labels_by_following_the_banner(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("kibitz.models.spotter.placer.MOST_STEPS", 60)
     for seed in range(2):
         GAME.write(tmp_path / f"{seed}.mp4", seed, arena=seed).with_suffix(".jsonl").unlink()
     moves = {(str(seed), m.released / 5): m for seed in range(2) for m in GAME.moves(seed)}

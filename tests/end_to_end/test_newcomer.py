@@ -6,7 +6,8 @@ from support import chase
 from support.driver import LEFT
 
 
-def test_from_a_bare_video_to_a_suggestion_by_mouse_and_keys(user, tmp_path):
+def test_from_a_bare_video_to_a_suggestion_by_mouse_and_keys(user, tmp_path, shorten):
+    shorten(15)
     video = chase.write_match(tmp_path / "my match.mp4", seed=1, moves=30)
     labels = video.with_suffix(".jsonl")
     *moves, unlabelled = [json.loads(line) for line in labels.read_text().splitlines()]
@@ -46,7 +47,8 @@ def test_from_a_bare_video_to_a_suggestion_by_mouse_and_keys(user, tmp_path):
     )
 
 
-def test_cancel_keeps_the_epochs_done_and_closing_stops_the_work(user, store):
+def test_cancel_keeps_the_epochs_done_and_closing_stops_the_work(user, store, shorten):
+    shorten(15)
     user.open(store.project.folder)
     user.keys("Ctrl+T")
     user.until(lambda: user.bench.trainer.epochs, seconds=120)

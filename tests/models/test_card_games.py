@@ -44,7 +44,7 @@ def first_times(folder, game, regions=cards.REGIONS):
 @pytest.fixture(scope="module")
 def fixed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fixed")
-    train(project := project_of(folder, FIXED), epochs=3)
+    train(project := project_of(folder, FIXED), epochs=2)
     return project, FIXED.write(folder / "new.mp4", 7, arena=1)
 
 
@@ -133,7 +133,7 @@ def test_training_review_and_dataset_path_take_the_same_states(cycling, kibitz):
                 assert each.action_probs == pytest.approx(line["action_probs"], abs=1e-3)
 
 
-def test_a_long_selection_thaws_the_board_alike_everywhere_and_is_never_trained_on(tmp_path):
+def test_a_long_selection_thaws_the_board_alike_everywhere_and_is_never_trained_on(tmp_path, brief):
     project = project_of(tmp_path, LINGERING)
     train(project, epochs=1)
     run, recording = load_run(project), project.recording("0")

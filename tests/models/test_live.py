@@ -77,7 +77,7 @@ def test_a_full_disk_ends_the_recording_but_not_the_watching(store, monkeypatch)
     )
     assert endings == ["the video: No space left on device"]
     assert sights[-1].shot
-    assert next(finished_takes(store.project)).arrival.duration_s > 0.1
+    assert next(finished_takes(store.project)).arrival.video.duration_s > 0.1
 
 
 @pytest.mark.xdist_group("trained")

@@ -282,7 +282,7 @@ def test_the_slots_are_counted_in_a_row_and_in_a_column():
         ]
 
 
-def test_once_a_recording_is_read_no_job_decodes_it_again(tmp_path, kibitz, monkeypatch):
+def test_once_a_recording_is_read_no_job_decodes_it_again(tmp_path, kibitz, monkeypatch, brief):
     project = unlabelled(tmp_path, replace(CYCLING, turns=20), count=1).project
     read_ahead(project, silent)
     frames, decoded = Video.frames, []

@@ -14,7 +14,6 @@ from kibitz.core.project import edits
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.geometry import Grid
 from kibitz.models import api
-from kibitz.models.policy import line_scorer, trainer
 from kibitz.models.policy.prediction import ScoreMode
 from kibitz.models.policy.samples import Mirror
 from kibitz.models.runs import store as runs
@@ -23,12 +22,6 @@ from kibitz.models.workflows.evaluate import evaluate
 from kibitz.models.workflows.train import train
 
 uses_trained = pytest.mark.xdist_group("trained")
-
-
-@pytest.fixture
-def brief(monkeypatch):
-    monkeypatch.setattr(trainer, "steps_an_epoch", lambda _: 3)
-    monkeypatch.setattr(line_scorer, "STEPS", 3)
 
 
 def last_of(store, number):
@@ -78,7 +71,7 @@ def test_a_copy_of_a_training_video_is_not_scored_either(trained, matches, tmp_p
 def test_it_learns_a_game_in_which_nothing_moves_between_turns(tmp_path):
     videos = [stones.write_match(tmp_path / f"{seed}.mp4", seed) for seed in range(5)]
     store = chase.make_project(tmp_path / "project", videos[:4], stones.REGIONS, grid=stones.GRID)
-    train(store.project, epochs=6)
+    train(store.project, epochs=4)
     run = load_run(store.project)
     with Video(videos[4]) as video:
         state = state_at(video, store.project.settings.regions, stones.ANSWERED_S - 0.8)
@@ -98,7 +91,8 @@ def test_an_action_with_no_label_is_never_suggested(store, matches, brief):
         assert {move.action_id for move in advice.prediction.moves(999, mode)} == {"fire", "ice"}
 
 
-def test_a_lopsided_game_gets_no_mirror(tmp_path):
+def test_a_lopsided_game_gets_no_mirror(tmp_path, shorten):
+    shorten(25)
     videos = [chase.write_match(tmp_path / f"{n}.mp4", n, answer_px=(35, 70)) for n in range(3)]
     store = chase.make_project(tmp_path / "project", videos)
     card = train(store.project, epochs=5).scorecard

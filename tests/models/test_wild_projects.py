@@ -17,7 +17,12 @@ from kibitz.models.dataset.matches import find_matches
 from kibitz.models.dataset.prepare import prepare_dataset
 from kibitz.models.runs.checkpoints import load_run
 from kibitz.models.workflows.evaluate import evaluate
-from kibitz.models.workflows.recordings import missing_warnings, moved_videos, open_recording
+from kibitz.models.workflows.recordings import (
+    add_videos,
+    missing_warnings,
+    open_recording,
+    videos_to_note,
+)
 
 
 @pytest.fixture
@@ -41,7 +46,8 @@ def test_a_renamed_video_is_found_by_its_fingerprint_and_a_missing_one_disables_
     (home / "videos" / "match0.mp4").rename(home / "final.mp4")
     (home / "videos" / "match1.mp4").unlink()
     project = open_project(home / "project")
-    assert moved_videos(project) == {"match0": "../final.mp4"}
+    noted = add_videos(project, videos_to_note(project))
+    assert (noted.recording("match0").path, noted.events) == ("../final.mp4", project.events)
     assert [line.split()[0] for line in missing_warnings(project)] == ["match1"]
     assert [
         each.name for each in prepare_dataset(project, silent, validate=True).splits.values()

@@ -9,7 +9,8 @@ from itertools import count
 
 import numpy as np
 
-from kibitz.core.formats.tables import format_table, read_table
+from kibitz.core.formats.labels import Labels
+from kibitz.core.formats.tables import format_table
 from kibitz.core.media.screen import Shot
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
@@ -17,6 +18,7 @@ from kibitz.core.project.geometry import Rect
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.runs import store as runs
+from kibitz.models.workflows.importing import add_labels, labels_for_recording
 from support import chase
 
 BATCH = 50
@@ -41,8 +43,9 @@ def importing(store, marks, say):
     for mark in marks:
         action_id = f"card{mark % 100}"
         table.write_text(format_table(Event(t, action_id, mark, 1) for t in range(BATCH)), "utf-8")
-        name = next(iter(store.project.events))
-        store.apply("Import", partial(edits.add_events, name=name, events=read_table(table)))
+        recording = store.project.settings.recordings[0]
+        labels = labels_for_recording(store.project, recording, table)
+        store.apply("Import", partial(add_labels, name=recording.name, labels=labels))
         say(("labels", mark, BATCH))
 
 
@@ -87,9 +90,8 @@ def collect_takes(store):
     for take in list(finished_takes(store.project, damaged)):
         # No hand shows in them, so every click that was kept is made a label here.
         events = tuple(Event(t, store.project.action_ids[0], x, y) for t, x, y in take.clicks or ())
-        store.apply(
-            "Add a recording", replace(take, arrival=replace(take.arrival, events=events)).add_to
-        )
+        arrival = replace(take.arrival, labels=Labels(events))
+        store.apply("Add a recording", replace(take, arrival=arrival).add_to)
         take.forget()
 
 
