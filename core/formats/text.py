@@ -1,8 +1,10 @@
 """Reading a file's bytes or text, within a limit on its size."""
 
+import codecs
 import gzip
 import io
 import json
+import locale
 import zlib
 from pathlib import Path
 
@@ -12,7 +14,9 @@ from kibitz.core.errors import KibitzError
 
 MAX_FILE_BYTES = 64 << 20
 MAX_UNZIPPED_BYTES = 512 << 20
-TABLE_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
+LOCAL_ENCODING = codecs.lookup(locale.getpreferredencoding(False)).name
+"""On Windows, Excel saves CSV in this."""
+TABLE_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp1251", "cp1252", LOCAL_ENCODING]
 GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -58,9 +62,10 @@ def decode(path: Path, data: bytes) -> str:
 def decode_table(path: Path, data: bytes) -> tuple[str, str]:
     """Return the text and its encoding: Unicode, or one that Excel saves CSV in."""
     fits = from_bytes(data, cp_isolation=TABLE_ENCODINGS, threshold=1, preemptive_behaviour=False)
-    # Text is never valid UTF-8 by chance, however odd its letters look.
-    if (best := next((fit for fit in fits if fit.encoding == "utf_8"), fits.best())) is None:
+    if not fits:
         raise KibitzError(f"{path}: is not text in an encoding that is known; save it as UTF-8")
+    # Text is never valid UTF-8 by chance, however odd its letters look.
+    best = min(fits, key=lambda f: (f.encoding != "utf_8", f.chaos, f.encoding != LOCAL_ENCODING))
     return str(best), best.encoding
 
 

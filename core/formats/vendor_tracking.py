@@ -3,7 +3,6 @@
 import importlib
 import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -59,10 +58,9 @@ def _load(vendor: str, paths: Sequence[Path]) -> Any:
         load = getattr(importlib.import_module(f"kloppy.{module}"), name)
     except ImportError:
         raise KibitzError("vendors' files need kloppy: pip install kloppy") from None
-    with ExitStack() as opened, warnings.catch_warnings(action="ignore"):
-        # As open files, since kloppy would fetch a name that looks like an address.
-        files = [opened.enter_context(path.open("rb")) for path in paths]
-        inputs = {k: files[n :: len(feeds)] if k in feeds else files[n] for n, k in enumerate(keys)}
+    files = [path.resolve(strict=True) for path in paths]  # kloppy would fetch an address
+    inputs = {k: files[n :: len(feeds)] if k in feeds else files[n] for n, k in enumerate(keys)}
+    with warnings.catch_warnings(action="ignore"):
         try:
             return load(**inputs)
         except Exception as error:  # each vendor's reader fails in its own ways

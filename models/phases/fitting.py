@@ -14,8 +14,8 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress, silent
-from kibitz.models.phases import centres, choice, ticc
-from kibitz.models.phases.gaps import fill_gaps
+from kibitz.models.phases import centres, choice, gaps, ticc
+from kibitz.models.phases.assignment import capped, cheapest_labels
 from kibitz.models.phases.gaussians import Gaussians
 from kibitz.models.phases.options import Method, Options
 from kibitz.models.phases.search import MIN_BLOCK_ROWS, Blocks, best_partitions
@@ -60,6 +60,7 @@ def fit_phases(
     """`[T, n]` each, with NaN for what is missing. `decisions`, `[n]`, marks such columns."""
     _require_rows(sum(map(len, sequences)), options)
     scale = Scale.of(np.concatenate(sequences))
+    columns: Ints
     modelled = columns = np.flatnonzero(scale.spread)
     if options.method is Method.FS_TICC and decisions is not None:
         columns = modelled[~decisions[modelled]]
@@ -67,8 +68,13 @@ def fit_phases(
         raise KibitzError("no state feature ever changes, so there are no phases to find")
     window = options.window if options.method.has_window else 1
     _require_size(sum(map(len, sequences)), len(modelled), window or 1)
-    scaled = [fill_gaps(scale.apply(each)) for each in sequences]
-    seen = [each[:, columns] for each in scaled]
+    scaled = [gaps.fill_gaps(scale.apply(each)) for each in sequences]
+    missing = list(map(gaps.long_gaps, sequences))
+    columns = gaps.mostly_present(columns, np.concatenate(missing))
+    states = [each[:, columns] for each in scaled]
+    missing = [each[:, columns] for each in missing]
+    seen = [part for each in zip(states, missing, strict=True) for part in gaps.between_gaps(*each)]
+    _require_rows(sum(map(len, seen)), options)
 
     if options.method.has_window:
         window = window or _choose_window(seen, len(modelled), options, progress)
@@ -78,6 +84,10 @@ def fit_phases(
     else:
         model, labels = _by_centres(np.concatenate(seen), options, progress)
         window, switch_cost = 1, 0
+    if (unseen := np.concatenate(missing)).any():
+        windows = Windows.of(states, window)
+        costs = capped(gaps.costs_without(unseen, windows, model), switch_cost, window)
+        labels = cheapest_labels(costs, switch_cost * windows.continues)
 
     order = labels[np.sort(np.unique(labels, return_index=True)[1])]
     labels = np.argmax(labels[:, None] == order, axis=1)

@@ -88,6 +88,14 @@ def test_constant_collinear_missing_and_wild_values_change_little():
     assert np.mean(fit_phases([values], Options(window=2, clusters=3)).labels == truth) > 0.95
 
 
+@pytest.mark.parametrize("gap", [slice(250, 330), slice(500, 900), slice(100, 1100)])
+def test_a_long_gap_in_a_column_is_no_phase(gap):
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1, 2, 0, 2, 1], 200)
+    values = np.einsum("tij,tj->ti", rng.normal(size=(3, 4, 4))[truth], rng.normal(size=(1200, 4)))
+    values[gap, 1] = np.nan
+    assert np.mean(fit_phases([values], Options()).labels == truth) > 0.97
+
+
 def test_a_phase_means_the_same_in_every_sequence():
     (one, first), (two, second) = echoes([0, 1]), echoes([2, 1, 0], seed=1)
     labels = fit_phases([one, two], Options(window=2, clusters=3)).labels
