@@ -1,7 +1,7 @@
 """Kibitz from a notebook or a script, without Qt. docs/python.md is its manual."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, wraps
 from os import PathLike
@@ -135,7 +135,7 @@ def train(
 def suggest(
     project: InstanceOf[Project],
     video: AnyPath,
-    times_s: Iterable[float] | None = None,
+    times_s: list[float] | None = None,
     run: int | None = None,
 ) -> list[Advice]:
     """At these times, in the order given; by default, five times a second."""
@@ -143,7 +143,7 @@ def suggest(
 
     source, regions, _ = recordings.open_any(project, Path(video))
     with source:
-        wanted = tick_times(source.duration_s) if times_s is None else np.fromiter(times_s, float)
+        wanted = tick_times(source.duration_s) if times_s is None else np.array(times_s, float)
         for t in wanted.tolist():
             source.require_time(t)
         loaded = load_run(project, run)

@@ -23,6 +23,7 @@ def add(
     opponent: options.Opponent = None,
     places: options.PlacesIn = None,
     action_column: options.ActionColumn = None,
+    offset: options.OffsetIs = None,
 ) -> None:
     """Add videos, or folders of them, each with the labels in STEM.jsonl. All or none are added."""
     from kibitz.core.media.video_files import videos_at
@@ -40,7 +41,7 @@ def add(
     store, own_regions = ProjectStore(folder), options.regions_from(roi, hand, slots, gauge)
     before, choices = (
         store.project,
-        options.choices_from(part, own, opponent, places, action_column),
+        options.choices_from(part, own, opponent, places, action_column, offset),
     )
     with progress_bar() as progress:
         arrivals = inspect_videos(

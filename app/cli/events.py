@@ -18,6 +18,7 @@ def import_events(
     opponent: options.Opponent = None,
     places: options.PlacesIn = None,
     action_column: options.ActionColumn = None,
+    offset: options.OffsetIs = None,
 ) -> None:
     """Add events from JSON, a table, BORIS or CVAT XML. Those that it has already are skipped."""
     from kibitz.core.project.store import ProjectStore
@@ -25,7 +26,7 @@ def import_events(
 
     store = ProjectStore(folder)
     recording = store.project.recording(name)
-    choices = options.choices_from(part, own, opponent, places, action_column)
+    choices = options.choices_from(part, own, opponent, places, action_column, offset)
     labels = labels_for_recording(store.project, recording, file, choices)
     before = len(store.project.events[name := recording.name])
     store.apply("Import", partial(add_labels, name=name, labels=labels))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.label_choices import Choices, Places
+from kibitz.core.formats.label_choices import Choices, Offset, Places
 from kibitz.core.project.geometry import Grid, Rect, Regions
 from kibitz.models.policy.devices import Device
 
@@ -44,9 +44,10 @@ def choices_from(
     opponent: list[str] | None,
     places: Places | None,
     action_column: str | None,
+    offset: Offset | None,
 ) -> Choices:
     return Choices(
-        tuple(part or ()), tuple(own or ()), tuple(opponent or ()), places, action_column
+        tuple(part or ()), tuple(own or ()), tuple(opponent or ()), places, action_column, offset
     )
 
 
@@ -60,6 +61,7 @@ Opponent = Annotated[list[str] | None, _names("What it calls the other side.")]
 PlacesIn = Annotated[
     Places | None, typer.Option(help="Its x and y: pixels, or shares of the frame or the board.")
 ]
+OffsetIs = Annotated[Offset | None, typer.Option(help="What to do with its offset in time.")]
 ActionColumn = Annotated[str | None, typer.Option(metavar="NAME", help="Its actions' column.")]
 ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
 RecordingName = Annotated[str, typer.Argument(metavar="RECORDING", help="Its name in the project.")]

@@ -42,6 +42,7 @@ def predict(
     opponent: options.Opponent = None,
     places: options.PlacesIn = None,
     action_column: options.ActionColumn = None,
+    offset: options.OffsetIs = None,
 ) -> None:
     """Print a JSON line of suggestions for each moment of a video."""
     from kibitz.core.formats.labels import Labels
@@ -61,7 +62,10 @@ def predict(
         project = change_settings(project, suggest_anywhere=True)
     video, regions, _ = open_any(project, path, fps)
     with video:
-        labels, choices = Labels(), options.choices_from(part, own, opponent, places, action_column)
+        labels, choices = (
+            Labels(),
+            options.choices_from(part, own, opponent, places, action_column, offset),
+        )
         if dataset_path:
             labels = labels_for_video(project, VideoFacts.of(video), dataset_path, choices)
         events = labels.events

@@ -20,6 +20,11 @@ from kibitz.core.project.geometry import Point, Size, same_shape
 
 ATTRIBUTES = ("side", "t", "placed", "extra")
 """What a track cannot say by itself: with these, a round trip changes nothing."""
+UNSET = (None, "", "__undefined__")
+DIRECTIONS = {
+    *("left", "right", "top", "bottom", "up", "down", "near", "far", "front", "back"),
+    *("north", "south", "east", "west", "centre", "center", "middle"),
+}
 USERS_OWN = "cvat_{}"
 """The key for a user's attribute that has the name of one of an event's."""
 
@@ -36,12 +41,12 @@ def read_cvat(reading: Reading) -> Rows:
             int(meta.findtext(f".//original_size/{name}") or n)
             for name, n in zip(("width", "height"), size, strict=True)
         )
-        if min(width, height) < 1 or not same_shape((width, height), size):
+        with reading.destination.open_video() as video:
+            index, shapes = video.index, (size, video.stored_size)  # CVAT leaves pixels oblong
+        if min(width, height) < 1 or not any(same_shape((width, height), s) for s in shapes):
             raise ValueError(
                 f"is for a {width}x{height} video, not one shaped like {size[0]}x{size[1]}"
             )
-        with reading.destination.open_video() as video:
-            index = video.index
         for track in tracks:
             place = f"track {track.get('id')}"
             for shape in _appearances(track):
@@ -55,8 +60,7 @@ def read_cvat(reading: Reading) -> Rows:
         raise KibitzError(f"{path}, {place}: has no {error}") from None
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise KibitzError(f"{path}, {place}: {error}") from None
-    if any(USERS_OWN.format("side") in row.extra for row in rows):
-        reading.note('its attribute "side" is not own or opponent, so it is only kept as a key')
+    rows = _with_users_side_aside(rows, reading)
     return Rows(
         path, list({name: None for row in rows for name in row.cells}), rows, is_chosen=True
     )
@@ -154,13 +158,30 @@ def _own_task(root: Element, reading: Reading) -> tuple[Element, list[Element], 
     return tasks[number], tracks, first_frame
 
 
+def _with_users_side_aside(rows: list[Row], reading: Reading) -> list[Row]:
+    """An attribute "side" that gives a direction, or is always the same, is not who moved."""
+    name = next((n for row in rows for n in row.cells if Column.named(n).stem == "side"), "")
+    said = {plain(str(row.cells[name])) for row in rows if name in row.cells}
+    is_asked_for = reading.choices.own or reading.choices.opponent
+    if not said or said & WORDS.keys() or is_asked_for or (len(said) > 1 and said - DIRECTIONS):
+        return rows
+    reading.note(f'its attribute "{name}" is not own or opponent, so it is only kept as a key')
+
+    def moved(row: Row) -> Row:
+        cells = dict(row.cells)
+        aside = {USERS_OWN.format("side"): cells.pop(name)} if name in cells else {}
+        return Row(row.place, cells, {**row.extra, **aside})
+
+    return list(map(moved, rows))
+
+
 def _row(
     place: str, track: Element, shape: Element, frame: int, point_px: Point, index: FrameIndex
 ) -> Row:
     if not 0 <= frame < len(index):
         raise ValueError(f"frame {frame} is not among the video's {len(index)}")
     attributes = (*track.findall("attribute"), *shape.findall("attribute"))
-    said = {each.attrib["name"]: each.text for each in attributes if each.text}
+    said = {each.attrib["name"]: each.text for each in attributes if each.text not in UNSET}
     t, extra = round(float(index.times_s[frame]), 6), {}
     if said.get("placed") in ("True", "False"):  # Kibitz wrote it
         if index.frames_at(np.array(exact_s := float(said.pop("t", t)))) == frame:
@@ -168,11 +189,11 @@ def _row(
         extra = {**json.loads(said.pop("extra", "{}"))}
         if said.pop("placed") == "False" and not any(point_px):
             point_px = NO_PLACE, NO_PLACE
-    cells: dict[str, object] = {"t": t, "label": track.attrib["label"]}
+    cells: dict[str, object] = {"t": t, "track label": track.attrib["label"]}
     cells["x (px)"], cells["y (px)"] = point_px
     for name, value in said.items():
         stem = Column.named(name).stem
-        if stem in ("t", "x", "y", "label") or (stem == "side" and plain(value) not in WORDS):
+        if stem in ("t", "x", "y", "label", "actionid"):
             extra[USERS_OWN.format(stem)] = value
         else:
             cells[name] = value

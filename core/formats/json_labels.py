@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.formats.columns import Column
 from kibitz.core.formats.jsonl import EXPECTED, records_in, respelt
 from kibitz.core.formats.label_rows import Row, Rows
 from kibitz.core.formats.text import read_text
@@ -15,10 +16,12 @@ OTHER_TOOLS = {
     "recordings": "is a Kibitz project; its labels are in the folder events",
 }
 """By a key that holds a list or an object in them."""
+ABOUT_ALL = {"video", "recording", "clip", "file", "filename", "offset", "unit", "units"}
+"""A key with such a word, beside a list of "events", holds for each of them."""
 
 
 def read_json(path: Path) -> Rows:
-    text = read_text(path)
+    text, shared = read_text(path), {}
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -29,6 +32,7 @@ def read_json(path: Path) -> Rows:
         records = [(f"line {number}", record) for number, record in records_in(path, text)]
     else:
         if isinstance(whole, dict) and "t" not in whole:
+            shared = {k: v for k, v in whole.items() if ABOUT_ALL & {*Column.named(k).words}}
             whole = whole.get("events", whole)
         items = enumerate(whole, start=1) if isinstance(whole, list) else None
         records = [(f"item {n}", each) for n, each in items] if items else [("line 1", whole)]
@@ -36,7 +40,7 @@ def read_json(path: Path) -> Rows:
     for place, record in records:
         if not isinstance(record, dict):
             raise KibitzError(f"{path}, {place}: {EXPECTED}")
-        rows.append(Row(place, cells := respelt(record)))
+        rows.append(Row(place, cells := shared | respelt(record)))
         for key, what in OTHER_TOOLS.items():
             if "t" not in cells and isinstance(cells.get(key), list | dict):
                 raise KibitzError(f"{path}: {what}")

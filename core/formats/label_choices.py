@@ -25,6 +25,14 @@ class Places(StrEnum):
     NONE = "none"
 
 
+class Offset(StrEnum):
+    """What turns a file's times into the video's, where it gives an offset."""
+
+    ADD = "add"
+    SUBTRACT = "subtract"
+    NONE = "none"
+
+
 @dataclass(frozen=True)
 class Choices:
     parts: tuple[str, ...] = ()
@@ -34,6 +42,8 @@ class Choices:
     """The file's names for each side. Given one side's, any other name is the other side's."""
     places: Places | None = None
     action_column: str | None = None
+    """Or several, as in "action+card"."""
+    offset: Offset | None = None
     must_name_video: bool = False
     """The file came with several videos, so only rows that name this one are its."""
 
@@ -111,6 +121,7 @@ class Reading:
 
 def video_stem(name: str) -> str:
     """Return a video's name without its folders or ending, as any system writes those."""
+    name = name.partition("?")[0] if "://" in name else name
     stem = folded(re.split(r"[/\\]", name.rstrip("/\\"))[-1].strip())
     return stem.rpartition(".")[0] if stem.endswith(VIDEO_SUFFIXES) else stem
 

@@ -1,7 +1,7 @@
 """Labels as rows of named cells, which is how every format's reader hands them on."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -34,6 +34,8 @@ class Rows:
     decimal_marks: frozenset[str] = sheet_cells.POINT
     is_chosen: bool = False
     """Whether its reader has already kept only the rows of this recording's video."""
+    applied: set[Column] = field(default_factory=set)
+    """Columns that have changed a time or a place. If kept, the next import would do so again."""
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
@@ -42,12 +44,28 @@ class Rows:
     def columns(self) -> list[Column]:
         return [Column.named(name) for name in dict.fromkeys(self.header) if name]
 
+    @property
+    def is_own_format(self) -> bool:
+        """Whether it has Kibitz's own keys, beside which a user may have kept any others."""
+        return {"t", "action_id"} <= {*self.header}
+
     def find(self, *stems: str) -> Column | None:
         return next(iter(with_stems(self.columns, *stems)), None)
 
     def values(self, column: Column) -> list[str]:
         """Return the different texts in a column, but for the empty one."""
         return [text for text in dict.fromkeys(row.text(column) for row in self.rows) if text]
+
+    def stated_unit(self, units: Container[str]) -> str:
+        """Return the one of `units` that a column such as "units" gives for every row, if any."""
+        for column in (each for each in self.columns if {"unit", "units"} & {*each.words}):
+            said = {sheet_cells.plain(v.replace("%", "percent")) for v in self.values(column)}
+            if said and all(each in units for each in said):
+                if len(said) > 1:
+                    raise KibitzError(f'{self.path}: "{column.name}" gives several units; use one')
+                self.applied.add(column)
+                return said.pop()
+        return ""
 
     def only(self, rows: Iterable[Row]) -> "Rows":
         return replace(self, rows=list(rows))

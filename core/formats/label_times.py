@@ -1,24 +1,26 @@
-"""Which rows of a label file are this recording's, and when in its video each of them is."""
+"""When in its video each row of a label file is."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import FRAMES, SECONDS_IN, Column, with_stems
-from kibitz.core.formats.label_choices import Reading, video_stem
+from kibitz.core.formats.columns import FRAMES, SECONDS_IN, Column, minutes_beside, with_stems
+from kibitz.core.formats.label_choices import AmbiguousError, Offset, Reading, video_stem
+from kibitz.core.formats.label_parts import VIDEOS, own_rows
 from kibitz.core.formats.label_rows import Row, Rows
-from kibitz.core.media.video_files import VIDEO_SUFFIXES
 
 TIMES = (
-    *("t", "taction", "time", "times", "start", "starts", "starttime", "onset", "timestamp"),
-    *("videotime", "seconds", "sec", "ms", "milliseconds"),
+    *("t", "taction", "videotime", "time", "times", "start", "starts", "starttime", "onset"),
+    *("timestamp", "seconds", "second", "secs", "sec", "ms", "milliseconds"),
     *("frame", "frameindex", "frameidx", "frameid", "framenumber", "frameno", "startframe"),
 )
-VIDEOS = (
-    *("mediafilename", "mediafilepath", "mediafile", "video", "videofile", "videoname"),
-    *("videoid", "videopath", "recording", "clip"),
-)
-PARTS = ("observationid", "observation", "task", "taskid", "match", "matchid", "game", "gameid")
+OFFSETS = ("timeoffset", "videooffset", "syncoffset", "startoffset", "toffset")
+OFFSET_ANSWERS = {
+    "adding it": Offset.ADD,
+    "subtracting it": Offset.SUBTRACT,
+    "nothing: they are the video's": Offset.NONE,
+}
 LENGTH_SLACK_S = 1.0
 
 
@@ -30,14 +32,10 @@ def timed_rows(every: Rows, reading: Reading) -> tuple[Rows, list[float], Column
     """Return this recording's rows, their times in its video, and the column that gave those."""
     if (column := time_column(every.columns)) is None:
         raise KibitzError(f'{every.path}, {every.rows[0].place}: "t" is missing')
-    video, part = _video_column(every), every.find(*PARTS)
-    rows = _chosen(every, video, reading, "video") if video else every
-    if not (video or every.is_chosen):
-        reading.chosen_parts([""], "video")
-    rows = _chosen(rows, part, reading, part.words[0]) if part else rows
-    times_s = _seconds(rows, column, reading)
-    shifts_s = [_offset_s(rows, row) for row in rows]
+    rows, video = own_rows(every, column, reading)
+    times_s, shifts_s = _seconds(rows, column, reading), _offsets_s(rows, reading)
     if video and rows.rows and is_boris(every):
+        part = every.find("observationid")
         names = rows.values(part) if part else []
         observed = every.only(row for row in every if not part or row.text(part) in names)
         start_s = _start_in_observation(observed, rows, video, column, reading)
@@ -52,24 +50,8 @@ def is_boris(rows: Rows) -> bool:
     return bool(rows.find("behavior") and rows.find("observationid", *VIDEOS[:3]))
 
 
-def _video_column(rows: Rows) -> Column | None:
-    """By its name, or else by holding nothing but videos' names."""
-
-    def names_videos(column: Column) -> bool:
-        values = rows.values(column)
-        return bool(values) and all(each.lower().endswith(VIDEO_SUFFIXES) for each in values)
-
-    named = (each for each in with_stems(rows.columns, *VIDEOS) if rows.values(each))
-    return next(named, None) or next(filter(names_videos, rows.columns), None)
-
-
-def _chosen(rows: Rows, column: Column, reading: Reading, kind: str) -> Rows:
-    names, name = [], ""
-    for row in rows:
-        name = row.text(column) or name  # a merged cell names only the first of its rows
-        names.append(name)
-    chosen = set(reading.chosen_parts(names, kind))
-    return rows.only(row for row, name in zip(rows, names, strict=True) if name in chosen)
+def counts_frames(rows: Rows, time: Column) -> bool:
+    return (time.unit or rows.stated_unit(FRAMES)) in FRAMES or "frame" in time.stem
 
 
 def _seconds(rows: Rows, column: Column, reading: Reading) -> list[float]:
@@ -79,8 +61,12 @@ def _seconds(rows: Rows, column: Column, reading: Reading) -> list[float]:
             if (number := rows.number(row, column)) is None:
                 raise ValueError(f'"{column.name}" is missing')
         numbers.append(number)
-    unit = column.unit or (column.stem if column.stem in SECONDS_IN else "")
-    if unit in FRAMES or "frame" in column.stem:
+    unit = column.time_unit or rows.stated_unit(SECONDS_IN)
+    if minutes := minutes_beside(column, rows.columns):
+        rows.applied.add(minutes)
+        whole = (60 * ((rows.number(row, minutes) or 0) // 1) for row in rows)
+        numbers = [round(n + m, 6) if n < 60 else n for n, m in zip(numbers, whole, strict=True)]
+    if counts_frames(rows, column):
         with reading.destination.open_video() as video:
             frames_s = video.times_s.round(6).tolist()
         for row, number in zip(rows, numbers, strict=True):
@@ -91,6 +77,14 @@ def _seconds(rows: Rows, column: Column, reading: Reading) -> list[float]:
         return [frames_s[int(number)] for number in numbers]
     if unit not in SECONDS_IN:
         raise KibitzError(f'{rows.path}: "{column.name}" is not in seconds, ms, minutes or frames')
+    duration_s, is_whole = reading.destination.duration_s, not any(n % 1 for n in numbers)
+    may_be_ms = numbers and is_whole and max(numbers) / 1000 <= duration_s < min(numbers) / 20
+    is_stated = unit or rows.is_own_format or is_boris(rows)
+    if may_be_ms and not (is_stated or ":" in rows.rows[0].text(column)):
+        raise KibitzError(
+            f'{rows.path}: in seconds, every "{column.name}" is far past the end of the video;'
+            f' name it "{column.name} (ms)" or "{column.name} (s)"'
+        )
     scale = SECONDS_IN[unit]
     return [
         number if scale == 1 or ":" in row.text(column) else round(number * scale, 6)
@@ -98,10 +92,27 @@ def _seconds(rows: Rows, column: Column, reading: Reading) -> list[float]:
     ]
 
 
+def _offsets_s(rows: Rows, reading: Reading) -> list[float]:
+    """Return how far each row's clock is ahead of the video's. Only BORIS's sign is known."""
+    offsets_s, way = [_offset_s(rows, row) for row in rows], reading.choices.offset
+    if way is None and any(offsets_s) and not rows.find("behavior", "behaviour"):
+        raise AmbiguousError(
+            f"{rows.path}: has an offset of {max(offsets_s, key=abs):g} s. What turns its times"
+            " into the video's?",
+            "--offset add, subtract or none",
+            {text: replace(reading.choices, offset=each) for text, each in OFFSET_ANSWERS.items()},
+        )
+    sign = {Offset.ADD: -1, Offset.NONE: 0}.get(way or Offset.SUBTRACT, 1)
+    return [sign * each for each in offsets_s]
+
+
 def _offset_s(rows: Rows, row: Row) -> float:
-    """BORIS adds an observation's offset to the video's time."""
-    column = rows.find("timeoffset")
-    return (rows.number(row, column) or 0) * SECONDS_IN.get(column.unit, 1) if column else 0
+    """Beside an onset, a bare "offset" is when the action ends."""
+    column = rows.find(*OFFSETS) or (None if rows.find("onset") else rows.find("offset"))
+    if column is None:
+        return 0
+    rows.applied.add(column)
+    return (rows.number(row, column) or 0) * SECONDS_IN.get(column.unit, 1)
 
 
 def _start_in_observation(

@@ -12,7 +12,7 @@ from kibitz.core.formats.label_choices import Choices, Destination, Reading
 from kibitz.core.formats.label_places import places_of
 from kibitz.core.formats.label_rows import Rows
 from kibitz.core.formats.label_sides import sides_of
-from kibitz.core.formats.label_times import is_boris, timed_rows
+from kibitz.core.formats.label_times import counts_frames, is_boris, time_column, timed_rows
 from kibitz.core.media.frame_index import ROUNDING_S
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import NO_PLACE, Event
@@ -35,6 +35,8 @@ class Labels:
     """What the user should know of how they were read."""
     first_uses: Mapping[str, str] = field(default_factory=dict)
     """For each action, in the file's order: the file and place where it first comes."""
+    by_frame: bool = False
+    """Whether the file counts frames, rather than giving times."""
 
 
 def read_labels(path: Path, destination: Destination, choices: Choices | None = None) -> Labels:
@@ -50,7 +52,10 @@ def read_labels(path: Path, destination: Destination, choices: Choices | None = 
     if late := sum(event.t > destination.duration_s + ROUNDING_S for event in events):
         end = f"the video's end at {destination.duration_s:.1f} s"
         reading.note(f"{late} label(s) lie past {end}; kept, unused")
-    return Labels(tuple(sorted(events, key=attrgetter("t"))), tuple(reading.notes), first_uses)
+    time = time_column(rows.columns)
+    by_frame = suffix == ".xml" or bool(time and counts_frames(rows, time))
+    in_order = tuple(sorted(events, key=attrgetter("t")))
+    return Labels(in_order, tuple(reading.notes), first_uses, by_frame)
 
 
 def format_labels(events: Iterable[Event], kind: Format, open_video: Callable[[], Video]) -> str:
@@ -61,13 +66,13 @@ def format_labels(events: Iterable[Event], kind: Format, open_video: Callable[[]
 
 
 def _events_of(every: Rows, reading: Reading) -> tuple[list[Event], dict[str, str]]:
-    rows, times_s, time_column = timed_rows(every, reading)
+    rows, times_s, time = timed_rows(every, reading)
     if not rows.rows:
         return [], {}
-    actions, action_columns = actions_of(rows, reading)
     sides, side_column = sides_of(rows, reading)
+    actions, action_columns = actions_of(rows, reading, side_column)
     points, place_columns = places_of(rows, reading)
-    used = {time_column, *action_columns, side_column, *place_columns}
+    used = {time, *action_columns, side_column, *place_columns, *rows.applied}
     # BORIS repeats all that it knows of the observation in every row.
     kept = {c.name for c in rows.columns if "comment" in c.words or not is_boris(rows)}
     kept -= {each.name for each in used if each}

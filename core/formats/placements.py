@@ -10,6 +10,8 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
+from kibitz.core.formats import label_sides
+from kibitz.core.formats.columns import SECONDS_IN, SHARE_IN, Column, axis_column, with_stems
 from kibitz.core.formats.sheet import Sheet, find_column, read_sheet
 from kibitz.core.formats.sheet_cells import NO, YES, from_text, is_missing, plain
 from kibitz.core.project.events import NOOP
@@ -19,12 +21,11 @@ MAX_PLAYS, MAX_CARDS, MAX_TIME_S = 200_000, 2000, 1e7
 OWN, OPPONENT = 0, 1
 
 MATCH = ("battle_id", "match_id", "game_id", "replay_id", "battle", "match", "game", "recording")
-SECONDS = ("t", "seconds", "time_s", "time_sec", "t_s")
-TIME = (*SECONDS, "time", "tick", "ticks")
+TIME = ("t", "seconds", "time", "timestamp", "ms", "tick", "ticks")
 SIDE = ("side", "team", "player")
 CARD = ("card", "card_name", "action_id", "action")
 ABILITY = ("ability", "is_ability", "isAbilily")  # the last as one exporter spells it
-OWN_NAMES = ("own", "team", "blue", "me", "self", "player", "home", "0")
+USUALLY_OWN = ("team", "blue", "player", "home", "0")
 
 REPLAY_BOARD, REPLAY_TICKS_PER_S = (18_000.0, 32_000.0), 20.0
 """A game's own replays count thousandths of a tile, and ticks."""
@@ -70,8 +71,7 @@ def read_placements(
         raise sheet.error(sides.index(""), "has no side, so it is not a play")
     is_replay = board is None and bool((xy > 4000).any())
     places = _on_board(sheet, xy, board or (REPLAY_BOARD if is_replay else (1.0, 1.0)))
-    in_ticks = is_replay and sheet.find(*SECONDS) is None
-    times_s = _times_s(sheet, ticks_per_s, in_ticks=in_ticks)
+    times_s = _times_s(sheet, ticks_per_s, is_replay=is_replay)
 
     rows_of = defaultdict(list)
     name, named = path.stem, _texts(sheet, MATCH)
@@ -90,7 +90,13 @@ def read_placements(
 
 
 def _is_header(row: Sequence[str]) -> bool:
-    return all(find_column(row, *names) is not None for names in (TIME, SIDE, CARD))
+    return all(find_column(row, *each) is not None for each in (SIDE, CARD)) and bool(_times(row))
+
+
+def _times(header: Sequence[str]) -> list[Column]:
+    """Return the columns that may be the time, those in a stated unit first."""
+    found = (c for c in with_stems(map(Column.named, header), *TIME) if c.time_unit in SECONDS_IN)
+    return sorted(found, key=lambda each: not (each.time_unit or each.stem == "t"))
 
 
 def _texts(sheet: Sheet, names: Sequence[str]) -> list[str]:
@@ -111,7 +117,7 @@ def _plays_only(sheet: Sheet) -> Sheet:
         is_ability = plain(flag) in YES
         if not (is_ability or plain(flag) in NO or is_missing(flag)):
             raise sheet.error(row, f"the ability column has {flag[:40]!r}, not true or false")
-        if not is_ability and card.casefold() not in ("_ability", NOOP.casefold()):
+        if not is_ability and card.casefold() != "_ability" and plain(card) != plain(NOOP):
             kept.append(row)
     rows, numbers = [sheet.rows[n] for n in kept], [sheet.row_numbers[n] for n in kept]
     return replace(sheet, rows=rows, row_numbers=numbers)
@@ -119,9 +125,11 @@ def _plays_only(sheet: Sheet) -> Sheet:
 
 def _places(sheet: Sheet) -> Floats:
     """`[rows, 2]`, with NaN for a play that has no place."""
-    if (sheet.find("x") is None) != (sheet.find("y") is None):
+    x, y = (axis_column(map(Column.named, sheet.header), axis) for axis in "xy")
+    if (x is None) != (y is None):
         raise KibitzError(f'{sheet.path}: has only one of the columns "x" and "y"')
-    xy = np.column_stack([_numbers(sheet, [name]) for name in "xy"])
+    xy = np.column_stack([_numbers(sheet, [each.name] if each else []) for each in (x, y)])
+    xy *= SHARE_IN.get(x.unit, 1) if x else 1
     xy[(xy == -1).all(axis=1)] = np.nan
     return xy
 
@@ -137,10 +145,13 @@ def _on_board(sheet: Sheet, xy: Floats, board: Point) -> list[Point | None]:
     return [None if np.isnan(x + y) else (x, y) for x, y in unit.clip(0, 1).tolist()]
 
 
-def _times_s(sheet: Sheet, ticks_per_s: float | None, *, in_ticks: bool) -> list[float]:
-    times = _numbers(sheet, TIME)
-    counted = in_ticks and (times % 1 == 0).all() and ":" not in _texts(sheet, TIME)[0]
-    times = times / (ticks_per_s or (REPLAY_TICKS_PER_S if counted else 1))
+def _times_s(sheet: Sheet, ticks_per_s: float | None, *, is_replay: bool) -> list[float]:
+    column = _times(sheet.header)[0]
+    times, unit = sheet.numbers(number := sheet.header.index(column.name)), column.time_unit
+    is_count = ":" not in sheet.texts(number)[0]
+    in_ticks = is_replay and is_count and not (unit or column.stem == "t" or (times % 1).any())
+    per_s = REPLAY_TICKS_PER_S if in_ticks else 1 / SECONDS_IN[unit if is_count else ""]
+    times = times / (ticks_per_s or per_s)
     if (bad := np.flatnonzero(~((times >= 0) & (times <= MAX_TIME_S)))).size:
         raise sheet.error(bad[0], f"needs a time, 0 to {MAX_TIME_S:,.0f} s into its match")
     return list(times.tolist())
@@ -166,5 +177,8 @@ def _side_numbers(sheet: Sheet, sides: Sequence[str], rows: Sequence[int]) -> di
     for row, name in name_of.items():
         if name not in names:
             raise sheet.error(row, f"{sides[row][:40]!r} is a third side; {NAME_MATCHES}")
-    own = min(names, key=lambda name: (name not in OWN_NAMES, name == "opponent", name))
-    return {row: int(name != own or name == "opponent") for row, name in name_of.items()}
+    possible = (name for name in names if name not in label_sides.OPPONENT)
+    own = min(
+        possible, key=lambda n: (n not in label_sides.OWN, n not in USUALLY_OWN, n), default=""
+    )
+    return {row: OWN if name == own else OPPONENT for row, name in name_of.items()}

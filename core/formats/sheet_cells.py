@@ -31,7 +31,7 @@ POINT, EITHER = frozenset("."), frozenset(".,")
 NUMBER = re.compile(r"[-+−]?(\d+([.,'\s]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eE][-+−]?\d+)?")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 THOUSANDS_OR_DECIMAL = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
-CLOCK = re.compile(r"([0-9]{1,2}:){1,2}[0-9]{1,2}([.,][0-9]*)?")
+CLOCK = re.compile(r"(?:([0-9]{1,4}) days?,? )?((?:[0-9]{1,2}:){1,2}[0-9]{1,2}(?:[.,][0-9]*)?)")
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -68,11 +68,12 @@ def with_point(cell: str, marks: frozenset[str]) -> str:
 
 
 def clock_seconds(cell: str) -> float | None:
-    """Of a time written as 1:02.5 or 0:01:02."""
-    if not CLOCK.fullmatch(cell):
+    """Of a time written as 1:02.5 or 0:01:02, or as pandas does: 0 days 00:01:02."""
+    if not (clock := CLOCK.fullmatch(cell)):
         return None
-    parts = reversed(cell.replace(",", ".").split(":"))
-    return float(round(sum(float(part) * 60**n for n, part in enumerate(parts)), 6))
+    parts = reversed(clock[2].replace(",", ".").split(":"))
+    seconds = sum(float(part) * 60**n for n, part in enumerate(parts))
+    return float(round(86_400 * int(clock[1] or 0) + seconds, 6))
 
 
 def parse_number(cell: str, marks: frozenset[str]) -> float:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from kibitz.core.formats import sheet_cells
 from kibitz.core.formats.columns import Column
 from kibitz.core.formats.jsonl import KEYS
-from kibitz.core.formats.label_actions import action_columns
+from kibitz.core.formats.label_actions import JOIN, action_columns
 from kibitz.core.formats.label_choices import Reading
 from kibitz.core.formats.label_rows import Row, Rows
 from kibitz.core.formats.label_times import is_boris, time_column
@@ -19,8 +19,11 @@ EXTRAS = "extra_json"
 
 def read_table(reading: Reading) -> Rows:
     def is_header(row: Sequence[str]) -> bool:
-        columns, named = list(map(Column.named, row)), reading.choices.action_column
-        return bool(time_column(columns) and (action_columns(columns) or named in row))
+        columns, named = (
+            list(map(Column.named, row)),
+            (reading.choices.action_column or "?").split(JOIN),
+        )
+        return bool(time_column(columns) and (action_columns(columns) or {*named} & {*row}))
 
     path = reading.path
     sheets = read_sheets(path, is_header, "a time (t) and an action (action_id)")

@@ -7,7 +7,7 @@ import numpy as np
 
 from kibitz.core.arrays import Floats, Ints
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import SECONDS_IN, Column, with_stems
+from kibitz.core.formats.columns import SECONDS_IN, Column, minutes_beside, with_stems
 from kibitz.core.formats.sheet import Sheet
 from kibitz.core.formats.sheet_cells import is_missing, parse_number
 from kibitz.core.formats.tracking_rows import CYCLE_S
@@ -17,10 +17,10 @@ TIME = (
     *("time", "t", "times", "ts", "seconds", "timestamp", "elapsed", "elapsedtime"),
     *("gametime", "matchtime", "gameclock", "clock", "ms", "datetime"),
 )
+TIME_WORDS = {"time", "timestamp", "timecode", "datetime", "clock", "elapsed", "utc"}
+"""Failing those names, one with any of these words in it."""
 FRAME = "frame", "frame_id", "frame_number", "frame_idx", "frame_index", "cycle", "tick"
 PERIOD = "period", "period_id", "half"
-DAYS = re.compile(r"(\d{1,4}) days?,? (.*)")
-"""As pandas and Python write a length of time."""
 MAX_STEP_S = 5.0
 """With no unit given, frames further apart than this are probably not timed in seconds."""
 
@@ -28,7 +28,12 @@ MAX_STEP_S = 5.0
 def clock_of(sheet: Sheet, fps: float | None, *, needed: bool) -> tuple[Floats, Ints]:
     """A time column decides, unless `fps` is given for a table that counts frames."""
     frame = sheet.find(*FRAME)
-    timed = with_stems(map(Column.named, sheet.header), *TIME)
+    columns = [Column.named(name) for name in sheet.header if name]
+    timed = [
+        *with_stems(columns, *TIME),
+        *(each for each in columns if TIME_WORDS & {*each.words}),
+        *with_stems(columns, *filter(None, SECONDS_IN)),
+    ]
     time = next((c for c in timed if any(sheet.texts(sheet.header.index(c.name)))), None)
     if frame is not None and fps:
         time = None
@@ -39,6 +44,8 @@ def clock_of(sheet: Sheet, fps: float | None, *, needed: bool) -> tuple[Floats, 
         periods = np.unique(sheet.texts(period), return_inverse=True)[1]
 
     seconds = None if time is None else _seconds(sheet, time)
+    if time and seconds is not None and (minutes := minutes_beside(time, columns)):
+        seconds = seconds % 60 + 60 * np.floor(sheet.numbers(sheet.header.index(minutes.name)))
     stamps = np.arange(len(sheet.rows), dtype=float) if seconds is None else seconds
     if frame is not None:
         stamps = sheet.numbers(frame)
@@ -53,7 +60,7 @@ def clock_of(sheet: Sheet, fps: float | None, *, needed: bool) -> tuple[Floats, 
         return stamps / (fps or (1 / CYCLE_S if is_robocup else DEFAULT_FPS)), frames
     if frame is not None:
         stamps = _frame_times(sheet, time, stamps, seconds[firsts], periods[firsts])
-    if not time.unit and len(stamps) > 1 and np.median(np.diff(stamps)) > MAX_STEP_S:
+    if not time.time_unit and len(stamps) > 1 and np.median(np.diff(stamps)) > MAX_STEP_S:
         raise KibitzError(
             f'{sheet.path}: "{time.name}" is too far apart from frame to frame for seconds;'
             f' name it "{time.name} (ms)" or "{time.name} (s)"'
@@ -63,18 +70,14 @@ def clock_of(sheet: Sheet, fps: float | None, *, needed: bool) -> tuple[Floats, 
 
 def _seconds(sheet: Sheet, time: Column) -> Floats:
     """Return each row's time; NaN where it has none. Dates count from the first."""
-    unit = time.unit or (time.stem if time.stem in SECONDS_IN else "")
-    if unit not in SECONDS_IN:
+    if (unit := time.time_unit) not in SECONDS_IN:
         raise KibitzError(f'{sheet.path}: "{time.name}" is not in seconds, ms or minutes')
     cells, parsed, has_dates = sheet.texts(sheet.header.index(time.name)), {}, False
     for cell in dict.fromkeys(cells):
-        days = DAYS.fullmatch(cell)
         try:
             if has_date := bool(re.match(r"\d{4}-\d\d-\d\d", cell)):
                 date = datetime.fromisoformat(cell)
                 parsed[cell] = date.replace(tzinfo=date.tzinfo or UTC).timestamp()
-            elif days:
-                parsed[cell] = 86_400 * int(days[1]) + parse_number(days[2], sheet.decimal_marks)
             else:
                 scale = 1 if ":" in cell or is_missing(cell) else SECONDS_IN[unit]
                 parsed[cell] = scale * parse_number(cell, sheet.decimal_marks)

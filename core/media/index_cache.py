@@ -8,7 +8,7 @@ from kibitz.core.home import home
 from kibitz.core.media.frame_index import PacketIndex, read_index
 from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
 
-VERSION = 2
+VERSION = 3
 MIN_STORED_FRAMES = 10_000
 """A shorter video's is found in a moment."""
 MAX_STORED_BYTES = 256 << 20

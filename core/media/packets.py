@@ -1,7 +1,6 @@
 """A video's packets as its container stamps them, read without decoding."""
 
 import hashlib
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,13 +12,11 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.media.coded_picture import picture_checksum
 
 MAX_SIDE_PX = 8192
 CONTAINERS = "mov,matroska,avi,flv,mpegts"
 """FFmpeg's names for them. Playlists are left out: they could make it open other files or hosts."""
-REPACKED = ("h264", "hevc", "av1", "mpeg4", "mpeg2video")
-"""Containers start these codecs' packets in different ways, but end them alike."""
-TAIL_BYTES = 4
 
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
@@ -43,7 +40,7 @@ class Packets:
     keys: dict[int, tuple[int, bytes]] = field(default_factory=dict)
     """For each keyframe's packet: where it is in the file, and the codec's parameters there."""
     end_s: float = 0.0
-    """Of picture or sound, which may outlast it in a file that is whole."""
+    """Of picture, sound or subtitles, which may outlast it in a file that is whole."""
     is_broken: bool = False
     digest: str = ""
     """Of the coded pictures. It is the same in any container."""
@@ -104,10 +101,10 @@ def read_packets(path: Path, report: Callable[[float], None]) -> Packets:
             float(stream.time_base or 0), container.format.name, codec.has_b_frames, promised_s
         )
         header, digest = codec.extradata or b"", hashlib.sha256()
-        tail = slice(-TAIL_BYTES if codec.name in REPACKED else 0, None)
+        name, others = codec.name, (*container.streams.audio, *container.streams.subtitles)
         sound_s, is_partial, ends_in_picture = 0.0, False, False
         try:
-            for packet in container.demux(stream, *container.streams.audio):
+            for packet in container.demux(stream, *others):
                 if not packet.size or (stamp := stamp_of(packet, found.container)) is None:
                     continue
                 # Midway, this flag may mean only that two transport streams were joined there.
@@ -115,7 +112,7 @@ def read_packets(path: Path, report: Callable[[float], None]) -> Packets:
                 duration, tick_s = packet.duration or 0, float(packet.time_base)
                 found.end_s = max(found.end_s, (stamp + duration) * tick_s)
                 if not ends_in_picture:
-                    sound_s += duration * tick_s
+                    sound_s += duration * tick_s * (packet.stream.type == "audio")
                     continue
                 if packet.is_keyframe:
                     report(min((packet.pos or 0) / size, 1))
@@ -126,7 +123,7 @@ def read_packets(path: Path, report: Callable[[float], None]) -> Packets:
                 found.durations.append(duration)
                 found.sound_s.append(sound_s)
                 found.hidden.append(packet.is_discard)
-                digest.update(zlib.crc32(memoryview(packet)[tail]).to_bytes(4))
+                digest.update(picture_checksum(bytes(packet), name, header).to_bytes(4))
         except av.FFmpegError:
             found.is_broken = True
     if is_partial and ends_in_picture:

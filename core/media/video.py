@@ -52,6 +52,10 @@ class Video:
         self.orientation = Orientation.of(first)
         width, height = self._shown_width(first), first.height
         self.size: Size = (height, width) if self.orientation.transposes else (width, height)
+        self.stored_size: Size = (
+            (height, first.width) if self.orientation.transposes else (first.width, height)
+        )
+        """Turned as `size` is, but with its pixels left oblong."""
 
     def __enter__(self) -> Self:
         return self

@@ -40,6 +40,8 @@ class Recording:
     """What the user has marked as not covered."""
     unexplained: tuple[Span, ...] = ()
     """Where labelling by playing may have missed a move. Not covered until it has a label."""
+    typed_s: tuple[float, ...] = ()
+    """For a folder of frames: the times that label files gave, which a new rate must not move."""
     digest: str = ""
     """Of the video's pictures, which its copy in another container shares."""
     imported: str = ""

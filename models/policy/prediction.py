@@ -104,7 +104,7 @@ class Prediction:
         actions = np.argsort(-self.actions)[:MAPPED_ACTIONS].tolist()
         shares = self.actions[actions] / self.actions[actions].sum()
         if action_id is not None:
-            if action_id == NOOP or action_id not in self.action_probs:
+            if action_id == NOOP or action_id not in list(self.action_probs):
                 known = ", ".join(list(self.action_probs)[1:])
                 raise KibitzError(f"the run has no action {action_id!r} (it has: {known})")
             actions, shares = [self.action_ids.index(action_id)], np.ones(1)

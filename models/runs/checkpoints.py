@@ -86,7 +86,10 @@ def priced(policy: Policy, costs: tuple[float | None, ...]) -> Policy:
 
 
 def load_run(project: Project, number: int | None = None, device: Device = Device.CPU) -> Run:
-    return read_checkpoint(project, checkpoint_path(project, number), device)[0]
+    run = read_checkpoint(project, checkpoint_path(project, number), device)[0]
+    if not set(map(project.current_id, run.info.label_counts)) & set(project.action_ids):
+        raise KibitzError(f"{run.path.parent}: all of its actions have been removed; train again")
+    return run
 
 
 def _renamed(info: RunInfo, names: tuple[str, ...]) -> RunInfo:

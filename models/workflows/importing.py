@@ -76,6 +76,9 @@ def labels_for_video(
 
 def add_labels(project: Project, name: str, labels: Labels) -> Project:
     """An edit. If an action cannot join the palette, the message says where the file has it."""
+    if (recording := project.recording(name)).rate and not labels.by_frame:
+        typed_s = sorted({*recording.typed_s, *(event.t for event in labels.events)})
+        project = edits.change_recording(project, name, typed_s=tuple(typed_s))
     try:
         return edits.add_events(project, name, labels.events)
     except KibitzError:

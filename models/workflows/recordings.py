@@ -13,7 +13,7 @@ from platformdirs import user_documents_path
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.jsonl import format_events
-from kibitz.core.formats.label_choices import Choices
+from kibitz.core.formats.label_choices import AmbiguousError, Choices
 from kibitz.core.formats.labels import Labels
 from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.index_cache import index_frames
@@ -66,7 +66,13 @@ def inspect_videos(
         with Video(path, rate_of(project, path) if rate is None and project else rate) as video:
             facts, warning = VideoFacts.of(video), video.warning
         file = events_file or file_beside(path)
-        labels = labels_for_video(project, facts, file, choices, regions) if file else Labels()
+        try:
+            labels = labels_for_video(project, facts, file, choices, regions) if file else Labels()
+        except AmbiguousError:
+            known = recording_of(project, facts) if project and not events_file else None
+            if not (project and known and project.events[known.name]):
+                raise
+            labels = Labels()  # the recording's own stay as they are, so there is nothing to ask
         arrivals.append(Arrival(facts, labels, events_file is not None, warning))
     return arrivals
 
@@ -109,8 +115,8 @@ def arrival_warnings(before: Project, after: Project, arrivals: Sequence[Arrival
         found += [arrival.warning] if arrival.warning else []
         if known and known.rate != video.rate:
             found.append(
-                f"{known.name}: now has {video.rate:g} frames a second. Labels from a file keep"
-                " their times, and all others their frames"
+                f"{known.name}: now has {video.rate:g} frames a second. Labels that a file gave"
+                " in seconds keep their times, and all others their frames"
             )
         if not known or arrival.is_asked_for or _only_adds(before, known, arrival):
             found += arrival.labels.notes
@@ -188,9 +194,15 @@ def videos_to_note(project: Project) -> list[Arrival]:
 
 def missing_warnings(project: Project) -> list[str]:
     missing = (each for each in project.settings.recordings if not locate(project, each))
+    paths = ((each.name, project.video_path(each)) for each in missing)
     return [
-        f"{each.name} is left out: its video is not at {project.video_path(each)}"
-        for each in missing
+        f"{name} is left out: "
+        + (
+            f"{path} has changed since it was labelled"
+            if path.exists()
+            else f"its video is not at {path}"
+        )
+        for name, path in paths
     ]
 
 
@@ -201,12 +213,14 @@ def _found_again(
     if known.awaits_upgrade:
         project = on_todays_picture(project, name, video.path)
     if known.rate and video.rate and known.rate != video.rate:
-        scale, typed = known.rate / video.rate, {event.t for event in arrival.labels.events}
-        is_from_file = bool(known.imported) and known.imported == _digest(project.events[name])
-        typed |= {event.t for event in project.events[name] if is_from_file}
-        project = edits.map_labels(
-            project, name, lambda t: t if t in typed else round(t * scale, 6)
-        )
+        offered = () if arrival.labels.by_frame else arrival.labels.events
+        typed_s = {*known.typed_s, *(event.t for event in offered)}
+        old_rate, rate = known.rate, video.rate
+
+        def new_time(t: float) -> float:
+            return t if t in typed_s else round(round(t * old_rate, 3) / rate, 6)
+
+        project = edits.map_labels(project, name, new_time)
         project = edits.change_recording(
             project, name, rate=video.rate, duration_s=video.duration_s
         )
@@ -226,7 +240,9 @@ def _only_adds(project: Project, known: Recording, arrival: Arrival) -> bool:
 
 
 def _lacking(project: Project, name: str, events: Sequence[Event]) -> int:
-    return len(set(edits.spelt_alike(project, events)) - set(project.events[name]))
+    """Places are not compared, since a file's may be on the picture as format 1 showed it."""
+    present = {(event.t, event.action_id) for event in project.events[name]}
+    return len({(e.t, e.action_id) for e in edits.spelt_alike(project, events)} - present)
 
 
 def _digest(events: Sequence[Event]) -> str:

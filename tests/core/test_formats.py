@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import tempfile
+from datetime import time
 from pathlib import Path
 
 import openpyxl
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from support.clips import Clip
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.label_choices import AmbiguousError, Choices, Destination, Places
+from kibitz.core.formats.label_choices import AmbiguousError, Choices, Destination, Offset, Places
 from kibitz.core.formats.labels import Format, format_labels, read_labels
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import NOOP, Event, Side
@@ -127,6 +128,9 @@ def test_a_cvat_track_is_an_event_where_it_appears_at_any_resolution(read):
         (".tsv", "t\taction\n2.5\ta\n1,234\ta\n", "row 3.*may mean thousands"),
         (".csv", f"t,action\n1,a\n2,{'b' * 101}\n", "row 3.*at most 100"),
         (".csv", "t,action,x\n1,a,5\n", 'row 2: "y" is missing'),
+        (".csv", "t,action,xmin,ymin,xmax,ymax\n1,a,1,2,3,4", '"xmin" is not a point'),
+        (".csv", "Media file,Behavior,Start (s)\na.mp4;clip.mp4,a,3", "run on through a.mp4"),
+        (".csv", "time,action\n1500,a\n3000,b", r'name it "time \(ms\)"'),
         (".csv", "time (beats),action\n1,a\n", "not in seconds"),
         (".json", '[\n{"t": 1,,}]', "line 2: not JSON"),
         (".boris", '{"observations": {"one": {}}}', "is a BORIS project.*Export events"),
@@ -213,6 +217,86 @@ SAME = {
         "match,t,x,y,action,side\n7,1,48,32,a,\n7,2,24,96,b,opponent\n8,1,5,5,c,",
         {"parts": ("7",)},
     ),
+    "joined": (".csv", "min,sec,XPOS,YPOS,action,by\n0,1,48,32,a,me\n0,2,24,96,b,enemy", {}),
+    "stated units": (
+        ".csv",
+        "time,time_unit,x,y,frame_width,frame_height,action,my_move\n"
+        "1000,ms,96,64,192,256,a,yes\n2000,ms,48,192,192,256,b,no",
+        {},
+    ),
+    "two clocks": (
+        ".csv",
+        "time,video_time,x,y,action,side\n14:03:22,0 days 00:00:01,48,32,a,\n"
+        "14:03:23,2,24,96,b,foe",
+        {},
+    ),
+    "files": (
+        ".csv",
+        "filename,t,x,y,action,side\nclip,1,48,32,a,\nclip,2,24,96,b,foe\nother,3,1,1,c,",
+        {},
+    ),
+    "offset": (
+        ".json",
+        json.dumps(
+            {
+                "offset_s": 0.5,
+                "events": [
+                    {"t": 0.5, "x": 48, "y": 32, "card": "a"},
+                    {"t": 1.5, "x": 24, "y": 96, "card": "b", "side": "foe"},
+                ],
+            }
+        ),
+        {"offset": Offset.ADD},
+    ),
+    "percent signs": (
+        ".csv",
+        "t,x,y,action,side\n1,50%,25%,a,\n2,25%,75%,b,opponent",
+        {"places": Places.FRAME},
+    ),
+    "colours": (
+        ".csv",
+        "t,x,y,action,team_color\n1,48,32,a,red\n2,24,96,b,blue",
+        {"own": ("red",)},
+    ),
+    "label and action": (
+        ".csv",
+        "t,x,y,label,action,side\n1,48,32,a,deploy,\n2,24,96,b,cast,opponent",
+        {"action_column": "label"},
+    ),
+    "own keys": (
+        ".jsonl",
+        "".join(
+            json.dumps(json.loads(e.line) | {"game": n, "clip": f"{n}.gif", "modifiers": ["shift"]})
+            + "\n"
+            for n, e in enumerate((MINE, THEIRS))
+        ),
+        {},
+    ),
+    "CVAT attributes": (
+        ".xml",
+        cvat(
+            [
+                (1, 25, "a", "48,32", {"card": "rare", "team": "__undefined__"}),
+                (1, 50, "b", "24,96", {"card": "common", "team": "opponent"}),
+            ]
+        ),
+        {},
+    ),
+    "CVAT sides": (
+        ".xml",
+        cvat([(1, 25, "a", "48,32", {"side": "red"}), (1, 50, "b", "24,96", {"side": "blue"})]),
+        {"own": ("red",)},
+    ),
+    "CVAT types": (
+        ".xml",
+        cvat(
+            [
+                (1, 25, "play", "48,32", {"type": "a"}),
+                (1, 50, "play", "24,96", {"type": "b", "side": "opponent"}),
+            ]
+        ),
+        {"action_column": "type"},
+    ),
     "array": (".json", f"[\n{MINE.line},{THEIRS.line}]", {}),
     "article": (
         ".jsonl",
@@ -257,11 +341,34 @@ SAME = {
 
 @pytest.mark.parametrize(("suffix", "text", "choices"), SAME.values(), ids=SAME)
 def test_a_file_gives_what_it_says_or_asks_and_offers_the_answer(read, suffix, text, choices):
-    assert read(suffix, text, **choices) == (MINE, THEIRS)
+    assert (found := read(suffix, text, **choices)) == (MINE, THEIRS)
+    assert read(".jsonl", format_labels(found, Format.JSONL, None)) == found
     if choices:
         with pytest.raises(AmbiguousError, match=r"labels.*\? Say with --") as asked:
             read(suffix, text)
         assert Choices(**choices) in asked.value.answers.values()
+
+
+def test_minutes_are_counted_and_two_columns_can_name_an_action(read):
+    text = "minutes,seconds,action,card\n1,3,play,knight\n1,5,emote,"
+    assert read(".csv", text, action_column="action+card") == (
+        Event(63, "play knight"),
+        Event(65, "emote"),
+    )
+
+
+def test_a_time_typed_into_excel_is_read_as_it_looks(read):
+    book = openpyxl.Workbook()
+    for row in (("time", "action"), (time(0, 3), "a"), (time(0, 0, 4), "b")):
+        book.active.append(row)
+    book.active["A2"].number_format = "h:mm"
+    book.save(data := io.BytesIO())
+    assert read(".xlsx", data.getvalue()) == (Event(3, "a"), Event(4, "b"))
+
+
+def test_a_modifier_that_names_a_side_gives_the_side(read):
+    text = "Time,Behavior,Modifier #1\n1,a,None\n2,b,opponent"
+    assert read(".csv", text) == (Event(1, "a"), Event(2, "b", side=Side.OPPONENT))
 
 
 def test_labels_for_another_of_the_projects_recordings_are_asked_about(read):
@@ -293,7 +400,9 @@ def test_boris_times_are_the_videos_own_and_modifiers_tell_actions_apart(read):
         read(".csv", older + "110,z.mp4,204.8,,x,POINT\n")
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("ナイト", "cp932"), ("géant", "cp1252")])
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("ナイト", "cp932"), ("géant", "cp1252"), ("великан", "cp1251")]
+)
 def test_excels_own_encodings_and_any_spelling_of_noop_are_read(read, name, encoding):
     text = f"t,x,y,action\r\n1.5,10,20,{name}\r\n3,,,No-op\r\n"
     assert read(".csv", text, encoding) == (Event(1.5, name, 10, 20), Event(3, NOOP))

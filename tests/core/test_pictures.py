@@ -41,7 +41,10 @@ def test_a_transport_stream_runs_on_where_its_clock_restarts_or_jumps(tmp_path, 
 
 
 def test_a_copy_in_any_container_has_the_same_digest_and_another_video_has_not(tmp_path):
-    path, other = (Clip(f"{n}.mp4", frames=40, x264=f"qp={n}").write(tmp_path) for n in (20, 21))
+    padded = "nal-hrd=cbr:vbv-maxrate=900:vbv-bufsize=20:bitrate=900:qpmin="  # all end alike
+    path, other = (
+        Clip(f"{n}.mp4", frames=40, x264=f"{padded}{n}").write(tmp_path) for n in (20, 21)
+    )
     copies = [copied(path, tmp_path / f"copy.{each}") for each in ("mkv", "mov", "ts", "flv")]
     digests = []
     for each in (other, path, *copies):

@@ -36,6 +36,11 @@ def read(folder, text, **options):
             {},
         ),
         (
+            "Time (ms),side,card,pos_x,pos_y\n1500,us,ice-bat,.25,.75\n9000,us,NOOP,,\n"
+            "62000,them,ogre,.5,.125",
+            {},
+        ),
+        (
             "tick,player,card,x,y\n15,ann,ice-bat,2,6\n620,bob,ogre,4,1",
             {"board": (8, 8), "ticks_per_s": 10},
         ),

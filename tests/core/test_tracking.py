@@ -145,6 +145,9 @@ def test_the_foreground_is_what_moves():
         ("timestamp", lambda t: f"0 days 00:00:{t:09.6f}"),
         ("timestamp", lambda t: f"2026-05-01T19:00:{t:06.3f}Z"),
         ("Time [ms]", lambda t: round(1000 * t)),
+        ("video_time", lambda t: f"{t:.1f}"),
+        ("millis", lambda t: round(1000 * t)),
+        ("minute,second", lambda t: f"0,{t:.1f}"),
         ("gameClock", lambda t: f"00:{int(t + 1e-6):02}"),
     ],
 )

@@ -168,10 +168,19 @@ def test_a_corrected_rate_keeps_clicks_on_their_frames_and_typed_times(tmp_path,
     store = ProjectStore.create(tmp_path / "p", Settings(regions=REGIONS))
     kibitz("add", tmp_path / "p", frames, "--fps", 10)
     store.apply("Label", partial(edits.add_events, name="game.1", events=[Event(3, "c")]))
+    for number, table in enumerate(("t,action\n0.4,d", "frame,action\n6,e")):
+        (file := tmp_path / f"{number}.csv").write_text(table)
+        kibitz("import", tmp_path / "p", "game.1", file)
     assert "now has 20 frames a second" in kibitz("add", tmp_path / "p", frames, "--fps", 20)[2]
     project = open_project(tmp_path / "p")
     assert (project.recording("game.1").rate, project.recording("game.1").duration_s) == (20, 2)
-    assert project.events["game.1"] == (BESIDE[0], Event(1.5, "c"))
+    assert {*project.events["game.1"]} == {
+        BESIDE[0],
+        Event(1.5, "c"),
+        Event(0.4, "d"),
+        Event(0.3, "e"),
+    }
+    assert "0 label(s) added" in kibitz("import", tmp_path / "p", "game.1", file)[2]
 
 
 def test_an_events_file_is_found_if_respelt_and_otherwise_said_to_be_missing(tmp_path, kibitz):
