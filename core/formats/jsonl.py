@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from kibitz.core.project.palette import MAX_NAME_LENGTH
 from kibitz.core.project.proposals import Proposal
 
 KEYS = ("t", "x", "y", "action_id", "side")
+SIDES = {each.value: each for each in Side}
 EXPECTED = 'expected an object such as {"t": 1.2, "action_id": "cannon"}'
 
 
@@ -46,10 +48,13 @@ def read_events(path: Path) -> tuple[Event, ...]:
 
 def respelt(record: dict[str, Any]) -> dict[str, Any]:
     """Return it with Kibitz's keys in small letters."""
-    names = ((key, key.strip().lower()) for key in record)
-    return {
-        (name if name in KEYS and name not in record else key): record[key] for key, name in names
-    }
+    return dict(zip(_respelt_keys(tuple(record)), record.values(), strict=True))
+
+
+@lru_cache(maxsize=64)  # most lines of a file have the same keys
+def _respelt_keys(keys: tuple[str, ...]) -> list[str]:
+    names = ((key, key.strip().lower()) for key in keys)
+    return [name if name in KEYS and name not in keys else key for key, name in names]
 
 
 def parse_event(record: object) -> Event:
@@ -67,11 +72,11 @@ def parse_event(record: object) -> Event:
     if len(action_id) > MAX_NAME_LENGTH:
         raise ValueError(f"an action's name has at most {MAX_NAME_LENGTH} characters")
     side = str(known.get("side") or Side.OWN).strip().lower()
-    if side not in tuple(Side):
+    if side not in SIDES:
         raise ValueError(f'"side" is {side!r}, not "own" or "opponent"')
-    placed = any(known.get(key) not in (None, "") for key in "xy")
+    placed = known.get("x") not in (None, "") or known.get("y") not in (None, "")
     x, y = (_number(known, key) if placed else NO_PLACE for key in "xy")
-    return Event(t, NOOP if action_id.upper() == NOOP else action_id, x, y, Side(side), extra)
+    return Event(t, NOOP if action_id.upper() == NOOP else action_id, x, y, SIDES[side], extra)
 
 
 def _number(record: dict[str, Any], key: str) -> float:

@@ -82,9 +82,8 @@ def _pairs(rows: Rows) -> tuple[list[Pair], list[Column]]:
 
 def _pair(rows: Rows, row: Row, columns: list[Column], texts: Sequence[str]) -> Pair:
     x, y = (rows.number(row, c, t.removesuffix("%")) for c, t in zip(columns, texts, strict=True))
-    with rows.blaming(row):
-        if (x is None) != (y is None):
-            raise ValueError(f'"{columns[y is None].name}" is missing')
+    if (x is None) != (y is None):
+        raise rows.error(row, f'"{columns[y is None].name}" is missing')
     return None if x is None or y is None or x == y == NO_PLACE else (x, y)
 
 
@@ -96,9 +95,8 @@ def _on_this_frame(rows: Rows, pairs: list[Pair], size: Size) -> list[Pair]:
         width, height = (round((c and rows.number(row, c)) or 0) for c in columns)
         if not pair or min(width, height) < 1:
             return pair
-        with rows.blaming(row):
-            if not same_shape((width, height), size):
-                raise ValueError(f"is for a {width}x{height} video, not one shaped like this")
+        if not same_shape((width, height), size):
+            raise rows.error(row, f"is for a {width}x{height} video, not one shaped like this")
         return pair[0] * (size[0] / width), pair[1] * (size[1] / height)
 
     if not all(columns):
@@ -129,9 +127,8 @@ def _from_cells(rows: Rows, reading: Reading) -> list[Point | None]:
         if any(each is None or each < 0 for each in parts):
             return None
         cell = sum(int(each or 0) * grid.columns**n for n, each in enumerate(parts))
-        with rows.blaming(row):
-            if cell >= grid.cells or (not number and (parts[0] or 0) >= grid.columns):
-                raise ValueError(f"its cell is not on the project's {grid} grid")
+        if cell >= grid.cells or (not number and (parts[0] or 0) >= grid.columns):
+            raise rows.error(row, f"its cell is not on the project's {grid} grid")
         return board.to_pixels(grid.centre(cell))
 
     reading.note(f"each place is the middle of its cell on the project's {grid} grid")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -72,19 +71,16 @@ class Rows:
 
     def number(self, row: Row, column: Column, text: str | None = None) -> float | None:
         """Return a cell's number, or that of `text` from it; None if it is empty."""
-        with self.blaming(row, f'"{column.name}" '):
-            text = row.text(column) if text is None else text
-            cell = row.cells.get(column.name)
-            if isinstance(cell, bool) or not isinstance(cell, int | float):
+        cell: Any = row.cells.get(column.name)
+        try:
+            if type(cell) not in (int, float):
+                text = row.text(column) if text is None else text
                 cell = sheet_cells.parse_number(text, self.decimal_marks)
             if math.isinf(cell):
-                raise ValueError(f"is {text[:40]}, not a number such as 1.5")
-            return None if math.isnan(cell) else float(cell)
+                raise ValueError(f"is {cell}, not a number such as 1.5")
+        except (ValueError, OverflowError) as error:
+            raise self.error(row, f'"{column.name}" {error}') from None
+        return None if math.isnan(cell) else float(cell)
 
-    @contextmanager
-    def blaming(self, row: Row, prefix: str = "") -> Iterator[None]:
-        """A bad value's error gets the file and the place."""
-        try:
-            yield
-        except (ValueError, OverflowError, RecursionError) as error:
-            raise KibitzError(f"{self.path}, {row.place}: {prefix}{error}") from None
+    def error(self, row: Row, cause: object) -> KibitzError:
+        return KibitzError(f"{self.path}, {row.place}: {cause}")

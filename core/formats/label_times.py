@@ -57,9 +57,8 @@ def counts_frames(rows: Rows, time: Column) -> bool:
 def _seconds(rows: Rows, column: Column, reading: Reading) -> list[float]:
     numbers = []
     for row in rows:
-        with rows.blaming(row):
-            if (number := rows.number(row, column)) is None:
-                raise ValueError(f'"{column.name}" is missing')
+        if (number := rows.number(row, column)) is None:
+            raise rows.error(row, f'"{column.name}" is missing')
         numbers.append(number)
     unit = column.time_unit or rows.stated_unit(SECONDS_IN)
     if minutes := minutes_beside(column, rows.columns):
@@ -70,9 +69,8 @@ def _seconds(rows: Rows, column: Column, reading: Reading) -> list[float]:
         with reading.destination.open_video() as video:
             frames_s = video.times_s.round(6).tolist()
         for row, number in zip(rows, numbers, strict=True):
-            with rows.blaming(row):
-                if number % 1 or not 0 <= number < len(frames_s):
-                    raise ValueError(f"frame {number:g} is not among the video's {len(frames_s)}")
+            if number % 1 or not 0 <= number < len(frames_s):
+                raise rows.error(row, f"frame {number:g} is not among the video's {len(frames_s)}")
         reading.note("its frames are counted from 0")
         return [frames_s[int(number)] for number in numbers]
     if unit not in SECONDS_IN:
@@ -94,7 +92,7 @@ def _seconds(rows: Rows, column: Column, reading: Reading) -> list[float]:
 
 def _offsets_s(rows: Rows, reading: Reading) -> list[float]:
     """Return how far each row's clock is ahead of the video's. Only BORIS's sign is known."""
-    offsets_s, way = [_offset_s(rows, row) for row in rows], reading.choices.offset
+    offsets_s, way = _stated_offsets_s(rows), reading.choices.offset
     if way is None and any(offsets_s) and not rows.find("behavior", "behaviour"):
         raise AmbiguousError(
             f"{rows.path}: has an offset of {max(offsets_s, key=abs):g} s. What turns its times"
@@ -106,13 +104,13 @@ def _offsets_s(rows: Rows, reading: Reading) -> list[float]:
     return [sign * each for each in offsets_s]
 
 
-def _offset_s(rows: Rows, row: Row) -> float:
+def _stated_offsets_s(rows: Rows) -> list[float]:
     """Beside an onset, a bare "offset" is when the action ends."""
     column = rows.find(*OFFSETS) or (None if rows.find("onset") else rows.find("offset"))
     if column is None:
-        return 0
+        return [0] * len(rows.rows)
     rows.applied.add(column)
-    return (rows.number(row, column) or 0) * SECONDS_IN.get(column.unit, 1)
+    return [(rows.number(row, column) or 0) * SECONDS_IN.get(column.unit, 1) for row in rows]
 
 
 def _start_in_observation(
@@ -128,7 +126,8 @@ def _start_in_observation(
             return sum(observed.number(first, lengths, each) or 0 for each in earlier)
 
     def times_s(rows: Iterable[Row]) -> list[float]:
-        return [(observed.number(r, time) or 0) - _offset_s(observed, r) for r in rows]
+        offsets_s = _stated_offsets_s(some := observed.only(rows))
+        return [(some.number(r, time) or 0) - by for r, by in zip(some, offsets_s, strict=True)]
 
     ours_s = times_s(own)
     others_s = times_s(row for row in observed if row.text(video) != first.text(video))

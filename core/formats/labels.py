@@ -81,7 +81,10 @@ def _events_of(every: Rows, reading: Reading) -> tuple[list[Event], dict[str, st
         x, y = point or (NO_PLACE, NO_PLACE)
         others = {name: cell for name, cell in row.cells.items() if name in kept or not name}
         record = {"t": t, "x": x, "y": y, "action_id": action, "side": side}
-        with rows.blaming(row):
-            events.append(event := jsonl.parse_event(others | dict(row.extra) | record))
-        first_uses.setdefault(event.action_id, f"{rows.path}, {row.place}")
+        try:
+            events.append(event := jsonl.parse_event({**others, **row.extra, **record}))
+        except (ValueError, OverflowError, RecursionError) as error:
+            raise rows.error(row, error) from None
+        if event.action_id not in first_uses:
+            first_uses[event.action_id] = f"{rows.path}, {row.place}"
     return events, first_uses

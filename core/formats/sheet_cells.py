@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from kibitz.core.names import folded
 
@@ -29,12 +30,14 @@ YES, NO = ("true", "1", "10", "yes", "y", "t", "x"), ("false", "0", "00", "no", 
 """Without punctuation, so 1.0 is among them."""
 POINT, EITHER = frozenset("."), frozenset(".,")
 NUMBER = re.compile(r"[-+−]?(\d+([.,'\s]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eE][-+−]?\d+)?")
+SIMPLE_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 THOUSANDS_OR_DECIMAL = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 CLOCK = re.compile(r"(?:([0-9]{1,4}) days?,? )?((?:[0-9]{1,2}:){1,2}[0-9]{1,2}(?:[.,][0-9]*)?)")
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
+@lru_cache(maxsize=4096)  # a column repeats a few names
 def plain(name: str) -> str:
     """Without case, spaces or punctuation, which is how names are compared."""
     return re.sub(r"[\W_]", "", folded(name))
@@ -78,6 +81,8 @@ def clock_seconds(cell: str) -> float | None:
 
 def parse_number(cell: str, marks: frozenset[str]) -> float:
     """NaN if it is missing; a clock time gives seconds. ValueError says what else it is."""
+    if "." in marks and SIMPLE_NUMBER.fullmatch(cell):
+        return float(cell)
     if is_missing(cell):
         return math.nan
     text = with_point(cell, marks)
