@@ -13,17 +13,8 @@ VIDEOS = (
     *("videoid", "videopath", "recording", "clip"),
 )
 MATCHES = ("match", "game")
-PARTS = {
-    "observation",
-    "task",
-    "session",
-    "file",
-    "filename",
-    "video",
-    "clip",
-    "recording",
-    *MATCHES,
-}
+FILES = {"file", "filename", "video", "clip", "recording"}
+PARTS = {"observation", "task", "session", *FILES, *MATCHES}
 NAMING = {"id", "name", "no", "number", "url", "path", "title", "source"}
 """A column that is named by a word of the first set, and any of these, tells parts apart."""
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
@@ -31,7 +22,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 
 def own_rows(every: Rows, time: Column, reading: Reading) -> tuple[Rows, Column | None]:
     """Return this recording's rows, and the column that names each row's video, if one does."""
-    video = _video_column(every)
+    video = _video_column(every, reading)
     rows = _chosen(every, video, reading, "video") if video else every
     if not (video or every.is_chosen):
         reading.chosen_parts([""], "video")
@@ -55,18 +46,28 @@ def _has_names(rows: Rows, column: Column) -> bool:
 
 def _are_matches_of_one_video(rows: Rows, part: Column, time: Column, reading: Reading) -> bool:
     """In Kibitz's own format, matches may be numbered as they follow one another."""
-    names = {*map(video_stem, rows.values(part))}
-    known = {*map(video_stem, (*reading.destination.names, *reading.destination.other_names))}
     if not rows.is_own_format or part.words[0] not in MATCHES or reading.choices.parts:
         return False
     in_order = [row.text(part) for row in sorted(rows, key=lambda r: rows.number(r, time) or 0)]
-    return not names & known and len(list(groupby(in_order))) == len(set(in_order))
+    is_in_turn = len(list(groupby(in_order))) == len(set(in_order))
+    return is_in_turn and not _names_a_recording(rows, part, reading)
 
 
-def _video_column(rows: Rows) -> Column | None:
-    """By its name, or else by holding nothing but videos' names."""
+def _names_a_recording(rows: Rows, column: Column, reading: Reading) -> bool:
+    known = *reading.destination.names, *reading.destination.other_names
+    return bool({*map(video_stem, rows.values(column))} & {*map(video_stem, known)})
+
+
+def _video_column(rows: Rows, reading: Reading) -> Column | None:
+    """By its name, or else by the videos' names that it holds."""
 
     def names_videos(column: Column) -> bool:
+        if (
+            FILES & {*column.words}
+            and _names_parts(rows, column)
+            and _names_a_recording(rows, column, reading)
+        ):
+            return True
         values = rows.values(column)
         return bool(values) and all(each.lower().endswith(VIDEO_SUFFIXES) for each in values)
 

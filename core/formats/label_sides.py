@@ -67,7 +67,7 @@ def _meanings(rows: Rows, column: Column) -> dict[str, Side]:
     """Return the side that each value means; nothing unless they are all plain words for one."""
     words: Mapping[str, Side] = WORDS
     flag = "".join(word for word in column.words if word not in IN_FLAGS).removeprefix("is")
-    if flagged := WORDS.get(flag):  # as in is_opponent, or my_move
+    if flagged := flag != "i" and WORDS.get(flag):  # as in is_opponent or my_move; not an index
         words = dict.fromkeys(YES, flagged) | dict.fromkeys((*NO, ""), OTHER[flagged])
     elif NOT_WHO & {*column.words} or column in action_columns([column]):
         return {}
