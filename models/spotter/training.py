@@ -24,11 +24,14 @@ from kibitz.models.spotter.network import Locator
 from kibitz.models.spotter.spotting import Peak, Spotter, peaks_at, strongest
 from kibitz.models.spotter.trust import MIN_MOVES, Trust, pairs_with, trust_of
 
-VERSION = 4
+VERSION = 5
 HELD_OUT_SHARE = 0.3
 STEPS = (260, 140)
 """Without the held-out end of each recording, and then with it."""
 MAX_OTHERS, MAX_MISTAKES, MAX_SCANNED = 300, 100, 2500
+USUAL, OFFSET_KEPT = Calibration(1.4, 0.0), 0.5
+"""The held-out ends judge the first stage. The second learns from its false alarms, so on other
+matches only about this share of the doubt that they cast is still due."""
 LEARNING = "Learning what a move looks like"
 
 
@@ -124,12 +127,13 @@ def _located(
     fit_locator(locator, moves + later, others, STEPS[1], part_of(progress, LEARNING, 2, 3))
 
     if not judged:
-        return locator, Calibration(), Trust()
+        return locator, USUAL, Trust()
     counts, *columns = zip(*judged, strict=True)
     logits, is_right = map(np.concatenate, columns)
-    calibration = Calibration().fitted(logits, is_right)
+    calibration = USUAL.fitted(logits, is_right)
     is_likely = np.array([calibration.chance(each) >= LIKELY for each in logits], bool)
-    return locator, calibration, trust_of(sum(counts), is_right[is_likely], is_likely[is_likely])
+    trust = trust_of(sum(counts), is_right[is_likely], is_likely[is_likely])
+    return locator, calibration._replace(offset=OFFSET_KEPT * calibration.offset), trust
 
 
 def _cut_of(source: Source) -> int:
