@@ -132,9 +132,9 @@ class Bench:
             done.touch()
         return path
 
-    def project(self, name, videos, *options):
+    def project(self, name, videos, *options, env=None):
         folder = self.work / "projects" / name
         shutil.rmtree(folder, ignore_errors=True)
-        kibitz("new", folder, *options)
-        kibitz("add", folder, *videos)
+        kibitz("new", folder, *options, env=env)
+        kibitz("add", folder, *videos, env=env)
         return folder

@@ -23,7 +23,7 @@ def frame_times(bench, videos, options, played):
     """Ours and the last release's: each the best of some turns, taken alternately."""
     commands = []
     for name, env in (("ours", None), ("released", bench.released())):
-        folder = bench.project(f"frame-{name}", videos, *options)
+        folder = bench.project(f"frame-{name}", videos, *options, env=env)
         kibitz("train", folder, "--epochs", 2, env=env)
         commands.append(
             ([sys.executable, Path(__file__).with_name("frame_time.py"), folder, played], env)

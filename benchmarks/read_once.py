@@ -1,18 +1,15 @@
 """Four commands on twelve minutes of 1080p60, from an empty cache, beside the last release."""
 
-import shutil
-
 from harness import Result, at_most, duration, faster, watched
 from scale_inputs import long_recording
 
 
 def measure(bench):
     (video,), regions = long_recording(bench, 12)
-    folder, runs = bench.project("read-once", [video], *regions), []
+    runs = []
     commands = ("propose", video), ("train",), ("predict", video, "--every", 0.2), ("phases",)
     for env in (None, bench.released()):
-        for made in (".cache", "runs", "notes"):
-            shutil.rmtree(folder / made, ignore_errors=True)
+        folder = bench.project("read-once", [video], *regions, env=env)
         runs.append([watched(name, folder, *rest, env=env) for name, *rest in commands])
     for (name, *_), *both in zip(commands, *runs, strict=True):
         ours, theirs = (f"{duration(seconds)}, {peak / 1e9:.2f} GB" for seconds, peak in both)

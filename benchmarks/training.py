@@ -1,7 +1,5 @@
 """`kibitz train` from an empty cache, beside the last release."""
 
-import shutil
-
 from footage import DRILL_BOARD, drills
 from harness import faster, kibitz, timed
 from real_games import GARDEN, ROYALE, garden_videos, royale_videos
@@ -13,9 +11,8 @@ def measure(bench):
         ("garden", garden_videos(bench, "train"), GARDEN.options()),
         ("royale", royale_videos(bench, "train"), ROYALE.options()),
     ):
-        folder, seconds = bench.project("training", videos, *options), []
+        seconds = []
         for env in (None, bench.released()):
-            for made in (".cache", "runs"):
-                shutil.rmtree(folder / made, ignore_errors=True)
+            folder = bench.project("training", videos, *options, env=env)
             seconds.append(timed(lambda env=env, folder=folder: kibitz("train", folder, env=env)))
         yield faster(f"`kibitz train` on {game}", seconds[0], bench.release, seconds[1], 1)
