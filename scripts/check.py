@@ -27,7 +27,7 @@ def types_hold() -> bool:
             )
         Path(temporary, "kibitz", "__init__.py").touch()
         options = f"--config-file={ROOT / 'pyproject.toml'}", f"--cache-dir={ROOT / '.mypy_cache'}"
-        return run("mypy", *options, "kibitz", folder=Path(temporary))
+        return run("mypy", "--num-workers=2", *options, "kibitz", folder=Path(temporary))
 
 
 def main() -> int:
