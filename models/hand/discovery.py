@@ -21,7 +21,7 @@ from kibitz.models.hand.looks import (
 
 SETTLED_TICKS = 2
 """A picture that stays for fewer is something passing, or a card on its way."""
-STEADY_TICKS, SAMPLED = 5, 12
+STEADY_TICKS, STEADY_SHARE, SAMPLED = 5, 0.6, 12
 MAX_LOOKS, USUAL_SHARE = 120, 0.5
 GREY_SHARE = 0.5
 """Of the usual card's colour. With less, a picture may be any card greyed out."""
@@ -70,6 +70,7 @@ def one_look_a_card(cards: CardReader, looks: Ints) -> Ints:
     is_likest = likeness >= likeness.max(axis=1, keepdims=True).clip(ANOTHER_CARD)
     comings = np.bincount(looks[1:][(looks[1:] != looks[:-1]) & (looks[1:] >= 0)], minlength=count)
     is_usual = turns + turns.T > USUAL_SHARE * comings[:, None]
+    is_usual &= (turns + turns.T > 1) | (likeness >= SAME_CARD)  # once may be the next card
     groups = connected_components(is_likest & is_usual, directed=False)[1]
     merits = turns.diagonal() * (pictures.colourfulness + 1) + 1
     return np.asarray(((groups[:, None] == groups) * merits).argmax(axis=1))
@@ -77,14 +78,12 @@ def one_look_a_card(cards: CardReader, looks: Ints) -> Ints:
 
 def _stays(track: Pixels) -> Iterator[tuple[Pixels, int, bool]]:
     """Yield the liveliest picture of each thing that stays in one slot, for how many ticks,
-    and whether it stays long and without a change."""
+    and whether it stays long and mostly without a change, though it may light up once."""
     changes = np.flatnonzero(Looks(track).likeness_to_next() < SAME_UNNAMED) + 1
     for start, end in pairwise([0, *changes.tolist(), len(track)]):
         if end - start >= SETTLED_TICKS:
             some = Looks(track[start : end : (end - start) // SAMPLED + 1])
             vivid = some.pictures[some.colourfulness >= 0.8 * some.colourfulness.max()]
-            yield (
-                vivid[len(vivid) // 3],
-                end - start,
-                bool(end - start >= STEADY_TICKS and np.ptp(some.brightness) < 2),
-            )
+            is_usual = np.abs(some.brightness - np.median(some.brightness)) < 1
+            is_steady = end - start >= STEADY_TICKS and is_usual.mean() >= STEADY_SHARE
+            yield vivid[len(vivid) // 3], end - start, bool(is_steady)

@@ -8,13 +8,14 @@ from kibitz.core.duel import painter
 from kibitz.core.duel.cards import CARDS
 from kibitz.core.duel.match import record_match
 from kibitz.core.duel.players import ScriptedPlayer
-from kibitz.core.duel.rules import TICK_S, Duel
+from kibitz.core.duel.rules import TICK_S, Duel, Move
 from kibitz.core.media.state import view_of
 from kibitz.core.progress import silent
 from kibitz.core.project.coverage import within
 from kibitz.models.dataset.prepare import prepare_dataset
 from kibitz.models.hand.cards import EMPTY, UNKNOWN, CardReader
 from kibitz.models.hand.departures import find_departures, learn_cards
+from kibitz.models.hand.discovery import discover_cards, one_look_a_card
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import HandTracker
 
@@ -93,3 +94,15 @@ def test_a_card_that_comes_back_to_its_slot_was_held_and_not_played():
     hands = HandTracker(reader).follow(np.arange(6) * 0.2, slots, None)
     assert hands.is_touched.tolist() == [False, True, True, False, True, False]
     assert hands.played[:, 0].tolist() == [EMPTY] * 5 + [0]
+
+
+def test_a_colourless_card_is_not_another_greyed_out_nor_is_the_next_card_in_a_slot():
+    duel, slots = Duel.deal(1), []
+    for _ in range(10):  # each card is played as soon as it lights up
+        card = min(duel.hand(0), key=lambda each: each.cost)
+        for resource, ticks in ((0, 12), (card.cost, 2)):
+            duel.resource[0] = resource
+            slots += [view_of(painter.paint(duel), painter.REGIONS).slots] * ticks
+        duel.play(Move(0, card, 0.5, 0.8))
+    cards = discover_cards(slots := np.array(slots))
+    assert len(set(one_look_a_card(cards, cards.read(slots).looks).tolist())) == len(CARDS)
