@@ -4,6 +4,7 @@ import math
 import os
 import struct
 import threading
+import time
 import zlib
 from pathlib import Path
 
@@ -14,12 +15,15 @@ from kibitz.core.errors import KibitzError
 
 HEADER = struct.Struct("<qI")
 """Before each picture: its frame number, and a checksum of both."""
+WRITE_S = 0.25
+"""A record that stays unfinished for this long was cut off by a kill."""
 
 
 class FrameStore:
     """An append-only file. It is read rather than mapped, so it adds nothing to our memory.
 
-    Any thread may read it. Only one at a time may change it.
+    Any thread may read it. Only one at a time may change it, though a panel's process may be
+    adding to it too.
     """
 
     def __init__(self, path: Path, shape: tuple[int, ...]) -> None:
@@ -75,9 +79,12 @@ class FrameStore:
                     break
                 offsets[number] = offset + HEADER.size
                 offset += size
-            if record:
+            if 0 < len(record) < size:
+                time.sleep(WRITE_S)  # another process may be halfway through it
+            is_growing = len(record) < size and _stamp_of(file.fileno())[0] > offset + len(record)
+            if record and not is_growing:
                 file.truncate(offset)
-            self._offsets, self._stamp = offsets, _stamp_of(file.fileno())
+            self._offsets, self._stamp = offsets, None if is_growing else _stamp_of(file.fileno())
 
 
 def _stamp_of(descriptor: int) -> tuple[int, int]:
