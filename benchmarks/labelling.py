@@ -130,17 +130,18 @@ def from_the_board(bench, name, game, labelled, videos):
 
 
 def snapping(bench, name, options, videos):
+    """Each click finds the labels before it as they were snapped, and none of the true ones."""
     project = open_project(bench.project(f"snap-{name}", videos, *options))
     rng, before, after = np.random.default_rng(0), [], []
     for each in project.settings.recordings:
         recording = CachedRecording.of(project, each)
-        index = recording.index
-        for move in recording.moves:
+        index, moves, labels = recording.index, recording.moves, []
+        for move in moves:
             late = int(index.frames_at(np.array(move.t + rng.uniform(0.1, 0.6))))
-            t = snapped_time(project, recording, replace(move, t=float(index.times_s[late])))
-            true, moved = index.frames_at(
-                np.array([move.t, index.times_s[late] if t is None else t])
-            )
+            label = replace(move, t=float(index.times_s[late]))
+            t = snapped_time(project, replace(recording, events=(*labels, label)), label)
+            labels.append(label if t is None else replace(label, t=t))
+            true, moved = index.frames_at(np.array([move.t, labels[-1].t]))
             before.append(late - true)
             after.append(abs(moved - true))
     yield at_least(

@@ -1,6 +1,9 @@
 """Reading how full the gauge is. A move spends it, so the labels show which colour means full."""
 
+import math
+from collections import deque
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +18,7 @@ MIN_BAR_FIT = 0.5
 """The share of a gauge's changes that filling from one end must explain."""
 ROUND_A_MOVE_S = np.array([[-0.3], [1.0]])
 """From a release: when the gauge is still as it was, and when it has been spent."""
+REFILL_MEMORY_S, MIN_REFILL_S, REFILL_STEP_S = 16.0, 4.0, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,31 @@ class GaugeReader:
 
     def fullness(self, gauges: Pixels) -> Floats:
         return np.asarray(np.clip(2 * (gauges @ self.weights[:3] + self.weights[3]) - 0.5, 0, 1))
+
+
+class RefillMeter:
+    """How fast the gauge has lately been filling. Many games raise their pace as a match goes on.
+
+    It reads the level once every `REFILL_STEP_S`, so that noise adds no more at a high frame rate.
+    """
+
+    def __init__(self) -> None:
+        self._readings: deque[tuple[int, float]] = deque()
+        self._per_s = math.nan
+
+    def follow(self, t: float, level: float) -> float:
+        """Return the share of the gauge gained in a second; NaN until enough has been seen."""
+        step, readings = math.floor(t / REFILL_STEP_S + 1e-6), self._readings
+        if readings and not 0 <= step - readings[-1][0] <= MIN_REFILL_S / REFILL_STEP_S:
+            readings.clear()
+        if not readings or step > readings[-1][0]:
+            readings.append((step, level))
+            while step - readings[0][0] > REFILL_MEMORY_S / REFILL_STEP_S:
+                readings.popleft()
+            span_s = (step - readings[0][0]) * REFILL_STEP_S
+            gained = sum(max(after - before, 0) for (_, before), (_, after) in pairwise(readings))
+            self._per_s = gained / span_s if span_s >= MIN_REFILL_S else math.nan
+        return self._per_s
 
 
 def learn_gauge(before: Pixels, after: Pixels, every: Pixels | None = None) -> GaugeReader | None:

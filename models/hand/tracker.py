@@ -15,11 +15,14 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints, Pixels
 from kibitz.models.hand.cards import EMPTY, UNKNOWN, CardReader, SlotLooks
+from kibitz.models.hand.gauge import REFILL_MEMORY_S, REFILL_STEP_S, RefillMeter
 from kibitz.models.hand.reader import HandReader
 
 MAX_HOLD_S = 8.0
 MEMORY_S = 8.0
-"""Nothing older is remembered, so a short replay of a video finds the hand that a long one does."""
+"""No older card or play is remembered."""
+WARM_UP_S = max(MEMORY_S, REFILL_MEMORY_S + REFILL_STEP_S)
+"""A replay of this much of a video finds the hand and gauge that a replay of all of it does."""
 RECENT_PLAYS = 4
 CYCLING_COVERED_S, FIXED_COVERED_S = 0.5, 3.0
 """How long a card that cannot be seen is believed to be still there."""
@@ -59,6 +62,8 @@ class Hands:
     played_ago_s: Floats
     levels: Floats
     """`[N]`"""
+    refills_per_s: Floats
+    """`[N]`: as `RefillMeter` gives them."""
     in_view: Bools
     """`[N]`: whether most slots surely show known cards."""
 
@@ -118,15 +123,17 @@ class HandTracker:
         self._plays: deque[tuple[int, float]] = deque(maxlen=RECENT_PLAYS)
         self._began_s = self._last_s = self._spent_s = -math.inf
         self._gauge: Pixels | None = None
+        self._refill = RefillMeter()
         self._last_read: tuple[CardReader, Pixels, SlotLooks] | None = None
 
     def follow(self, times_s: Floats, slots: Pixels | None, gauges: Pixels | None) -> Hands:
         """Take the next frames, in order: `[N, slots, 24, 24, 3]` and `[N, 2, 32, 3]`."""
         cards, gauge, count = self.reader.cards, self.reader.gauge, len(times_s)
-        levels, spent = np.full(count, np.nan), np.zeros(count, bool)
+        (levels, refills_per_s), spent = np.full((2, count), np.nan), np.zeros(count, bool)
         if gauge and gauges is not None:
             earlier = np.concatenate([gauges[:1] if self._gauge is None else self._gauge, gauges])
             levels, spent = gauge.read(gauges), gauge.spent(earlier[:-1], gauges)
+            refills_per_s[:] = list(map(self._refill.follow, times_s.tolist(), levels.tolist()))
             self._gauge = gauges[-1:]
         rows, plays = np.zeros((count, 0, 5)), np.full((count, RECENT_PLAYS, 2), (EMPTY, MEMORY_S))
         in_view = np.zeros(count, bool)
@@ -151,6 +158,7 @@ class HandTracker:
             cards.actions_of(plays[..., 0].astype(int)),
             plays[..., 1],
             levels,
+            refills_per_s,
             in_view,
         )
 

@@ -13,7 +13,7 @@ from kibitz.models.hand.tracker import Touch
 from kibitz.models.policy.prediction import Prediction, highest
 
 MIN_SHOWN_S = 0.8
-REPLAY_S = 12.0
+REPLAY_S = 20.0
 """After this much history, the rule and the hand have all but forgotten where they started."""
 RELEASE_ODDS = 0.7
 """A suggestion stays until the odds of a move fall to this share of the threshold's."""

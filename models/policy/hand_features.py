@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 PER_ACTION = 6
-GAUGE_KNOTS = np.linspace(0, 1, 6)
+GAUGE_KNOTS = np.linspace(0, 1, 11)
 SINCE_PLAY_KNOTS_S = np.array([0, 1, 2, 4])
 SINCE_PLAY_WIDTHS_S = np.array([1, 1, 1.5, 3])
-SHARED = len(GAUGE_KNOTS) + 1 + len(SINCE_PLAY_KNOTS_S) + 4
+REFILL_KNOTS = np.arange(-7, -1)
+"""Of log2 of the gauge's gain in a second: from filling in 128 s to filling in 4."""
+SHARED = len(GAUGE_KNOTS) + 1 + len(SINCE_PLAY_KNOTS_S) + 4 + len(REFILL_KNOTS)
 FRESH_S = 2.0
 
 
@@ -50,8 +52,10 @@ def features(hands: Hands, has_card: Bools) -> Floats:
     gauge = np.hstack([1 - np.abs(levels - GAUGE_KNOTS) / GAUGE_KNOTS[1], 4 * levels - 2])
     gauge[:, :-1] = gauge[:, :-1].clip(0)
     since = (1 - np.abs(since_s - SINCE_PLAY_KNOTS_S) / SINCE_PLAY_WIDTHS_S).clip(0)
+    refill = np.log2(hands.refills_per_s[:, None].clip(*2.0 ** REFILL_KNOTS[[0, -1]]))
+    pace = np.nan_to_num(2 * (1 - np.abs(refill - REFILL_KNOTS)).clip(0))
     own = missing, present & ~ready, missing & has_gap, dim, fresh, just_played
     is_short = (hands.actions == EMPTY).any(axis=1, keepdims=True)
     counts = (np.stack([ready / 2, (present & ~ready) / 2, fresh], axis=1)).sum(axis=2)
-    shared = np.where(np.isnan(gauge), 0, gauge), since, counts, is_short
+    shared = np.where(np.isnan(gauge), 0, gauge), since, counts, is_short, pace
     return np.concatenate([*own, *shared], axis=1, dtype=np.float32)

@@ -16,7 +16,7 @@ from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.dataset.reading import states_in
 from kibitz.models.hand.cards import UNKNOWN
-from kibitz.models.hand.tracker import MEMORY_S, Hands, HandTracker
+from kibitz.models.hand.tracker import WARM_UP_S, Hands, HandTracker
 from kibitz.models.policy.display import CANDIDATES, Offer, Offers, runs_of
 from kibitz.models.policy.prediction import Prediction
 from kibitz.models.workflows.recordings import open_recording
@@ -24,7 +24,7 @@ from kibitz.models.workflows.recordings import open_recording
 if TYPE_CHECKING:
     from kibitz.models.runs.checkpoints import Run
 
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 REPORT_TICKS = 100
 JUMP_TICKS = 150
 """The scan leaves off and follows the playhead when that is this far from where it is working."""
@@ -138,7 +138,7 @@ def scan_recording(
                 is_wanted = np.isin(np.arange(len(scan.times_s)), ticks)
                 # The hand is followed from a little before each stretch, as a replay follows it.
                 starts_s = scan.times_s[[first for first, _ in runs_of(is_wanted)]]
-                is_seen = is_wanted | within(scan.times_s, [(t - MEMORY_S, t) for t in starts_s])
+                is_seen = is_wanted | within(scan.times_s, [(t - WARM_UP_S, t) for t in starts_s])
                 seen = policy.observer().observe_all(
                     states_in(project, video, regions, scan.times_s[is_seen])
                 )

@@ -10,7 +10,7 @@ import torch
 from kibitz.core.project.geometry import Grid
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.checkpoint import Tensors, prefixed, under
-from kibitz.models.policy.hand_features import PER_ACTION
+from kibitz.models.policy.hand_features import GAUGE_KNOTS, PER_ACTION
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.prior import LinearPrior
@@ -19,6 +19,7 @@ from kibitz.models.policy.stem import seeded
 
 TRUNK = ("detail.", "coarse.", "near.", "identity.")
 OLD_PER_ACTION = 3
+OLD_GAUGE_KNOTS = np.linspace(0, 1, 6)
 
 
 def upgraded(old: Tensors, action_count: int, grid: Grid) -> Tensors:
@@ -32,6 +33,10 @@ def upgraded(old: Tensors, action_count: int, grid: Grid) -> Tensors:
 
     blank, prior = LinearPrior(action_count, grid).state_dict(), under("habit", old)
     own, shared = prior["weights"].tensor_split([OLD_PER_ACTION * action_count])
+    # Today's knots include the old ones, so the gauge's curve stays exactly as it was.
+    by_knot, others = shared.tensor_split([len(OLD_GAUGE_KNOTS)])
+    curves = [np.interp(GAUGE_KNOTS, OLD_GAUGE_KNOTS, each) for each in by_knot.T.numpy()]
+    shared = torch.cat([torch.tensor(np.array(curves).T), others])
     blank["weights"][: len(own)] = own
     blank["weights"][PER_ACTION * action_count :][: len(shared)] = shared
     blank["own_card"][:OLD_PER_ACTION] = prior["own_card"]

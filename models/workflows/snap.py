@@ -23,6 +23,7 @@ STANDS_OUT, DIES_AWAY, APPROACH = 2.0, 0.75, 0.1
 MIN_SPEND = 4.0
 FLASH_S = 0.45
 HAND_LAGS_S = 0.3
+SAME_FRAME_S = 1e-3
 
 
 def snapped_time(project: Project, recording: CachedRecording, event: Event) -> float | None:
@@ -30,6 +31,10 @@ def snapped_time(project: Project, recording: CachedRecording, event: Event) -> 
     with recording.open() as video:
         by_hand = _play_time(project, recording, video, event) if event.side is Side.OWN else None
         by_board = release_time(video, recording.regions, event)
+    # In a burst of plays, the sign of an earlier one must not draw this label to it as well.
+    earlier_s = (e.t for e in recording.events if e.side is event.side and e.t < event.t)
+    taken_s = max(earlier_s, default=-1.0) + SAME_FRAME_S
+    by_hand, by_board = (None if t is None or t <= taken_s else t for t in (by_hand, by_board))
     # Where the two disagree, the place had begun to change before the hand or the gauge did.
     trails = by_hand is not None and by_board is not None and by_hand - by_board > HAND_LAGS_S
     return by_board if by_hand is None or trails else by_hand

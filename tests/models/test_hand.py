@@ -16,6 +16,7 @@ from kibitz.models.dataset.prepare import prepare_dataset
 from kibitz.models.hand.cards import EMPTY, UNKNOWN, CardReader
 from kibitz.models.hand.departures import find_departures, learn_cards
 from kibitz.models.hand.discovery import discover_cards, one_look_a_card
+from kibitz.models.hand.gauge import RefillMeter
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import HandTracker
 
@@ -106,3 +107,15 @@ def test_a_colourless_card_is_not_another_greyed_out_nor_is_the_next_card_in_a_s
         duel.play(Move(0, card, 0.5, 0.8))
     cards = discover_cards(slots := np.array(slots))
     assert len(set(one_look_a_card(cards, cards.read(slots).looks).tolist())) == len(CARDS)
+
+
+@pytest.mark.parametrize("frames_per_s", [5, 30])
+def test_the_refill_rate_follows_a_change_of_pace_whatever_is_spent(frames_per_s):
+    meter, level, rates = RefillMeter(), 0.0, {}
+    for frame in range(80 * frames_per_s):
+        t = frame / frames_per_s
+        level = (level + (0.03 if t < 40 else 0.06) / frames_per_s) % 0.5
+        rates[t] = meter.follow(t, level)
+    assert np.isnan(rates[2])
+    assert [rates[39], rates[79]] == pytest.approx([0.03, 0.06], rel=0.1)
+    assert np.isnan(meter.follow(200, level))

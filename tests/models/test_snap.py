@@ -73,9 +73,10 @@ def test_the_hand_gives_the_release_of_a_dragged_card(tmp_path, game):
     project = chase.make_project(tmp_path / "p", [video], cards.REGIONS).project
     recording = CachedRecording.of(project, project.recording("v"))
     late = [replace(move, t=move.t + 0.6) for move in recording.moves]
-    assert [snapped_time(project, recording, each) for each in late] == pytest.approx(
-        recording.releases_s
-    )
+    snapped_s = [snapped_time(project, replace(recording, events=(e,)), e) for e in late]
+    assert snapped_s == pytest.approx(recording.releases_s)
+    # A play that has its label draws no second one.
+    assert {snapped_time(project, recording, each) for each in late} == {None}
 
 
 def test_a_dragged_card_that_vanishes_at_its_release_is_no_flash(tmp_path):
