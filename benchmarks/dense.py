@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from kibitz.core.media.state import shrink, tick_times, view_of
 from kibitz.core.media.video import Video
-from kibitz.models.policy.devices import prefers_bfloat16
+from kibitz.models.devices import prefers_bfloat16
 
 CELL_PX, STEPS, MOVES, WAITS = 32, 900, 16, 8
 SHIFT_PX, TINT, WIDTH, HIDDEN = 3, 5.0, 32, 64

@@ -7,7 +7,7 @@ from harness import at_least, at_most, kibitz
 from judge import accuracy, every_tick, own_moves, timing
 
 from kibitz.core.project.store import open_project
-from kibitz.models.policy.devices import use_threads
+from kibitz.models.devices import use_threads
 
 VARIANTS = range(21, 26)
 """Nothing was tuned on these, or on their matches."""

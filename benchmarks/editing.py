@@ -9,8 +9,8 @@ from harness import at_most, timed
 from PySide6.QtWidgets import QApplication
 from window import open_window, pause, stepping
 
-from kibitz.core.formats.jsonl import format_events
 from kibitz.core.project.events import Event, Side
+from kibitz.core.project.jsonl import format_events
 
 
 def two_hours(bench):

@@ -20,7 +20,7 @@ from real_games import ROYALE, picked_moves, royale_videos, scores
 from support.driver import LEFT, Driver
 from window import until
 
-from kibitz.app.window.application import make_application
+from kibitz.app.widgets.application import make_application
 from kibitz.app.window.main_window import MainWindow
 
 ACTION_S = 4.0

@@ -13,11 +13,11 @@ from sklearn.metrics import adjusted_rand_score
 from support import formation_teams as teams
 from support.formation_brute import brute_delta, brute_rho
 
-from kibitz.models.formation.options import Kernel, Method, Options
-from kibitz.models.formation.peaks import decision_graph
-from kibitz.models.formation.squad import Squad
-from kibitz.models.workflows.formation import analyse
-from kibitz.models.workflows.formation_sources import Whereabouts, whereabouts_of_file
+from kibitz.models.analyses.formation.options import Kernel, Method, Options
+from kibitz.models.analyses.formation.peaks import decision_graph
+from kibitz.models.analyses.formation.sources import Whereabouts, whereabouts_of_file
+from kibitz.models.analyses.formation.squad import Squad
+from kibitz.models.analyses.formation.workflow import analyse
 
 FIRST_SEED, TEAMS_A_SHAPE = 1000, 30
 KNOWN = {
@@ -29,8 +29,8 @@ SAME = {"4-1-2-3": "4-3-3"}
 PEERS = {Method.PEAKS: "paper's recipe", Method.KMEANS: "k-means"}
 MEMORY_PROBE = """
 import sys, time, numpy as np, psutil, threading
-from kibitz.models.formation.options import Kernel
-from kibitz.models.formation.peaks import decision_graph
+from kibitz.models.analyses.formation.options import Kernel
+from kibitz.models.analyses.formation.peaks import decision_graph
 def work():
     for kernel in Kernel:
         graph = decision_graph(np.load(sys.argv[1]), kernel)

@@ -7,7 +7,7 @@ from harness import Result, at_least, at_most, kibitz
 from judge import every_tick
 from real_games import GARDEN, garden_videos, picked_moves, scores, unplayable_share
 
-from kibitz.models.policy.devices import use_threads
+from kibitz.models.devices import use_threads
 
 ALONG_ROWS = 3
 

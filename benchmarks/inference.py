@@ -11,7 +11,7 @@ from harness import faster, kibitz, median_time, timed
 from real_games import GARDEN, ROYALE, garden_videos, royale_videos
 
 from kibitz.core.project.store import open_project
-from kibitz.models.policy.devices import use_threads
+from kibitz.models.devices import use_threads
 from kibitz.models.review.scan import scan_recording
 from kibitz.models.runs.checkpoints import load_run
 from kibitz.models.workflows.recordings import add_videos, inspect_video
@@ -26,7 +26,7 @@ def frame_times(bench, videos, options, played):
         folder = bench.project(f"frame-{name}", videos, *options, env=env)
         kibitz("train", folder, "--epochs", 2, env=env)
         commands.append(
-            ([sys.executable, Path(__file__).with_name("frame_time.py"), folder, played], env)
+            ([sys.executable, Path(__file__).with_name("frame_time.py"), folder, played, name], env)
         )
     turns = [
         [float(subprocess.check_output(c, env=env)) for c, env in commands] for _ in range(TURNS)

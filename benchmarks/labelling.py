@@ -10,9 +10,9 @@ import numpy as np
 from harness import Result, at_least, at_most, kibitz
 from real_games import GARDEN, ROYALE, garden_videos, picked_moves, royale_videos
 
+from kibitz.core.geometry import Regions
 from kibitz.core.project import checking
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Regions
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.models.dataset.cached_recording import CachedRecording

@@ -5,14 +5,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.cli.options import parse_rect
 from kibitz.app.layers.scene import Layer
 from kibitz.app.live.probe import wait
 from kibitz.app.live.remembered import named_target
 from kibitz.app.live.show import LiveShow
-from kibitz.app.window.application import make_application
-from kibitz.core.media.screen import Camera
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets.application import make_application
+from kibitz.core.desktop.screen import Camera
 from kibitz.core.project.store import ProjectStore
 
 make_application()

@@ -11,12 +11,12 @@ from window import open_window, panel_of, until
 
 from kibitz.core.duel.turns import RULES
 from kibitz.core.pool import Pool
-from kibitz.models.lookahead.generations import TEMPERS, Generation
-from kibitz.models.lookahead.judge import Judge
-from kibitz.models.lookahead.outlook import searched
-from kibitz.models.lookahead.players import by_policy, by_search, contest
-from kibitz.models.workflows.search_networks import COPIED, read_network
-from kibitz.models.workflows.selfplay import train_by_self_play
+from kibitz.models.analyses.lookahead.generations import TEMPERS, Generation
+from kibitz.models.analyses.lookahead.judge import Judge
+from kibitz.models.analyses.lookahead.outlook import searched
+from kibitz.models.analyses.lookahead.players import by_policy, by_search, contest
+from kibitz.models.analyses.lookahead.selfplay import train_by_self_play
+from kibitz.models.analyses.lookahead.stored_networks import COPIED, read_network
 
 RECORDINGS, MINUTES, SIMULATIONS = 50, 5, 64
 DEALS = range(10_000, 10_100)

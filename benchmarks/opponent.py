@@ -14,12 +14,12 @@ from kibitz.core.duel.match import record_match
 from kibitz.core.duel.painter import BOARD
 from kibitz.core.duel.players import ScriptedPlayer
 from kibitz.core.duel.rules import TICK_S, Duel
-from kibitz.core.formats.card_table import Card, CardTable, read_card_table
-from kibitz.core.formats.placements import MatchLog, Placement, read_placements
-from kibitz.core.project.geometry import Grid
-from kibitz.models.opponent.game import learn_game
-from kibitz.models.opponent.predictor import learn
-from kibitz.models.opponent.tracker import Tracker
+from kibitz.core.geometry import Grid
+from kibitz.models.analyses.opponent.game import learn_game
+from kibitz.models.analyses.opponent.predictor import learn
+from kibitz.models.analyses.opponent.readers.card_table import Card, CardTable, read_card_table
+from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement, read_placements
+from kibitz.models.analyses.opponent.tracker import Tracker
 
 PUBLISHED = {
     ("type", "forest"): ((0.58, 0.60, 0.56) * 3, (0.58, 0.60, 0.56) * 3),

@@ -14,9 +14,9 @@ from harness import Result, at_least, duration, faster, kibitz, median_time, tim
 from phases_series import SEQUENCES, WINDOW, macro_f1, recipe
 from threadpoolctl import threadpool_limits
 
-from kibitz.models.phases.centres import silhouette
-from kibitz.models.phases.fitting import COUNTS, fit_phases
-from kibitz.models.phases.options import Method, Options
+from kibitz.models.analyses.phases.clustering.centres import silhouette
+from kibitz.models.analyses.phases.clustering.fitting import COUNTS, fit_phases
+from kibitz.models.analyses.phases.options import Method, Options
 
 PEER = "fast_ticc"
 RECIPE_BETAS = (5, 10, 25)

@@ -8,7 +8,7 @@ from harness import Result, at_least, at_most, kibitz, timed
 from judge import accuracy, every_tick
 from labelling import snapping
 
-from kibitz.core.formats.jsonl import read_events
+from kibitz.core.project.jsonl import read_events
 from kibitz.core.project.store import open_project
 
 

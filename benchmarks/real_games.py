@@ -9,7 +9,7 @@ import numpy as np
 from judge import hits, shares
 from sklearn.metrics import roc_auc_score
 
-from kibitz.core.project.geometry import Grid, Rect, Regions
+from kibitz.core.geometry import Grid, Rect, Regions
 
 COOLDOWNS_S = {"wall-nut": 30, "potato-mine": 30, "cherry-bomb": 50}
 USUAL_COOLDOWN_S, PLANTED_S = 7.5, 20

@@ -12,10 +12,10 @@ from real_games import ROYALE, arena_of, garden_videos, picked_moves, royale_vid
 from kibitz.core.media.state import states_at, tick_times
 from kibitz.core.media.video import Video
 from kibitz.core.project.store import open_project
-from kibitz.models.policy.advice import Ranking
+from kibitz.models.devices import use_threads
 from kibitz.models.policy.blend import BlendWeights
-from kibitz.models.policy.devices import use_threads
 from kibitz.models.runs.checkpoints import load_run
+from kibitz.models.suggestions.advice import Ranking
 from kibitz.models.workflows.predict import advise
 
 ALONG_COLUMNS = 2

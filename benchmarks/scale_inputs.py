@@ -9,9 +9,9 @@ import numpy as np
 from footage import DUEL_REGIONS, duels, repeated
 
 from kibitz.core.duel import match, painter
-from kibitz.core.formats.jsonl import format_events, read_events
+from kibitz.core.geometry import Rect
 from kibitz.core.media.video import Video
-from kibitz.core.project.geometry import Rect
+from kibitz.core.project.jsonl import format_events, read_events
 
 SCREEN, GAME = (1920, 1080), Rect(656, 0, 608, 1080)
 MATCH_S = 120

@@ -12,7 +12,7 @@ from harness import Result, at_most, duration, faster, timed
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from kibitz.app.window.application import make_application
+from kibitz.app.widgets.application import make_application
 from kibitz.app.window.main_window import MainWindow
 
 LEAVE_WHEN_PAINTED = """

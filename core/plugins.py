@@ -13,7 +13,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.home import home
+from kibitz.core.storage.home import home
 
 
 def plugin_folder() -> Path:

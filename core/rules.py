@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Point
 from kibitz.core.plugins import find_plugins
-from kibitz.core.project.geometry import Point
 
 GROUP, ATTRIBUTE = "kibitz.rules", "RULES"
 Position = TypeVar("Position")

@@ -22,17 +22,17 @@ from threadpoolctl import threadpool_limits
 
 from kibitz.core.errors import KibitzError, describe
 from kibitz.core.formats.label_choices import Choices
+from kibitz.core.geometry import Grid, Rect, Regions
 from kibitz.core.media.state import tick_times
 from kibitz.core.progress import silent
 from kibitz.core.project import store
-from kibitz.core.project.geometry import Grid, Rect, Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Settings
-from kibitz.models.policy.advice import Advice, Ranking
-from kibitz.models.policy.devices import Device
-from kibitz.models.policy.epoch import EPOCHS
+from kibitz.models.devices import Device
 from kibitz.models.runs import store as runs
 from kibitz.models.runs.store import Outcome
+from kibitz.models.suggestions.advice import Advice, Ranking
+from kibitz.models.training.epoch import EPOCHS
 from kibitz.models.workflows import predict, recordings
 
 __all__ = [

@@ -16,6 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SOURCE = ("app", "models", "core", "assets")
+LINKED = ROOT / ".typing" / "kibitz"
 QT_PACKAGES = """
     fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-bin libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0
@@ -56,6 +58,17 @@ def install_python_packages(extras: str) -> None:
         done.touch()
 
 
+def link_for_type_checkers() -> None:
+    """Lay the source out as a `kibitz` package, since no type checker follows setuptools' map."""
+    LINKED.mkdir(parents=True, exist_ok=True)
+    (LINKED / "__init__.py").touch()
+    for name in (each for each in SOURCE if not (LINKED / each).exists()):
+        if os.name == "nt":  # a junction needs no special rights
+            run("cmd", "/c", "mklink", "/J", LINKED / name, ROOT / name)
+        else:
+            (LINKED / name).symlink_to(Path("..", "..", name))
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Kibitz needs Python 3.11 or later.")
@@ -66,6 +79,8 @@ def main(arguments: list[str]) -> int:
     try:
         install_system_packages(packages)
         install_python_packages("[dev]" if testing else "")
+        if testing:
+            link_for_type_checkers()
     except subprocess.CalledProcessError as error:
         sys.exit(f"Set-up failed at: {' '.join(error.cmd)}")
     program = (

@@ -16,7 +16,6 @@ if os.name == "nt":  # offscreen, Qt finds no fonts there, and draws every lette
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
-POLICY = "kibitz.models.policy"
 
 
 @pytest.fixture(autouse=True)
@@ -48,14 +47,15 @@ def kibitz(capsys):
 @pytest.fixture
 def shorten(monkeypatch):
     """Sets the steps of an epoch, for a test that needs less than a full training."""
-    return lambda steps: monkeypatch.setattr(f"{POLICY}.trainer.steps_an_epoch", lambda _: steps)
+    target = "kibitz.models.training.trainer.steps_an_epoch"
+    return lambda steps: monkeypatch.setattr(target, lambda _: steps)
 
 
 @pytest.fixture
 def brief(shorten, monkeypatch):
     """For a test that needs a run, but not a good one."""
     shorten(2)
-    monkeypatch.setattr(f"{POLICY}.line_scorer.STEPS", 3)
+    monkeypatch.setattr("kibitz.models.policy.line_scorer.STEPS", 3)
 
 
 @pytest.fixture(scope="session")
@@ -93,8 +93,8 @@ def store(tmp_path, matches):
 def user(qtbot, qapp):
     from support.driver import Driver
 
+    from kibitz.app.widgets.theme import apply_theme
     from kibitz.app.window.main_window import MainWindow
-    from kibitz.app.window.theme import apply_theme
 
     if not qapp.styleSheet():
         apply_theme(qapp)

@@ -21,7 +21,7 @@ def demo(
 
     folder, count = folder or default_folder(), matches or MATCHES
     if window:
-        from kibitz.app.window.application import run_window
+        from kibitz.app.window.main_window import run_window
 
         return run_window(lambda main_window: main_window.open_demo(folder, count))
 

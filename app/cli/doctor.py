@@ -1,7 +1,7 @@
 def doctor() -> None:
     """Check capture, scaling, click-through, clean pixels and devices on this computer."""
     from kibitz.app.live.doctor import examine
-    from kibitz.app.window.application import make_application
+    from kibitz.app.widgets.application import make_application
 
     make_application()
     for check in examine():

@@ -5,7 +5,7 @@ import typer
 
 from kibitz.app.cli import options
 from kibitz.app.cli.terminal import progress_bar, warn
-from kibitz.models.policy.devices import Device, use_threads
+from kibitz.models.devices import Device, use_threads
 
 
 def evaluate(

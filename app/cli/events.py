@@ -43,8 +43,8 @@ def export_events(
 ) -> None:
     """Print a recording's events."""
     from kibitz.core.formats.labels import Format, format_labels
+    from kibitz.core.project.locating import open_recording
     from kibitz.core.project.store import open_project
-    from kibitz.models.workflows.recordings import open_recording
 
     project = open_project(folder)
     recording = project.recording(name)

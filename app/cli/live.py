@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from kibitz.app.cli import options
-from kibitz.core.project.geometry import Rect
+from kibitz.core.geometry import Rect
 
 
 def live(
@@ -22,7 +22,7 @@ def live(
     rate: Annotated[float, typer.Option(min=5, max=60, help="States a second.")] = 10,
 ) -> None:
     """Show suggestions over the game. With no region or window, it uses the last, or asks."""
-    from kibitz.app.live.standalone import Options, run_live
+    from kibitz.app.cli.live_alone import Options, run_live
     from kibitz.core.project.store import ProjectStore
 
     run_live(

@@ -18,23 +18,23 @@ def _commands() -> dict[str, Callable[..., object]]:
         add,
         demo,
         doctor,
-        duel,
         evaluate,
         events,
-        formation,
         frame,
         live,
-        lookahead,
         new,
-        opponent,
-        phases,
         predict,
         propose,
-        selfplay,
-        tracking,
         train,
         window,
     )
+    from kibitz.app.plugins.duel import command as duel
+    from kibitz.app.plugins.formation import command as formation
+    from kibitz.app.plugins.lookahead import command as lookahead
+    from kibitz.app.plugins.lookahead import selfplay_command as selfplay
+    from kibitz.app.plugins.opponent import command as opponent
+    from kibitz.app.plugins.phases import command as phases
+    from kibitz.app.plugins.tracking import command as tracking
 
     return {
         "open": window.open_window,

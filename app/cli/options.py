@@ -8,8 +8,8 @@ import typer
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.label_choices import Choices, Offset, Places
-from kibitz.core.project.geometry import Grid, Rect, Regions
-from kibitz.models.policy.devices import Device
+from kibitz.core.geometry import Grid, Rect, Regions
+from kibitz.models.devices import Device
 
 
 def parse_rect(text: str) -> Rect:

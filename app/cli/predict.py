@@ -8,11 +8,11 @@ import typer
 from kibitz.app.cli import options
 from kibitz.app.cli.terminal import warn
 from kibitz.core.errors import KibitzError
-from kibitz.models.policy.devices import Device, use_threads
-from kibitz.models.policy.prediction import ScoreMode
+from kibitz.models.devices import Device, use_threads
+from kibitz.models.suggestions.prediction import ScoreMode
 
 if TYPE_CHECKING:
-    from kibitz.models.policy.advice import Advice, Ranking
+    from kibitz.models.suggestions.advice import Advice, Ranking
 
 
 def predict(
@@ -49,8 +49,8 @@ def predict(
     from kibitz.core.media.video_facts import VideoFacts
     from kibitz.core.project.edits import change_settings
     from kibitz.core.project.store import open_project
-    from kibitz.models.policy.advice import Ranking
     from kibitz.models.runs import store as runs
+    from kibitz.models.suggestions.advice import Ranking
     from kibitz.models.workflows import predict as workflow
     from kibitz.models.workflows.importing import labels_for_video
     from kibitz.models.workflows.recordings import open_any
@@ -87,7 +87,7 @@ def predict(
         if overlay:
             from kibitz.app.layers import export
             from kibitz.app.layers.scene import Scene, Style
-            from kibitz.app.window.theme import prepare_drawing
+            from kibitz.app.widgets.theme import prepare_drawing
 
             export.check_target(project, overlay, path, len(times_s))
             prepare_drawing()

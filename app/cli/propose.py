@@ -23,8 +23,8 @@ def propose(
     fps: options.Fps = None,
 ) -> None:
     """Print the moves found in videos, as event lines with a confidence."""
-    from kibitz.core.formats.jsonl import format_proposals
     from kibitz.core.project import checking
+    from kibitz.core.project.jsonl import format_proposals
     from kibitz.core.project.project import Project
     from kibitz.core.project.store import ProjectStore
     from kibitz.models.dataset.cached_recording import CachedRecording

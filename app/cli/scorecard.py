@@ -6,9 +6,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from kibitz.core.formats.typed_json import dump_typed
-from kibitz.models.policy import verdict
-from kibitz.models.policy.scorecard import Scorecard
+from kibitz.core.storage.typed_json import dump_typed
+from kibitz.models.suggestions import verdict
+from kibitz.models.suggestions.scorecard import Scorecard
 
 MAX_CONFUSION_ACTIONS = 20
 MAX_PROBLEMS = 5

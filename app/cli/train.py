@@ -5,8 +5,8 @@ import typer
 
 from kibitz.app.cli import options
 from kibitz.app.cli.terminal import progress_bar, say, warn
-from kibitz.models.policy.devices import Device
-from kibitz.models.policy.epoch import EPOCHS, Epoch
+from kibitz.models.devices import Device
+from kibitz.models.training.epoch import EPOCHS, Epoch
 
 
 def train(

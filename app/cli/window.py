@@ -12,6 +12,6 @@ def open_window(
     """Open the window on a project or a video, or on its start page."""
     if path and not path.exists():
         raise KibitzError(f"{path}: no such project, video or command; see kibitz --help")
-    from kibitz.app.window.application import run_window
+    from kibitz.app.window.main_window import run_window
 
     return run_window(lambda window: window.open_paths([path] if path else []))

@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from kibitz.app.layers.board import cell_rect
 from kibitz.app.layers.marks import SHADE, ring, tag
 from kibitz.app.layers.scene import NEUTRAL, Layer, Scene, Viewport
-from kibitz.models.policy.advice import Advice
-from kibitz.models.policy.prediction import Suggestion
+from kibitz.models.suggestions.advice import Advice
+from kibitz.models.suggestions.prediction import Suggestion
 
 MIN_RUNNER_UP = 0.1
 """Of the top move's score. A fainter one is clutter."""

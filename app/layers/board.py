@@ -5,8 +5,8 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from kibitz.app.layers.marks import INK, SHADE, faded, ring, tag
 from kibitz.app.layers.scene import LINGER_S, Scene, Viewport, name_of
+from kibitz.core.geometry import Grid
 from kibitz.core.project.events import Side
-from kibitz.core.project.geometry import Grid
 
 MARKER_RADIUS = 6.0
 REGION_COLOUR = "#ffffff"

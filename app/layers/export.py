@@ -11,7 +11,7 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.media.video import Video
 from kibitz.core.media.writer import PICTURE_SUFFIXES, write_picture, write_video
 from kibitz.core.project.project import Project
-from kibitz.models.policy.advice import Advice
+from kibitz.models.suggestions.advice import Advice
 
 
 def is_video(target: Path) -> bool:

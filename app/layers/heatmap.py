@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from kibitz.app.layers.marks import image_of
 from kibitz.app.layers.scene import Scene, Viewport
-from kibitz.models.policy.prediction import Prediction
+from kibitz.models.suggestions.prediction import Prediction
 
 WAITING_OPACITY = 0.45
 ZOOM = 3

@@ -9,12 +9,12 @@ from operator import attrgetter
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
+from kibitz.core.geometry import Grid, Point, Rect, Regions, Size
 from kibitz.core.project.events import NOOP, Event
-from kibitz.core.project.geometry import Grid, Point, Rect, Regions, Size
 from kibitz.core.project.proposals import UNKNOWN_ACTION
 from kibitz.core.project.settings import Settings
-from kibitz.models.policy.advice import Advice, Ranking
-from kibitz.models.workflows.shown import Shown
+from kibitz.models.live.shown import Shown
+from kibitz.models.suggestions.advice import Advice, Ranking
 
 LINGER_S = 1.5
 """A label stays on the canvas this long after its move."""

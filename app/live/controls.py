@@ -6,17 +6,17 @@ from PySide6.QtCore import QSizeF, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.marks import image_of
 from kibitz.app.layers.scene import Layer, Scene, Viewport
 from kibitz.app.layers.stack import paint_scene
-from kibitz.app.panels.pace import PaceSlider
-from kibitz.app.window import theme
-from kibitz.app.window.widgets import boxed, button, column, label, row, tick_box
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets import theme
+from kibitz.app.widgets.basic import boxed, button, column, label, row, tick_box
+from kibitz.app.widgets.pace import PaceSlider
 from kibitz.core.arrays import Pixels
 from kibitz.core.clock import clock
+from kibitz.core.geometry import Size
 from kibitz.core.media.state import shrink
-from kibitz.core.project.geometry import Size
 from kibitz.models.live.watcher import Sight
 
 WIDTH = 290

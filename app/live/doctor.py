@@ -13,10 +13,10 @@ from kibitz.app.live.overlay import Overlay
 from kibitz.app.live.probe import probe, wait
 from kibitz.app.live.screens import from_qt
 from kibitz.core.desktop.mouse import MouseWatcher
+from kibitz.core.desktop.screen import Camera, Target
 from kibitz.core.desktop.system import System, open_system
 from kibitz.core.errors import KibitzError
-from kibitz.core.media.screen import Camera, Target
-from kibitz.models.policy.devices import Device, prefers_bfloat16
+from kibitz.models.devices import Device, prefers_bfloat16
 
 TITLE, COLOUR = "Kibitz doctor", (40, 90, 160)
 

@@ -10,7 +10,7 @@ from kibitz.app.layers.scene import Scene, Viewport
 from kibitz.app.layers.stack import paint_scene
 from kibitz.app.live.screens import to_qt
 from kibitz.core.arrays import Pixels
-from kibitz.core.project.geometry import Rect
+from kibitz.core.geometry import Rect
 
 MARK_THICKNESS, MARK_GAP = 10, 2
 

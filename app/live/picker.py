@@ -18,10 +18,10 @@ from PySide6.QtWidgets import QWidget
 
 from kibitz.app.layers.marks import tag
 from kibitz.app.live.screens import from_qt, to_qt
-from kibitz.app.window import theme
+from kibitz.app.widgets import theme
+from kibitz.core.desktop.screen import Target, other_windows
 from kibitz.core.desktop.system import Window, open_system
-from kibitz.core.media.screen import Target, other_windows
-from kibitz.core.project.geometry import Size
+from kibitz.core.geometry import Size
 
 HINT = "Click the game's window, or drag a box round the whole game picture. Esc cancels."
 MIN_DRAG = 20

@@ -13,9 +13,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from kibitz.app.live.overlay import Overlay
 from kibitz.core.arrays import Pixels
+from kibitz.core.desktop.screen import Camera, OutOfSightError, Target
 from kibitz.core.desktop.system import open_system
-from kibitz.core.media.screen import Camera, OutOfSightError, Target
-from kibitz.core.project.geometry import Rect, Size
+from kibitz.core.geometry import Rect, Size
 
 SIDE = 24
 """The marker is a picture this many blocks across, most of them clear."""

@@ -5,11 +5,11 @@ from contextlib import closing
 from dataclasses import astuple, replace
 from pathlib import Path
 
-from kibitz.app.window.preferences import preferences, project_key
+from kibitz.app.preferences import preferences, project_key
+from kibitz.core.desktop.screen import Target, other_windows
 from kibitz.core.desktop.system import open_system
 from kibitz.core.errors import KibitzError
-from kibitz.core.media.screen import Target, other_windows
-from kibitz.core.project.geometry import Rect
+from kibitz.core.geometry import Rect
 
 
 def remember_target(project_folder: Path, target: Target) -> None:

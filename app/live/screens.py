@@ -12,7 +12,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
-from kibitz.core.project.geometry import MIN_SIDE_PX, Rect
+from kibitz.core.geometry import MIN_SIDE_PX, Rect
 
 
 class Screen(NamedTuple):

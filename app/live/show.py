@@ -6,14 +6,14 @@ from collections import deque
 
 from PySide6.QtCore import QObject, QSize, Signal
 
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.scene import Layer, Scene, Style
 from kibitz.app.live.controls import WIDTH, Controls
 from kibitz.app.live.overlay import MARK_THICKNESS, EdgeMarks, Overlay
 from kibitz.app.live.probe import probe
 from kibitz.app.live.screens import beside, our_windows, to_qt
-from kibitz.core.media.screen import Camera, Target
-from kibitz.core.project.geometry import Rect
+from kibitz.app.session.workbench import Workbench
+from kibitz.core.desktop.screen import Camera, Target
+from kibitz.core.geometry import Rect
 from kibitz.models.live.watcher import Sight
 
 MIRROR_HEIGHT = 400

@@ -1,1 +1,1 @@
-"""The side panels of the main window."""
+"""The plug-in API for panels and their settings."""

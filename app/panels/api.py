@@ -6,9 +6,10 @@ from kibitz.app.layers.lane import Strip
 from kibitz.app.layers.marks import faded, image_of, ring, tag
 from kibitz.app.layers.scene import Scene, Viewport, colour_of, name_of
 from kibitz.app.panels.host import Host
-from kibitz.app.panels.plots import make_plot, save_picture
 from kibitz.app.panels.spec import PanelSpec
-from kibitz.app.window import theme, widgets
+from kibitz.app.widgets import basic as widgets
+from kibitz.app.widgets import theme
+from kibitz.app.widgets.plots import make_plot, save_picture
 
 __all__ = [
     "Host",

@@ -10,22 +10,22 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import Job, failure_message
 from kibitz.app.jobs.process import WorkerProcess
 from kibitz.app.layers.lane import Lane, Strip
 from kibitz.app.layers.scene import PaintLayer
-from kibitz.app.window.file_dialogs import choose_target
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets.save_dialog import SaveDialog
 from kibitz.core.arrays import Pixels
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Regions
 from kibitz.core.progress import CancelledError, Progress
 from kibitz.core.project.edits import Edit
-from kibitz.core.project.geometry import Regions
 from kibitz.core.project.panel_notes import read_notes, write_notes
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.settings import Recording
-from kibitz.models.policy.advice import Advice
+from kibitz.models.suggestions.advice import Advice
 
 T = TypeVar("T")
 
@@ -142,7 +142,7 @@ class Host(QObject):
 
     def choose_target(self, name: str) -> Path | None:
         """Where to save a file; it will have the suffix of the suggested `name`."""
-        return choose_target(self._dock, self._bench, name)
+        return SaveDialog(self._dock, self.project.folder, self._bench.failed.emit).choose(name)
 
     def start_job(
         self,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 
-from kibitz.core.project.geometry import MIN_SIDE_PX, Point, Rect, Size
+from kibitz.core.geometry import MIN_SIDE_PX, Point, Rect, Size
 
 Edges = tuple[bool, bool, bool, bool]
 """Which of left, top, right and bottom follow the mouse."""

@@ -6,16 +6,16 @@ from PySide6.QtCore import QPointF, QSizeF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from kibitz.app.bench.labeller import Tool
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.board import paint_lattice
 from kibitz.app.layers.marks import image_of, ring, tag
 from kibitz.app.layers.scene import Layer, Viewport
 from kibitz.app.layers.stack import paint_scene
-from kibitz.app.window import theme
+from kibitz.app.session.labeller import Tool
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets import theme
 from kibitz.app.window.box_drag import CURSORS, BoxDrag, edges_under
+from kibitz.core.geometry import Grid, Point, Rect
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Grid, Point, Rect
 
 MAX_ZOOM = 32.0
 REACH = 9

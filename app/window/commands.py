@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from kibitz.app.bench.labeller import Tool
+from kibitz.app.docks.naming import name_cards
 from kibitz.app.layers.scene import Layer
+from kibitz.app.preferences import SNAPS, preferences
+from kibitz.app.session.labeller import Tool
+from kibitz.app.widgets.theme import icon
 from kibitz.app.window import file_dialogs, project_settings
-from kibitz.app.window.naming import name_cards
-from kibitz.app.window.preferences import SNAPS, preferences
-from kibitz.app.window.theme import icon
 from kibitz.core.project import edits
 from kibitz.core.project.events import Side
 from kibitz.models.review.comparison import Finding

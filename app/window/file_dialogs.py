@@ -8,22 +8,22 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDialog, QWidget
 
-from kibitz.app.bench.importer import Question
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import Job
 from kibitz.app.layers import export
 from kibitz.app.layers.stack import drawn_in
+from kibitz.app.session.importer import Question
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets.basic import choice, column, label
+from kibitz.app.widgets.save_dialog import SaveDialog
 from kibitz.app.window.start_page import choose_videos
-from kibitz.app.window.widgets import choice, column, confirmed, label
-from kibitz.core.errors import KibitzError
-from kibitz.core.files import refuse_to_overwrite, write_atomically
 from kibitz.core.formats.labels import LABEL_SUFFIXES, Format, format_labels
 from kibitz.core.media.frame_folder import MAX_RATE
 from kibitz.core.media.state import tick_times
 from kibitz.core.media.writer import write_picture
-from kibitz.models.policy.advice import Advice
+from kibitz.core.project.locating import open_recording
+from kibitz.core.storage.files import write_atomically
+from kibitz.models.suggestions.advice import Advice
 from kibitz.models.workflows.predict import advise
-from kibitz.models.workflows.recordings import open_recording
 
 Buttons = QDialogButtonBox.StandardButton
 LABELS = f"Labels (*{' *'.join(LABEL_SUFFIXES)});;All files (*)"
@@ -56,7 +56,7 @@ def export_labels(parent: QWidget, bench: Workbench) -> None:
         parent, "Export labels", str(project.folder / recording.name), ";;".join(EXPORTS)
     )
     suffix = chosen.partition("*")[2].rstrip(")")
-    if name and (target := _checked(parent, bench, name, suffix)):
+    if name and (target := _save_dialog(parent, bench).checked(name, suffix)):
 
         def work(_: Job) -> None:
             text = format_labels(
@@ -128,28 +128,13 @@ def export_video(parent: QWidget, bench: Workbench) -> None:
     bench.jobs.start("Exporting", work, partial(_saved, bench, target))
 
 
-def choose_target(parent: QWidget, bench: Workbench, name: str) -> Path | None:
-    """It will have the suffix of the suggested `name`."""
-    suggested = bench.project.folder / name
-    typed = QFileDialog.getSaveFileName(parent, "Export", str(suggested), f"*{suggested.suffix}")[0]
-    return _checked(parent, bench, typed, suggested.suffix) if typed else None
-
-
-def _checked(parent: QWidget, bench: Workbench, typed: str, suffix: str) -> Path | None:
-    """The dialog has asked about replacing only the name as it was typed."""
-    target = Path(typed if typed.lower().endswith(suffix) else typed + suffix)
-    try:
-        refuse_to_overwrite(bench.project.folder, target)
-    except KibitzError as error:
-        bench.failed.emit(str(error))
-        return None
-    unasked = target != Path(typed) and target.exists()
-    return None if unasked and not confirmed(parent, f"Replace {target}?") else target
+def _save_dialog(parent: QWidget, bench: Workbench) -> SaveDialog:
+    return SaveDialog(parent, bench.project.folder, bench.failed.emit)
 
 
 def _choose_target(parent: QWidget, bench: Workbench, tail: str, suffix: str) -> Path | None:
     stem = bench.playhead.recording.name if bench.playhead.recording else ""
-    return choose_target(parent, bench, f"{stem}{tail}{suffix}")
+    return _save_dialog(parent, bench).choose(f"{stem}{tail}{suffix}")
 
 
 def _saved(bench: Workbench, target: Path, _: None) -> None:

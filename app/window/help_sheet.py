@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QKeySequenceEdit, QWidget
 
-from kibitz.app.window.preferences import preferences
-from kibitz.app.window.widgets import button, column, label, row, scrolling
+from kibitz.app.preferences import preferences
+from kibitz.app.widgets.basic import button, column, label, row, scrolling
 from kibitz.core.project.palette import ACTION_KEYS
 
 MOUSE = (

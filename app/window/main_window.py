@@ -3,7 +3,8 @@
 What only a project needs is imported when one opens, so that the window is up at once.
 """
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,20 +13,21 @@ from PySide6.QtCore import QByteArray, QSize, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from kibitz.app import preferences
 from kibitz.app.jobs.job import Job, Jobs, failure_message
-from kibitz.app.window import preferences
+from kibitz.app.widgets.application import close_on_interrupt, make_application
+from kibitz.app.widgets.basic import boxed, column
+from kibitz.app.widgets.notices import Notice
 from kibitz.app.window.help_sheet import KeysSheet
 from kibitz.app.window.latin_keys import LatinKeys
-from kibitz.app.window.notices import Notice
 from kibitz.app.window.start_page import StartPage, choose_project, choose_videos
-from kibitz.app.window.widgets import boxed, column
 from kibitz.core.media.video_files import videos_at
 from kibitz.core.progress import part_of
 from kibitz.core.project.files import SETTINGS_FILE
 from kibitz.core.project.store import ProjectStore, is_project
 
 if TYPE_CHECKING:
-    from kibitz.app.bench.workbench import Workbench
+    from kibitz.app.session.workbench import Workbench
     from kibitz.app.window.workspace import Workspace
 
 
@@ -142,7 +144,7 @@ class MainWindow(QMainWindow):
         bench.said.emit(f"Labels are saved as you go, in {bench.project.folder}")
 
     def _open(self, store: ProjectStore) -> "Workbench":
-        from kibitz.app.bench.workbench import Workbench
+        from kibitz.app.session.workbench import Workbench
         from kibitz.app.window.workspace import Workspace
 
         bench = Workbench(store)
@@ -211,6 +213,16 @@ class MainWindow(QMainWindow):
             "Show the log",
             lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(preferences.log_path())),
         )
+
+
+def run_window(start: Callable[[MainWindow], None]) -> int:
+    application = make_application()
+    close_on_interrupt(application)
+    window = MainWindow()
+    sys.excepthook = lambda _, error, __: window.report(error)
+    window.show()
+    start(window)
+    return application.exec()
 
 
 def _show_plugin_folder() -> None:

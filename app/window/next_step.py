@@ -8,13 +8,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
-from kibitz.app.bench.labeller import Tool
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.layers.scene import name_of
-from kibitz.app.window.widgets import boxed, button, label, number_box, row
+from kibitz.app.session.labeller import Tool
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets.basic import boxed, button, label, number_box, row
+from kibitz.core.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid, Regions
 from kibitz.core.project import edits
 from kibitz.core.project.events import Side
-from kibitz.core.project.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid, Regions
 from kibitz.core.project.proposals import UNKNOWN_ACTION
 from kibitz.models.dataset.readiness import MIN_MOVES
 from kibitz.models.hand.card_book import is_unnamed

@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QWidget
 
-from kibitz.app.bench.workbench import Workbench
 from kibitz.app.jobs.job import failure_message
 from kibitz.app.panels.host import Host
 from kibitz.app.panels.spec import PanelSpec
-from kibitz.app.window.notices import Notice
-from kibitz.app.window.widgets import boxed, column
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets.basic import boxed, column
+from kibitz.app.widgets.notices import Notice
 from kibitz.core.errors import KibitzError
 from kibitz.core.plugins import Plugin, find_plugins
 

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kibitz.app.bench.workbench import Workbench
-from kibitz.app.window.widgets import choice, label, number_box, row
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets.basic import choice, label, number_box, row
+from kibitz.core.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid
 from kibitz.core.project import edits
-from kibitz.core.project.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid
 from kibitz.core.project.palette import MAX_ACTIONS
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import MAX_LEAD_S

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
 from kibitz.app.jobs.job import Jobs
-from kibitz.app.window.notices import JobBar
-from kibitz.app.window.widgets import boxed, button, column, label, row, tip
+from kibitz.app.widgets.basic import boxed, button, column, label, row, tip
+from kibitz.app.widgets.notices import JobBar
 from kibitz.core.media.video_files import VIDEO_SUFFIXES
 
 VIDEOS = f"Videos (*{' *'.join(VIDEO_SUFFIXES)});;All files (*)"

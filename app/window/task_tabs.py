@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QDockWidget, QTabWidget, QWidget
 
-from kibitz.app.panels.panel import Panel
+from kibitz.app.docks.dock import Panel
 
 
 def fixed_dock(title: str, contents: QWidget) -> QDockWidget:

@@ -12,28 +12,28 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kibitz.app.bench.read_ahead import ReadAhead
-from kibitz.app.bench.workbench import Workbench
-from kibitz.app.panels.events import EventsPanel
-from kibitz.app.panels.live import LivePanel
-from kibitz.app.panels.palette import PalettePanel
-from kibitz.app.panels.panel import Panel
-from kibitz.app.panels.proposals import ProposalsPanel
-from kibitz.app.panels.recordings import RecordingsPanel
-from kibitz.app.panels.review import ReviewPanel
-from kibitz.app.panels.training import TrainingPanel
+from kibitz.app.docks.actions import PalettePanel
+from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.events import EventsPanel
+from kibitz.app.docks.live import LivePanel
+from kibitz.app.docks.proposals import ProposalsPanel
+from kibitz.app.docks.recordings import RecordingsPanel
+from kibitz.app.docks.review import ReviewPanel
+from kibitz.app.docks.training import TrainingPanel
+from kibitz.app.preferences import SNAPS, preferences, project_key
+from kibitz.app.session.read_ahead import ReadAhead
+from kibitz.app.session.workbench import Workbench
+from kibitz.app.widgets.basic import boxed, column
+from kibitz.app.widgets.notices import JobBar
 from kibitz.app.window import file_dialogs
 from kibitz.app.window.canvas import Canvas
 from kibitz.app.window.commands import action_for, menus_of
 from kibitz.app.window.help_sheet import use_saved_keys
 from kibitz.app.window.next_step import NextStep
-from kibitz.app.window.notices import JobBar
 from kibitz.app.window.plugin_docks import plugin_docks
-from kibitz.app.window.preferences import SNAPS, preferences, project_key
 from kibitz.app.window.task_tabs import TaskTabs, fixed_dock
-from kibitz.app.window.timeline import Timeline
-from kibitz.app.window.transport import Transport
-from kibitz.app.window.widgets import boxed, column
+from kibitz.app.window.timeline.timeline import Timeline
+from kibitz.app.window.timeline.transport import Transport
 from kibitz.core.project.palette import ACTION_KEYS, DIGIT_KEYS
 from kibitz.models.runs.store import run_numbers
 

@@ -12,7 +12,7 @@ from kibitz.core.arrays import Pixels
 from kibitz.core.desktop import hooked_mouse
 from kibitz.core.desktop.system import OnMouse, Window
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.geometry import MIN_SIDE_PX, Rect
+from kibitz.core.geometry import MIN_SIDE_PX, Rect
 
 TITLE_BAR_PT = 28
 """macOS does not say where another program's title bar ends. This is the standard one's height."""

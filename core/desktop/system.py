@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from kibitz.core.arrays import Pixels
-from kibitz.core.project.geometry import Rect
+from kibitz.core.geometry import Rect
 
 OnMouse = Callable[[bool, int, int], None]
 """Whether the left button went down or up, and where."""

@@ -15,7 +15,7 @@ import win32process
 from kibitz.core.arrays import Pixels
 from kibitz.core.desktop import hooked_mouse
 from kibitz.core.desktop.system import OnMouse, Window
-from kibitz.core.project.geometry import MIN_SIDE_PX, Rect
+from kibitz.core.geometry import MIN_SIDE_PX, Rect
 
 WDA_NONE, WDA_EXCLUDEFROMCAPTURE = 0x00, 0x11
 PW_CLIENTONLY, PW_RENDERFULLCONTENT = 1, 2

@@ -14,7 +14,7 @@ from Xlib.protocol import rq
 from kibitz.core.arrays import Pixels
 from kibitz.core.desktop.system import OnMouse, Window
 from kibitz.core.errors import KibitzError
-from kibitz.core.project.geometry import MIN_SIDE_PX, Rect
+from kibitz.core.geometry import MIN_SIDE_PX, Rect
 
 
 class X11:

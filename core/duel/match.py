@@ -7,10 +7,10 @@ from kibitz.core.arrays import Pixels
 from kibitz.core.duel import painter, rules
 from kibitz.core.duel.players import Drag, ScriptedPlayer
 from kibitz.core.duel.rules import Duel, Move
-from kibitz.core.files import write_atomically
-from kibitz.core.formats.jsonl import format_events
 from kibitz.core.media.writer import write_video
 from kibitz.core.project.events import Event, Side
+from kibitz.core.project.jsonl import format_events
+from kibitz.core.storage.files import write_atomically
 
 FRAMES_PER_TICK = 3
 TRAVEL_TICKS = 2

@@ -10,7 +10,7 @@ from kibitz.core.arrays import Pixels
 from kibitz.core.duel import rules
 from kibitz.core.duel.cards import Card, Kind
 from kibitz.core.duel.rules import Duel, Unit
-from kibitz.core.project.geometry import Point, Rect, Regions
+from kibitz.core.geometry import Point, Rect, Regions
 
 Colour = tuple[int, int, int]
 

@@ -1,1 +1,1 @@
-"""A module per outside format."""
+"""Other tools' label files."""

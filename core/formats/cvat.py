@@ -8,15 +8,15 @@ import numpy as np
 from defusedxml import ElementTree
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import Column
 from kibitz.core.formats.label_choices import Reading
 from kibitz.core.formats.label_rows import Row, Rows
 from kibitz.core.formats.label_sides import WORDS
-from kibitz.core.formats.sheet_cells import plain
-from kibitz.core.formats.text import read_bytes
+from kibitz.core.geometry import Point, Size, same_shape
 from kibitz.core.media.frame_index import FrameIndex
 from kibitz.core.project.events import NO_PLACE, Event
-from kibitz.core.project.geometry import Point, Size, same_shape
+from kibitz.core.storage.text import read_bytes
+from kibitz.core.tables.columns import Column
+from kibitz.core.tables.sheet_cells import plain
 
 ATTRIBUTES = ("side", "t", "placed", "extra")
 """What a track cannot say by itself: with these, a round trip changes nothing."""

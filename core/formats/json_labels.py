@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import Column
-from kibitz.core.formats.jsonl import EXPECTED, records_in, respelt
 from kibitz.core.formats.label_rows import Row, Rows
-from kibitz.core.formats.text import read_text
+from kibitz.core.project.jsonl import EXPECTED, records_in, respelt
+from kibitz.core.storage.text import read_text
+from kibitz.core.tables.columns import Column
 
 OTHER_TOOLS = {
     "observations": "is a BORIS project; in BORIS, use Observations ▸ Export events, as CSV",

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import Column, with_stems
 from kibitz.core.formats.label_choices import AmbiguousError, Reading, listed
 from kibitz.core.formats.label_rows import Row, Rows
-from kibitz.core.formats.sheet_cells import is_missing, plain
 from kibitz.core.project.events import NOOP
+from kibitz.core.tables.columns import Column, with_stems
+from kibitz.core.tables.sheet_cells import is_missing, plain
 
 OUTRIGHT = ("actionid", "tracklabel")
 """The names that Kibitz's own format, and its reader of CVAT, give it."""

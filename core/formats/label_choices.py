@@ -7,10 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Grid, Rect, Size
 from kibitz.core.media.video import Video
 from kibitz.core.media.video_files import VIDEO_SUFFIXES
 from kibitz.core.names import folded
-from kibitz.core.project.geometry import Grid, Rect, Size
 
 ALL_PARTS = "all"
 MAX_LISTED = 8

@@ -3,10 +3,10 @@
 from itertools import groupby
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import Column, with_stems
 from kibitz.core.formats.label_choices import Reading, video_stem
 from kibitz.core.formats.label_rows import Rows
 from kibitz.core.media.video_files import VIDEO_SUFFIXES
+from kibitz.core.tables.columns import Column, with_stems
 
 VIDEOS = (
     *("mediafilename", "mediafilepath", "mediafile", "video", "videofile", "videoname"),

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import NoReturn
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import BESIDE_AXIS, PIXELS, SHARE_IN, Column, axis_column
 from kibitz.core.formats.label_choices import AmbiguousError, Places, Reading
 from kibitz.core.formats.label_rows import Row, Rows
+from kibitz.core.geometry import Point, Rect, Size, same_shape
 from kibitz.core.project.events import NO_PLACE
-from kibitz.core.project.geometry import Point, Rect, Size, same_shape
+from kibitz.core.tables.columns import BESIDE_AXIS, PIXELS, SHARE_IN, Column, axis_column
 
 PAIRS = ("xy", "position", "pos", "place", "point", "location", "coordinates", "coords")
 CELLS = ("gridid", "gx", "cell", "tile", "square", "col", "column")

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats import sheet_cells
-from kibitz.core.formats.columns import Column, with_stems
+from kibitz.core.tables import sheet_cells
+from kibitz.core.tables.columns import Column, with_stems
 
 
 @dataclass(frozen=True)

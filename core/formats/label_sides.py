@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from kibitz.core.formats.columns import Column, with_stems
 from kibitz.core.formats.label_actions import action_columns
 from kibitz.core.formats.label_choices import AmbiguousError, Reading, listed
 from kibitz.core.formats.label_rows import Rows
-from kibitz.core.formats.sheet_cells import NO, YES, is_missing, plain
 from kibitz.core.names import folded
 from kibitz.core.project.events import Side
+from kibitz.core.tables.columns import Column, with_stems
+from kibitz.core.tables.sheet_cells import NO, YES, is_missing, plain
 
 COLUMNS = (
     *("side", "team", "player", "subject", "who", "whose", "owner", "actor", "playedby"),

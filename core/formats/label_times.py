@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.columns import FRAMES, SECONDS_IN, Column, minutes_beside, with_stems
 from kibitz.core.formats.label_choices import AmbiguousError, Offset, Reading, video_stem
 from kibitz.core.formats.label_parts import VIDEOS, own_rows
 from kibitz.core.formats.label_rows import Row, Rows
+from kibitz.core.tables.columns import FRAMES, SECONDS_IN, Column, minutes_beside, with_stems
 
 TIMES = (
     *("t", "taction", "videotime", "time", "times", "start", "starts", "starttime", "onset"),

@@ -6,7 +6,7 @@ from enum import StrEnum
 from operator import attrgetter
 from pathlib import Path
 
-from kibitz.core.formats import cvat, json_labels, jsonl, tables
+from kibitz.core.formats import cvat, json_labels, table_labels
 from kibitz.core.formats.label_actions import actions_of
 from kibitz.core.formats.label_choices import Choices, Destination, Reading
 from kibitz.core.formats.label_places import places_of
@@ -15,6 +15,7 @@ from kibitz.core.formats.label_sides import sides_of
 from kibitz.core.formats.label_times import counts_frames, is_boris, time_column, timed_rows
 from kibitz.core.media.frame_index import ROUNDING_S
 from kibitz.core.media.video import Video
+from kibitz.core.project import jsonl
 from kibitz.core.project.events import NO_PLACE, Event
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
@@ -46,7 +47,9 @@ def read_labels(path: Path, destination: Destination, choices: Choices | None = 
         rows = cvat.read_cvat(reading)
     else:
         rows = (
-            tables.read_table(reading) if suffix in TABLE_SUFFIXES else json_labels.read_json(path)
+            table_labels.read_table(reading)
+            if suffix in TABLE_SUFFIXES
+            else json_labels.read_json(path)
         )
     events, first_uses = _events_of(rows, reading) if rows.rows else ([], {})
     if late := sum(event.t > destination.duration_s + ROUNDING_S for event in events):
@@ -62,7 +65,7 @@ def format_labels(events: Iterable[Event], kind: Format, open_video: Callable[[]
     if kind is Format.CVAT:
         with open_video() as video:
             return cvat.format_cvat(events, video.index, video.size, video.path.name)
-    return tables.format_table(events) if kind is Format.CSV else jsonl.format_events(events)
+    return table_labels.format_table(events) if kind is Format.CSV else jsonl.format_events(events)
 
 
 def _events_of(every: Rows, reading: Reading) -> tuple[list[Event], dict[str, str]]:

@@ -12,10 +12,10 @@ import numpy as np
 from PIL import Image
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.home import home
 from kibitz.core.media.frame_index import MAX_DURATION_S, FrameIndex
 from kibitz.core.media.packets import MAX_SIDE_PX, require_size
-from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
+from kibitz.core.storage.cache import cache_path, read_arrays, write_arrays
+from kibitz.core.storage.home import home
 
 PICTURE = re.compile(r"(?!\.).*?([0-9]{1,12})[^0-9]*\.(?:png|jpe?g|bmp|webp)", re.IGNORECASE)
 MAX_RATE = 500.0

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from kibitz.core.home import home
 from kibitz.core.media.frame_index import PacketIndex, read_index
-from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
+from kibitz.core.storage.cache import cache_path, read_arrays, trim_cache, write_arrays
+from kibitz.core.storage.home import home
 
 VERSION = 3
 MIN_STORED_FRAMES = 10_000

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Pixels
+from kibitz.core.geometry import Point, Rect, Regions, Size
 from kibitz.core.media.video import Video
-from kibitz.core.project.geometry import Point, Rect, Regions, Size
 
 BOARD_PX = 256
 SLOT_PX = 24

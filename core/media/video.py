@@ -13,12 +13,12 @@ from av.video.reformatter import VideoReformatter
 
 from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Size
 from kibitz.core.media.colours import to_rgb
 from kibitz.core.media.decoder import Decoder
 from kibitz.core.media.frame_folder import FolderDecoder
 from kibitz.core.media.orientation import Orientation
 from kibitz.core.media.packets import MAX_SIDE_PX
-from kibitz.core.project.geometry import Size
 
 CACHE_BYTES = 200 << 20
 NEARBY_S = 1.5

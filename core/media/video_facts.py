@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kibitz.core.geometry import Size
 from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.video import Video
-from kibitz.core.project.geometry import Size
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import replacing, write_atomically
-from kibitz.core.project.geometry import Size
+from kibitz.core.geometry import Size
+from kibitz.core.storage.files import replacing, write_atomically
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 TICK = Fraction(1, 90_000)

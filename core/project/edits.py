@@ -12,10 +12,10 @@ from typing import Any
 from unicodedata import is_normalized, normalize
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Point, Regions
 from kibitz.core.names import folded
 from kibitz.core.project.coverage import ALWAYS, Span, subtract, union
 from kibitz.core.project.events import NOOP, Event, Side
-from kibitz.core.project.geometry import Point, Regions
 from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from kibitz.core.project.geometry import Point
+from kibitz.core.geometry import Point
 
 NOOP = "__NOOP__"
 NO_PLACE = -1.0

@@ -8,7 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.jsonl import (
+from kibitz.core.names import as_on_disk
+from kibitz.core.project import edits
+from kibitz.core.project.events import Event
+from kibitz.core.project.jsonl import (
     format_events,
     format_proposals,
     numbered_events,
@@ -16,13 +19,10 @@ from kibitz.core.formats.jsonl import (
     read_events,
     read_proposals,
 )
-from kibitz.core.formats.text import MAX_FILE_BYTES
-from kibitz.core.formats.typed_json import dump_typed, parse_typed, read_typed
-from kibitz.core.names import as_on_disk
-from kibitz.core.project import edits
-from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import FORMAT_VERSION, Settings
+from kibitz.core.storage.text import MAX_FILE_BYTES
+from kibitz.core.storage.typed_json import dump_typed, parse_typed, read_typed
 
 SETTINGS_FILE = "kibitz.json"
 EVENTS, PROPOSALS = "events/{}.jsonl", "notes/proposals/{}.jsonl"

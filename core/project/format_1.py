@@ -14,13 +14,13 @@ import av
 import numpy as np
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Point, Rect, Regions, Size
 from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.frame_index import ROUNDING_S, PacketIndex
 from kibitz.core.media.orientation import Orientation
 from kibitz.core.media.packets import open_stream
 from kibitz.core.media.video import Video
 from kibitz.core.project import edits
-from kibitz.core.project.geometry import Point, Rect, Regions, Size
 from kibitz.core.project.locating import locate
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import FORMAT_VERSION, Recording

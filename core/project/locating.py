@@ -12,9 +12,9 @@ from kibitz.core.media.video import Video
 from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.media.video_files import VIDEO_SUFFIXES
 from kibitz.core.names import folded_file_name
-from kibitz.core.project.cache import cache_path
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
+from kibitz.core.storage.cache import cache_path
 
 MAX_FOLDERS, MAX_VIDEOS, MAX_DEPTH = 300, 300, 2
 SAME_DURATION_S = 0.25

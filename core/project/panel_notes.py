@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kibitz.core.files import inside, write_atomically
-from kibitz.core.formats.typed_json import dump_typed, read_typed
+from kibitz.core.storage.files import inside, write_atomically
+from kibitz.core.storage.typed_json import dump_typed, read_typed
 
 FORMAT_VERSION = 1
 

@@ -7,10 +7,10 @@ from itertools import count
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Regions, Size
 from kibitz.core.names import folded_file_name
 from kibitz.core.project.coverage import ALWAYS, MAX_GAP_S, Span, covered_spans, subtract
 from kibitz.core.project.events import BY_MOUSE, Event, Side
-from kibitz.core.project.geometry import Regions, Size
 from kibitz.core.project.proposals import Proposal, not_among
 from kibitz.core.project.settings import Recording, Settings
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from kibitz.core.geometry import Rect
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Rect
 
 UNKNOWN_ACTION = "__UNKNOWN__"
 LIKELY = 0.5

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import MAX_PIXELS, Grid, Regions, Size
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Side
-from kibitz.core.project.geometry import MAX_PIXELS, Grid, Regions, Size
 from kibitz.core.project.palette import MAX_ACTIONS, Action
 
 FORMAT_VERSION = 2

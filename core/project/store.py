@@ -9,11 +9,12 @@ from pathlib import Path
 from filelock import Timeout
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import locked
-from kibitz.core.project import edits, files, journal
+from kibitz.core.project import edits, files
 from kibitz.core.project.files import SETTINGS_FILE
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import FORMAT_VERSION, Settings
+from kibitz.core.storage import journal
+from kibitz.core.storage.files import locked
 
 MAX_UNDO_STEPS = 1000
 LOCK_WAIT_S = 5

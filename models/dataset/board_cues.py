@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.geometry import Point
 from kibitz.core.media.state import TICK_S, shrink
 from kibitz.core.project.coverage import Span, within
-from kibitz.core.project.geometry import Point
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.hand.tracker import BLIND_S, MAX_HOLD_S
-from kibitz.models.policy.scorecard import paired_p_value
+from kibitz.models.suggestions.scorecard import paired_p_value
 
 BLOCKS = 6
 WASHED, WASH_AREA = 8.0, 0.2

@@ -11,19 +11,19 @@ from pathlib import Path
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Pixels
+from kibitz.core.geometry import Point, Regions
 from kibitz.core.media import state
 from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.frame_index import ROUNDING_S, FrameIndex
-from kibitz.core.media.frame_store import FrameStore
 from kibitz.core.media.state import State, View
 from kibitz.core.media.video import Video
-from kibitz.core.project.cache import cache_path
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Point, Regions
 from kibitz.core.project.locating import locate, open_recording
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
+from kibitz.core.storage.cache import cache_path
+from kibitz.core.storage.frame_store import FrameStore
 from kibitz.models.hand.tracker import MAX_HOLD_S
 
 THUMB_PX = 64

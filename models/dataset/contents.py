@@ -3,7 +3,7 @@
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.models.dataset.sample_times import SampleTimes
 from kibitz.models.policy.cell_scorer import NEVER_PLAYED
 from kibitz.models.policy.samples import UNSURE

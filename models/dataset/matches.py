@@ -7,15 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.geometry import Regions
 from kibitz.core.media.frame_index import FrameIndex
 from kibitz.core.media.state import tick_times, view_of
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.coverage import Span, covered_spans, subtract, union, within
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Regions
 from kibitz.models.dataset.cached_recording import CachedRecording
-from kibitz.models.policy.scene_filter import MIN_DISTANCE, colour_descriptor
+from kibitz.models.suggestions.scene_filter import MIN_DISTANCE, colour_descriptor
 
 EVERY_S = 1.0
 MIN_MENU_S, MIN_MATCH_S = 4.0, 10.0

@@ -17,7 +17,7 @@ from kibitz.core.project.coverage import Span, union
 from kibitz.models.hand.cards import EMPTY
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import MAX_HOLD_S, Hands, Touch
-from kibitz.models.policy.frozen_board import FrozenBoards
+from kibitz.models.suggestions.frozen_board import FrozenBoards
 
 LEAVES_BY_S = 1.0
 """A card that stays in its slot until the release has gone this long after it."""

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from kibitz.core.geometry import Grid
 from kibitz.core.media.state import TICK_S
 from kibitz.core.project.coverage import Span, within
-from kibitz.core.project.geometry import Grid
 from kibitz.models.dataset.sample_times import SampleTimes
 from kibitz.models.hand.costs import learn_costs
 from kibitz.models.hand.gauge import ROUND_A_MOVE_S
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.cell_scorer import NEVER_PLAYED, scored_grid
-from kibitz.models.policy.playable import Playability, learn_free_cells, learn_zones
 from kibitz.models.policy.samples import Samples
+from kibitz.models.suggestions.playable import Playability, learn_free_cells, learn_zones
 
 MIN_KEPT = 0.5
 """If fewer of an action's own moves pass the hand's rule, its card is being misread."""

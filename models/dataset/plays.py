@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from kibitz.core.arrays import Pixels
+from kibitz.core.geometry import Regions
 from kibitz.core.media.state import view_of
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, part_of, silent
-from kibitz.core.project.geometry import Regions
 from kibitz.models.dataset.cached_recording import CHUNK_TICKS, CachedRecording
 from kibitz.models.hand.card_book import CardBook
 from kibitz.models.hand.looks import Looks

@@ -7,11 +7,11 @@ import numpy as np
 
 from kibitz.core.arrays import Bools
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Grid
 from kibitz.core.progress import Progress
-from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.coverage import Span, within
-from kibitz.core.project.geometry import Grid
 from kibitz.core.project.project import Project
+from kibitz.core.storage.cache import trim_cache
 from kibitz.models.dataset.board_cues import BoardCues
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.contents import contents_at
@@ -25,7 +25,7 @@ from kibitz.models.dataset.split import RecordingSplit, split
 from kibitz.models.policy import hand_features
 from kibitz.models.policy.cell_scorer import scored_grid
 from kibitz.models.policy.samples import WAIT, Samples
-from kibitz.models.policy.trainer import TrainingData
+from kibitz.models.training.trainer import TrainingData
 
 MOVE_TICKS = 3
 """A move's states stand for this much play."""

@@ -10,14 +10,14 @@ from functools import partial
 import numpy as np
 
 from kibitz.core.arrays import Floats
+from kibitz.core.geometry import Regions
 from kibitz.core.media.state import TICK_S, State, states_at, tick_times
 from kibitz.core.media.video import Video
 from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.progress import CancelledError, Progress, part_of
-from kibitz.core.project.cache import is_full
-from kibitz.core.project.geometry import Regions
 from kibitz.core.project.locating import recording_of
 from kibitz.core.project.project import Project
+from kibitz.core.storage.cache import is_full
 from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording
 
 MAX_DECODERS = 4

@@ -16,8 +16,8 @@ from kibitz.models.dataset.hands import action_numbers, cues_for, tracked
 from kibitz.models.dataset.move_states import TouchTrack
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import Hands, HandTracker
-from kibitz.models.policy.frozen_board import is_fresh
-from kibitz.models.policy.observer import Observation
+from kibitz.models.suggestions.frozen_board import is_fresh
+from kibitz.models.suggestions.observer import Observation
 
 UNSURE_S = 1.1
 """Just before a move's state, the picture is neither that move's nor a NOOP's. Between quick

@@ -11,8 +11,8 @@ from operator import attrgetter
 
 import numpy as np
 
+from kibitz.core.geometry import Regions
 from kibitz.core.project.coverage import Span, subtract, union, within
-from kibitz.core.project.geometry import Regions
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.signature import Signature, changes_of
 from kibitz.models.hand.tracker import MAX_HOLD_S

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
-from kibitz.core.files import inside, write_atomically
-from kibitz.core.formats.text import read_bytes
-from kibitz.core.formats.typed_json import dump_typed, read_typed
 from kibitz.core.media.state import SLOT_PX, shrink
 from kibitz.core.media.writer import write_picture
 from kibitz.core.project.project import Project
+from kibitz.core.storage.files import inside, write_atomically
+from kibitz.core.storage.text import read_bytes
+from kibitz.core.storage.typed_json import dump_typed, read_typed
 from kibitz.models.hand.cards import RISE_PX
 from kibitz.models.hand.looks import GREY_COLOUR, RISES_PX, SAME_UNNAMED, Looks
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from kibitz.core.arrays import Pixels
-from kibitz.core.project.geometry import MAX_SLOTS
+from kibitz.core.geometry import MAX_SLOTS
 
 ACROSS_PX = 48
 PITCHES = (0.45, 1.8)

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from kibitz.core.arrays import Pixels
-from kibitz.core.project.geometry import Regions
+from kibitz.core.geometry import Regions
 from kibitz.models.live.recent import RecentViews
-from kibitz.models.policy.advice import Advice, DisplayRule
+from kibitz.models.suggestions.advice import Advice, DisplayRule
 
 if TYPE_CHECKING:
     from kibitz.models.policy.policy import Policy

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kibitz.core.arrays import Floats
+from kibitz.core.geometry import Grid
 from kibitz.core.media.state import TICK_S, ticks_at
-from kibitz.core.project.geometry import Grid
 from kibitz.models.dataset.board_cues import patch_at
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.hand.plays import Play

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from kibitz.core.desktop.mouse import MouseWatcher
-from kibitz.core.files import inside, write_atomically
-from kibitz.core.formats.jsonl import format_events
+from kibitz.core.desktop.screen import Shot
 from kibitz.core.formats.labels import Labels
-from kibitz.core.media.screen import Shot
+from kibitz.core.geometry import Regions
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress
 from kibitz.core.project.events import BY_MOUSE, Event
-from kibitz.core.project.geometry import Regions
+from kibitz.core.project.jsonl import format_events
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY
+from kibitz.core.storage.files import inside, write_atomically
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, exact_time, plays_in
 from kibitz.models.live.click_pairs import pair_clicks

@@ -3,8 +3,8 @@
 from collections import deque
 
 from kibitz.core.arrays import Pixels
+from kibitz.core.geometry import Regions
 from kibitz.core.media.state import PAST_S, State, View, view_of
-from kibitz.core.project.geometry import Regions
 
 PAST_TOLERANCE_S = 0.2
 

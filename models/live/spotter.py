@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 
 from kibitz.core.arrays import Ints, Pixels
+from kibitz.core.geometry import Regions
 from kibitz.core.media.state import TICK_S, view_of
-from kibitz.core.project.geometry import Regions
 from kibitz.core.project.proposals import LIKELY, Proposal
 from kibitz.models.spotter import changes, naming
 from kibitz.models.spotter.spotting import Peak, Spotter, peaks_at

@@ -14,21 +14,21 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from kibitz.core.desktop.recorder import Recorder
+from kibitz.core.desktop.screen import Shot
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import inside, locked, write_atomically
-from kibitz.core.formats.jsonl import parse_event
 from kibitz.core.formats.labels import Labels
-from kibitz.core.formats.typed_json import dump_typed, read_typed
-from kibitz.core.media.recorder import Recorder
-from kibitz.core.media.screen import Shot
+from kibitz.core.geometry import Regions
 from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.project import edits
 from kibitz.core.project.coverage import Span
-from kibitz.core.project.geometry import Regions
+from kibitz.core.project.jsonl import parse_event
 from kibitz.core.project.project import Project
-from kibitz.models.policy.advice import Advice
+from kibitz.core.storage.files import inside, locked, write_atomically
+from kibitz.core.storage.typed_json import dump_typed, read_typed
+from kibitz.models.live.shown import LASTS_S, shown_line, shown_path
+from kibitz.models.suggestions.advice import Advice
 from kibitz.models.workflows.recordings import Arrival, add_videos
-from kibitz.models.workflows.shown import LASTS_S, shown_line, shown_path
 
 TAKES = ".takes"
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kibitz.core.desktop.mouse import MouseWatcher
+from kibitz.core.desktop.screen import Camera, OutOfSightError, Shot
 from kibitz.core.errors import KibitzError, describe
-from kibitz.core.media.screen import Camera, OutOfSightError, Shot
-from kibitz.core.project.geometry import Rect, Regions
+from kibitz.core.geometry import Rect, Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal
+from kibitz.models.devices import use_threads
 from kibitz.models.live.adviser import LiveAdviser
 from kibitz.models.live.clicks import ClickRecorder
 from kibitz.models.live.take import Take
-from kibitz.models.policy.advice import UNFAMILIAR, Advice
-from kibitz.models.policy.devices import use_threads
+from kibitz.models.suggestions.advice import UNFAMILIAR, Advice
 
 if TYPE_CHECKING:
     from kibitz.models.live.spotter import LiveSpotter

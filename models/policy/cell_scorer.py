@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.models.policy.prior import bins_at
 
 MAX_SIDE = 32

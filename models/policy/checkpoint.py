@@ -7,15 +7,15 @@ import torch
 from torch import Tensor
 
 from kibitz.core.arrays import Bools
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.blend import BlendWeights
 from kibitz.models.policy.line_scorer import LineScorer
 from kibitz.models.policy.network import Network
-from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.policy import Policy
 from kibitz.models.policy.prior import LinearPrior
-from kibitz.models.policy.scene_filter import SceneFilter
+from kibitz.models.suggestions.playable import Playability
+from kibitz.models.suggestions.scene_filter import SceneFilter
 
 Tensors = dict[str, Tensor]
 

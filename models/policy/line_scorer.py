@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kibitz.core.arrays import Pixels
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.models.policy import hand_features
 from kibitz.models.policy.cell_scorer import choice_losses, plain_overlaps, scored_grid
 from kibitz.models.policy.colour_kinds import KINDS, MAP_SIDE, ColourKinds

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.models.policy.cell_scorer import CellScorer, CellScores, averaged_to
 from kibitz.models.policy.pointer import Pointer, Sources
 from kibitz.models.policy.stem import Stem, block, normed

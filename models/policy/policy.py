@@ -12,26 +12,26 @@ import torch
 from torch import Tensor
 
 from kibitz.core.arrays import Bools, Floats, Pixels
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
+from kibitz.models.devices import low_precision
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.hand.tracker import Hands
 from kibitz.models.policy import hand_features
 from kibitz.models.policy.blend import BlendWeights, HeadOutputs, Part, Targets
 from kibitz.models.policy.cell_scorer import NEVER_PLAYED
 from kibitz.models.policy.colour_kinds import SIDE_PX, halved
-from kibitz.models.policy.devices import low_precision
 from kibitz.models.policy.line_scorer import LineScorer
 from kibitz.models.policy.network import Network
-from kibitz.models.policy.observer import BATCH, Observation, Observer
-from kibitz.models.policy.places import Aims, Mixture
-from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.pointer import motion_of
-from kibitz.models.policy.prediction import Prediction
 from kibitz.models.policy.prior import LinearPrior, bins_at
 from kibitz.models.policy.samples import Samples
-from kibitz.models.policy.scene_filter import SceneFilter
 from kibitz.models.policy.stem import patches_of
 from kibitz.models.policy.zones import zone_activity
+from kibitz.models.suggestions.observer import BATCH, Observation, Observer
+from kibitz.models.suggestions.places import Aims, Mixture
+from kibitz.models.suggestions.playable import Playability
+from kibitz.models.suggestions.prediction import Prediction
+from kibitz.models.suggestions.scene_filter import SceneFilter
 
 
 class _Readings(NamedTuple):

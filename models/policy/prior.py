@@ -13,13 +13,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kibitz.core.arrays import Floats
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.models.policy import hand_features
 from kibitz.models.policy.convex import minimise
 from kibitz.models.policy.hand_features import PER_ACTION
-from kibitz.models.policy.places import heatmap_shape
 from kibitz.models.policy.samples import Mirror, Samples
 from kibitz.models.policy.zones import KINDS, ZONES
+from kibitz.models.suggestions.places import heatmap_shape
 
 MAX_TILT_SIDE = 9
 BANDWIDTH = 0.02

@@ -11,8 +11,8 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints, Pixels
 from kibitz.core.media.state import BOARD_PX, shrink
-from kibitz.models.policy.scene_filter import MAX_EXAMPLES, THUMB_SIZE
 from kibitz.models.policy.zones import zone_activity
+from kibitz.models.suggestions.scene_filter import MAX_EXAMPLES, THUMB_SIZE
 
 WAIT = -1
 """The action number of a NOOP sample."""

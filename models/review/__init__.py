@@ -1,1 +1,1 @@
-"""A run's scan of a recording, and its comparison with the labels."""
+"""A run over footage: its scan, its scores, and its comparison with the labels."""

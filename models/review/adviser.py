@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kibitz.core.geometry import Regions
 from kibitz.core.media.state import State, state_at
 from kibitz.core.media.video import Video
-from kibitz.core.project.geometry import Regions
-from kibitz.models.policy.advice import Advice, DisplayRule
-from kibitz.models.policy.display import REPLAY_S
-from kibitz.models.policy.frozen_board import MAX_FROZEN_S, FrozenBoards
-from kibitz.models.policy.observer import Observation
 from kibitz.models.review.scan import Scan
+from kibitz.models.suggestions.advice import Advice, DisplayRule
+from kibitz.models.suggestions.display import REPLAY_S
+from kibitz.models.suggestions.frozen_board import MAX_FROZEN_S, FrozenBoards
+from kibitz.models.suggestions.observer import Observation
 
 if TYPE_CHECKING:
     from kibitz.models.policy.policy import Policy

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kibitz.core.arrays import Bools
+from kibitz.core.geometry import Rect
 from kibitz.core.media.state import ticks_at
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Rect
 from kibitz.models.dataset.hands import action_numbers
 from kibitz.models.dataset.move_states import TouchTrack
-from kibitz.models.policy.display import runs_of
-from kibitz.models.policy.scorecard import Track
 from kibitz.models.review.scan import Scan
+from kibitz.models.suggestions.display import runs_of
+from kibitz.models.suggestions.scorecard import Track
 
 if TYPE_CHECKING:
     from kibitz.models.runs.checkpoints import Run

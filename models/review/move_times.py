@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kibitz.core.geometry import Regions
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Regions
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.reading import fetch_states
 from kibitz.models.dataset.sample_times import SampleTimes

@@ -10,16 +10,16 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.media.state import SLOT_PX, tick_times, ticks_at
 from kibitz.core.progress import Progress, silent
-from kibitz.core.project.cache import cache_path, read_arrays, trim_cache, write_arrays
 from kibitz.core.project.coverage import within
+from kibitz.core.project.locating import open_recording
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
+from kibitz.core.storage.cache import cache_path, read_arrays, trim_cache, write_arrays
 from kibitz.models.dataset.reading import states_in
 from kibitz.models.hand.cards import UNKNOWN
 from kibitz.models.hand.tracker import WARM_UP_S, Hands, HandTracker
-from kibitz.models.policy.display import CANDIDATES, Offer, Offers, runs_of
-from kibitz.models.policy.prediction import Prediction
-from kibitz.models.workflows.recordings import open_recording
+from kibitz.models.suggestions.display import CANDIDATES, Offer, Offers, runs_of
+from kibitz.models.suggestions.prediction import Prediction
 
 if TYPE_CHECKING:
     from kibitz.models.runs.checkpoints import Run

@@ -7,12 +7,11 @@ import numpy as np
 import torch
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.checkpoints import digest_of, read_arrays_with, write_arrays_with
 from kibitz.core.project.project import Project
+from kibitz.core.storage.checkpoints import digest_of, read_arrays_with, write_arrays_with
+from kibitz.models.devices import Device
 from kibitz.models.policy.checkpoint import Tensors, policy_from, policy_tensors
-from kibitz.models.policy.devices import Device
 from kibitz.models.policy.policy import Policy
-from kibitz.models.policy.prediction import GONE
 from kibitz.models.runs import format_1
 from kibitz.models.runs.store import (
     RUN_FORMAT,
@@ -22,6 +21,7 @@ from kibitz.models.runs.store import (
     current_names,
     heirs_of,
 )
+from kibitz.models.suggestions.prediction import GONE
 
 
 @dataclass(frozen=True, eq=False)

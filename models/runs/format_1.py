@@ -7,15 +7,15 @@ for the hand's newer features, and no rule about what is playable, since it lear
 import numpy as np
 import torch
 
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.models.hand.reader import HandReader
 from kibitz.models.policy.checkpoint import Tensors, prefixed, under
 from kibitz.models.policy.hand_features import GAUGE_KNOTS, PER_ACTION
 from kibitz.models.policy.network import Network
-from kibitz.models.policy.playable import Playability
 from kibitz.models.policy.prior import LinearPrior
-from kibitz.models.policy.scene_filter import LAYOUT_SIDE, SceneFilter
 from kibitz.models.policy.stem import seeded
+from kibitz.models.suggestions.playable import Playability
+from kibitz.models.suggestions.scene_filter import LAYOUT_SIDE, SceneFilter
 
 TRUNK = ("detail.", "coarse.", "near.", "identity.")
 OLD_PER_ACTION = 3

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.typed_json import read_typed
-from kibitz.core.project.geometry import Grid
+from kibitz.core.geometry import Grid
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Settings
+from kibitz.core.storage.typed_json import read_typed
 from kibitz.models.dataset.board_cues import BoardCues
 from kibitz.models.dataset.split import RecordingSplit
-from kibitz.models.policy.advice import DisplayRule
-from kibitz.models.policy.display import ThresholdCurve
-from kibitz.models.policy.epoch import Epoch
-from kibitz.models.policy.prediction import GONE
 from kibitz.models.policy.samples import Mirror
-from kibitz.models.policy.scorecard import Guess, Scorecard
+from kibitz.models.suggestions.advice import DisplayRule
+from kibitz.models.suggestions.display import ThresholdCurve
+from kibitz.models.suggestions.prediction import GONE
+from kibitz.models.suggestions.scorecard import Guess, Scorecard
+from kibitz.models.training.epoch import Epoch
 
 RUN_FORMAT, SCORECARD_FORMAT = 2, 1
 BEST, LAST = "best.safetensors", "last.safetensors"

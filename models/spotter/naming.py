@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kibitz.core.arrays import Ints, Pixels
+from kibitz.core.geometry import Point
 from kibitz.core.media.state import BOARD_PX
-from kibitz.core.project.geometry import Point
 from kibitz.models.policy.stem import block, seeded
-from kibitz.models.policy.trainer import rate_share
+from kibitz.models.training.trainer import rate_share
 
 OFFSETS = np.array([-3, 1, 6])
 """The ticks that it looks at: before the move, just after, and once a late unit has come."""

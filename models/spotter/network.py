@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.project.events import Side
-from kibitz.models.policy.devices import low_precision
+from kibitz.models.devices import low_precision
 from kibitz.models.policy.stem import block, normed
 from kibitz.models.spotter.changes import CHANNELS, SIDE_PX, SIZES
 

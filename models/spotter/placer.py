@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 
 from kibitz.core.arrays import Ints
+from kibitz.core.geometry import Grid, Point
 from kibitz.core.progress import Progress, part_of
-from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.events import Side
-from kibitz.core.project.geometry import Grid, Point
 from kibitz.core.project.project import Project
+from kibitz.core.storage.cache import cache_path, read_arrays, write_arrays
 from kibitz.models.dataset.cached_recording import CHUNK_TICKS, CachedRecording
 from kibitz.models.dataset.plays import plays_in
 from kibitz.models.policy.checkpoint import prefixed, under

@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from kibitz.core.arrays import Ints, Pixels
+from kibitz.core.geometry import Point, Rect
 from kibitz.core.project.events import Event, Side
-from kibitz.core.project.geometry import Point, Rect
 from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal
 from kibitz.models.policy.checkpoint import prefixed, under
 from kibitz.models.spotter.calibration import Calibration

@@ -8,12 +8,12 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Ints, Pixels
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Grid
 from kibitz.core.progress import Progress, part_of
-from kibitz.core.project.cache import cache_path, read_arrays, write_arrays
 from kibitz.core.project.events import Side
-from kibitz.core.project.geometry import Grid
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY
+from kibitz.core.storage.cache import cache_path, read_arrays, write_arrays
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.spotter import naming
 from kibitz.models.spotter.calibration import Calibration

@@ -12,14 +12,14 @@ from kibitz.core.duel.cards import CARDS
 from kibitz.core.duel.match import record_match
 from kibitz.core.duel.painter import REGIONS
 from kibitz.core.errors import KibitzError
-from kibitz.core.files import delete_drafts, inside
-from kibitz.core.home import chosen_home
 from kibitz.core.pool import Pool
 from kibitz.core.progress import Progress
 from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Settings
 from kibitz.core.project.store import ProjectStore, is_project
+from kibitz.core.storage.files import delete_drafts, inside
+from kibitz.core.storage.home import chosen_home
 from kibitz.models.workflows.recordings import Arrival, inspect_video
 
 MATCHES = 8

@@ -8,23 +8,23 @@ from pathlib import Path
 from kibitz.core.errors import KibitzError
 from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.progress import Progress, silent
-from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.coverage import Span, covered_spans
 from kibitz.core.project.locating import recording_of
 from kibitz.core.project.project import Project
+from kibitz.core.storage.cache import trim_cache
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.matches import in_matches
 from kibitz.models.dataset.reading import fetch_states, fetch_whole
 from kibitz.models.dataset.sample_times import SampleTimes
 from kibitz.models.dataset.signature import changes_of
 from kibitz.models.dataset.split import WHOLE
-from kibitz.models.dataset.unlike import unlike_warning
-from kibitz.models.policy.scorecard import Scorecard
+from kibitz.models.review.scoring import scorecard, sweeps, trials
+from kibitz.models.review.unlike import unlike_warning
 from kibitz.models.runs.checkpoints import Run
+from kibitz.models.runs.locks import training_lock
+from kibitz.models.suggestions.scorecard import Scorecard
 from kibitz.models.workflows.importing import file_beside, labels_for_video
-from kibitz.models.workflows.locks import training_lock
 from kibitz.models.workflows.recordings import rate_of
-from kibitz.models.workflows.scoring import scorecard, sweeps, trials
 
 
 def evaluate(

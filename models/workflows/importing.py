@@ -7,11 +7,11 @@ from pathlib import Path
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.label_choices import Choices, Destination, video_stem
 from kibitz.core.formats.labels import Labels, read_labels
+from kibitz.core.geometry import Grid, Regions
 from kibitz.core.media.video import Video
 from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.names import as_on_disk
 from kibitz.core.project import edits
-from kibitz.core.project.geometry import Grid, Regions
 from kibitz.core.project.locating import open_recording, recording_of
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording

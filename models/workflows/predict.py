@@ -7,18 +7,18 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Regions
 from kibitz.core.media.state import tick_times
 from kibitz.core.media.video import Video
 from kibitz.core.project.coverage import within
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.models.dataset.reading import states_in
-from kibitz.models.dataset.unlike import unlike_warning
 from kibitz.models.hand.tracker import BLIND_S
-from kibitz.models.policy.advice import UNFAMILIAR, Advice
-from kibitz.models.policy.display import REPLAY_S
 from kibitz.models.review.move_times import sample_times_in
+from kibitz.models.review.unlike import unlike_warning
+from kibitz.models.suggestions.advice import UNFAMILIAR, Advice
+from kibitz.models.suggestions.display import REPLAY_S
 
 if TYPE_CHECKING:
     from kibitz.models.runs.checkpoints import Run

@@ -11,16 +11,16 @@ import numpy as np
 from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress, part_of
 from kibitz.core.project import checking
-from kibitz.core.project.cache import trim_cache
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY, Proposal
 from kibitz.core.project.settings import Recording
+from kibitz.core.storage.cache import trim_cache
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, plays_in
 from kibitz.models.dataset.reading import fetch_whole
+from kibitz.models.devices import use_threads
 from kibitz.models.hand.plays import Play
-from kibitz.models.policy.devices import use_threads
 from kibitz.models.spotter.hand_check import HandCheck, check_hand
 from kibitz.models.spotter.trust import MIN_MOVES
 

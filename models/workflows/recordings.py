@@ -12,9 +12,9 @@ from pathlib import Path
 from platformdirs import user_documents_path
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats.jsonl import format_events
 from kibitz.core.formats.label_choices import AmbiguousError, Choices
 from kibitz.core.formats.labels import Labels
+from kibitz.core.geometry import Regions
 from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.index_cache import index_frames
 from kibitz.core.media.video import Video
@@ -24,7 +24,7 @@ from kibitz.core.progress import Progress, part_of, silent
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.format_1 import on_todays_picture
-from kibitz.core.project.geometry import Regions
+from kibitz.core.project.jsonl import format_events
 from kibitz.core.project.locating import locate, recording_of
 from kibitz.core.project.locating import open_recording as open_recording  # plug-ins find it here
 from kibitz.core.project.project import Project

@@ -3,10 +3,10 @@
 import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
+from kibitz.core.geometry import Regions
 from kibitz.core.media.state import GAUGE_SIZE, TICK_S, patch_round, shrink
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import Event, Side
-from kibitz.core.project.geometry import Regions
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY
 from kibitz.models.dataset.cached_recording import CachedRecording

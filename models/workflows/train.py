@@ -12,29 +12,29 @@ from pathlib import Path
 
 import numpy as np
 
-from kibitz.core.files import delete_drafts, inside, write_atomically
-from kibitz.core.formats.typed_json import dump_typed
 from kibitz.core.media.state import TICK_S
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.coverage import Span, within
 from kibitz.core.project.project import Project
+from kibitz.core.storage.files import delete_drafts, inside, write_atomically
+from kibitz.core.storage.typed_json import dump_typed
 from kibitz.models.dataset.prepare import PreparedDataset, prepare_dataset
-from kibitz.models.dataset.unlike import widest_margins
-from kibitz.models.policy.advice import DisplayRule
+from kibitz.models.devices import Device, use_threads
 from kibitz.models.policy.checkpoint import optimiser_tensors, restore_optimiser
-from kibitz.models.policy.devices import Device, use_threads
-from kibitz.models.policy.display import ThresholdCurve, balanced_threshold
-from kibitz.models.policy.epoch import EPOCHS, Epoch
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
-from kibitz.models.policy.scorecard import Guess, Scorecard
-from kibitz.models.policy.trainer import Trainer
+from kibitz.models.review.learning_curve import learning_curve
+from kibitz.models.review.scoring import MAX_TICKS, scorecard, sweeps, trials
+from kibitz.models.review.unlike import widest_margins
 from kibitz.models.runs import store as runs
 from kibitz.models.runs.checkpoints import Run, priced, read_checkpoint, save_checkpoint
+from kibitz.models.runs.locks import training_lock
 from kibitz.models.runs.store import Outcome, RunInfo
-from kibitz.models.workflows.learning_curve import learning_curve
-from kibitz.models.workflows.locks import training_lock
-from kibitz.models.workflows.scoring import MAX_TICKS, scorecard, sweeps, trials
+from kibitz.models.suggestions.advice import DisplayRule
+from kibitz.models.suggestions.display import ThresholdCurve, balanced_threshold
+from kibitz.models.suggestions.scorecard import Guess, Scorecard
+from kibitz.models.training.epoch import EPOCHS, Epoch
+from kibitz.models.training.trainer import Trainer
 
 LOSS_SPREAD = 1.2
 """How much one move's loss differs between epochs. A later epoch is the safer bet unless it is

@@ -8,21 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.formats import jsonl, series
 from kibitz.core.formats.label_choices import Destination
 from kibitz.core.formats.labels import Format, format_labels, read_labels
-from kibitz.core.formats.typed_json import dump_typed
+from kibitz.core.geometry import Rect, Regions
 from kibitz.core.media.state import tick_times
 from kibitz.core.media.video import Video
-from kibitz.core.project import edits, files
+from kibitz.core.project import edits, files, jsonl
 from kibitz.core.project.events import Event, Side
-from kibitz.core.project.geometry import Rect, Regions
 from kibitz.core.project.palette import Action
 from kibitz.core.project.panel_notes import read_notes
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.settings import Recording, Settings
-from kibitz.models.workflows.shown import read_shown
+from kibitz.core.storage.typed_json import dump_typed
+from kibitz.models.analyses.phases import series
+from kibitz.models.live.shown import read_shown
 
 EVENTS = (Event(1.2, "fire", 30, 40, extra={"k": [1]}), Event(2, "ice", side=Side.OPPONENT))
 REGIONS = Regions(Rect(1, 1, 50, 50), Rect(1, 60, 50, 9), frame_size=(140, 200))

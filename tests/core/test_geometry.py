@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.geometry import Grid, Rect, Regions
 from kibitz.core.project.coverage import covered_spans, within
 from kibitz.core.project.events import NOOP, Event, Side
-from kibitz.core.project.geometry import Grid, Rect, Regions
 
 
 def test_cells_count_across_then_down():

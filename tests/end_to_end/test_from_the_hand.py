@@ -87,7 +87,7 @@ def test_the_snap_switch_is_remembered(user, store):
 
 
 def test_record_my_game_starts_a_project_and_records(user, tmp_path, monkeypatch):
-    from kibitz.app.panels.live import LivePanel
+    from kibitz.app.docks.live import LivePanel
     from kibitz.models.workflows import recordings
 
     started = []

@@ -6,12 +6,12 @@ from support import chase, desk
 from support.desk import Desk, eventually, lines_of, play_duel, stop
 
 from kibitz.core.duel import painter
+from kibitz.core.geometry import Rect
 from kibitz.core.media.video import Video
-from kibitz.core.project.geometry import Rect
 from kibitz.core.project.settings import Settings
 from kibitz.core.project.store import ProjectStore, open_project
+from kibitz.models.live.shown import read_shown
 from kibitz.models.live.take import finished_takes
-from kibitz.models.workflows.shown import read_shown
 
 pytestmark = pytest.mark.skipif(not desk.AVAILABLE, reason="needs Xvfb, openbox, xcompmgr, xdotool")
 uses_trained = pytest.mark.xdist_group("trained")

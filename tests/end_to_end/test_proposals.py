@@ -12,10 +12,10 @@ from support.driver import LEFT
 from kibitz.app.panels.host import Host
 from kibitz.core.duel import painter
 from kibitz.core.duel.match import record_match
-from kibitz.core.formats.jsonl import read_events
 from kibitz.core.media.video import Video
 from kibitz.core.progress import silent
 from kibitz.core.project.coverage import within
+from kibitz.core.project.jsonl import read_events
 from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.models.live.spotter import LiveSpotter
 from kibitz.models.spotter.training import spotter_for

@@ -3,15 +3,15 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from support import ROOT
 
-from kibitz.core.formats.jsonl import read_events
+from kibitz.core.project.jsonl import read_events
 from kibitz.models import api
 
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+MANUAL = ROOT / "docs" / "python.md"
 
 
 def test_the_manuals_examples_run_without_qt(tmp_path, matches):

@@ -2,9 +2,9 @@
 
 import time
 
-from kibitz.core.media.screen import Shot
+from kibitz.core.desktop.screen import Shot
+from kibitz.core.geometry import Rect
 from kibitz.core.media.video import Video
-from kibitz.core.project.geometry import Rect
 
 
 def go_live(user, monkeypatch, path, from_s=0.0, ready=lambda: True):
@@ -26,6 +26,6 @@ def go_live(user, monkeypatch, path, from_s=0.0, ready=lambda: True):
             at_s = self._began_at_s + 1 + self._grabs / 10
             return Shot(at_s, self._video.frame_at(t), Rect(0, 0, *self._video.size))
 
-    monkeypatch.setattr("kibitz.app.bench.live.Camera", Camera)
+    monkeypatch.setattr("kibitz.app.session.live.Camera", Camera)
     user.bench.live.start(None)
     user.until(lambda: user.bench.live.sight.shot)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from kibitz.core.geometry import Grid, Rect, Regions
 from kibitz.core.media.writer import write_video
-from kibitz.core.project.geometry import Grid, Rect, Regions
 from support.chase import FPS, write_labels
 
 SIZE, GRID = (200, 280), Grid(5, 6)

@@ -6,9 +6,9 @@ import av
 import cv2
 import numpy as np
 
+from kibitz.core.geometry import Rect, Regions
 from kibitz.core.media.video import Video
 from kibitz.core.media.writer import write_video
-from kibitz.core.project.geometry import Rect, Regions
 from kibitz.core.project.settings import Settings
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.workflows.recordings import add_videos, inspect_video

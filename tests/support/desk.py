@@ -14,7 +14,7 @@ import mss
 import numpy as np
 
 from kibitz.core.duel import painter, rules
-from kibitz.core.project.geometry import Rect
+from kibitz.core.geometry import Rect
 
 AVAILABLE = all(map(shutil.which, ("Xvfb", "openbox", "xcompmgr", "xdotool")))
 

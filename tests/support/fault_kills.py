@@ -9,12 +9,12 @@ from itertools import count
 
 import numpy as np
 
+from kibitz.core.desktop.screen import Shot
 from kibitz.core.formats.labels import Labels
-from kibitz.core.formats.tables import format_table
-from kibitz.core.media.screen import Shot
+from kibitz.core.formats.table_labels import format_table
+from kibitz.core.geometry import Rect
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
-from kibitz.core.project.geometry import Rect
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.live.take import Take, finished_takes
 from kibitz.models.runs import store as runs
@@ -67,7 +67,7 @@ def recording(store, marks, say):
 
 def training(store, marks, say):
     """With epochs of one step, so that more of the time goes on saving."""
-    from kibitz.models.policy.trainer import Trainer
+    from kibitz.models.training.trainer import Trainer
     from kibitz.models.workflows.train import train
 
     Trainer.steps = property(lambda _: 1, lambda *_: None)

@@ -2,8 +2,8 @@
 
 import random
 
-from kibitz.core.formats.card_table import Card, CardTable
-from kibitz.core.formats.placements import MatchLog, Placement
+from kibitz.models.analyses.opponent.readers.card_table import Card, CardTable
+from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement
 
 NAMES = ("ant", "bee", "cat", "dog", "elk", "fox", "gnu", "hen")
 COSTS = dict(zip(NAMES, (1, 2, 2, 3, 3, 4, 5, 6), strict=True))

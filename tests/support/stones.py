@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from kibitz.core.geometry import Grid, Rect, Regions
 from kibitz.core.media.writer import write_video
-from kibitz.core.project.geometry import Grid, Rect, Regions
 from support.chase import COLOURS, FPS, write_labels
 
 GRID, SIZE, REGIONS = Grid(4, 5), (140, 170), Regions(Rect(10, 10, 120, 150))

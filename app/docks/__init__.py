@@ -1,0 +1,1 @@
+"""The window's built-in docks."""

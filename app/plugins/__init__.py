@@ -1,0 +1,1 @@
+"""The bundled plug-ins. Only their entry points lead here."""

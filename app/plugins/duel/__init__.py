@@ -1,0 +1,1 @@
+"""`kibitz duel`: the bundled game in a window."""

@@ -1,0 +1,1 @@
+"""The Formation panel and `kibitz formation`."""

@@ -1,0 +1,14 @@
+"""The formation panel. Of `kibitz.app`, it uses only the plug-in API."""
+
+from PySide6.QtWidgets import QWidget
+
+from kibitz.app.panels.api import Host, PanelSpec
+
+
+def _make(host: Host) -> QWidget:
+    from kibitz.app.plugins.formation.panel import FormationPanel
+
+    return FormationPanel(host)
+
+
+PANEL = PanelSpec("formation", "Formation", _make)

@@ -1,0 +1,1 @@
+"""The Lookahead panel, its setting, `kibitz lookahead` and `kibitz selfplay`."""

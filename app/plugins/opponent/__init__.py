@@ -1,0 +1,1 @@
+"""The Opponent panel, its setting, and `kibitz opponent`."""

@@ -1,0 +1,86 @@
+"""What the panel shows, kept in step with the project and the playhead."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from kibitz.app.panels.api import Host
+from kibitz.models.analyses.opponent.live import LiveMatch
+from kibitz.models.analyses.opponent.project_logs import Moment, moment_in
+from kibitz.models.analyses.opponent.report import study_and_assess
+from kibitz.models.analyses.opponent.validation import Validation
+from kibitz.models.analyses.opponent.workflow import Briefing, Opponent, briefing_of
+
+JOB = "Learning the opponent"
+SETTLE_MS = 800
+"""Labelling comes in bursts, and the model need not be learnt again for each label."""
+
+
+class Watch(QObject):
+    changed = Signal()
+
+    def __init__(self, host: Host, parent: QObject) -> None:
+        super().__init__(parent)
+        self.model: Opponent | None = None
+        self.validation: Validation | None = None
+        self.moment: Moment | None = None
+        self.briefing: Briefing | None = None
+        self.busy = False
+        self._host, self._live = host, LiveMatch()
+        self._subject: object = None
+        self._lessons: object = None
+        self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settling.timeout.connect(self.learn)
+        host.project_changed.connect(self._follow_project)
+        host.recording_changed.connect(self._follow_project)
+        host.playhead_moved.connect(self._follow_playhead)
+        host.spot_live()
+        self._follow_project()
+
+    def learn(self) -> None:
+        self._settling.stop()
+        work = partial(study_and_assess, self._host.project, self._host.recording)
+        job = self._job = self._host.start_stream(JOB, work, self._take, in_process=True)
+        job.ended.connect(self._note_end)
+        self._note_end()
+
+    def start_new_match(self) -> None:
+        self._live.restart(self._host.t)
+        self._follow_playhead()
+
+    def _follow_project(self) -> None:
+        project, recording = self._host.project, self._host.recording
+        subject = self._host.is_live, recording and (recording.name, recording.matches)
+        lessons = project.events, project.settings
+        if subject != self._subject:
+            # The old model may have learnt from the match that is open now.
+            self.model, self._live = None, LiveMatch()
+            self.learn()
+        elif lessons != self._lessons:
+            self._settling.start()
+        self._subject, self._lessons = subject, lessons
+        self._follow_playhead()
+
+    def _take(self, result: Opponent | Validation) -> None:
+        if isinstance(result, Validation):
+            self.validation = result
+        else:
+            self.model, self.validation = result, None
+        self._follow_playhead()
+
+    def _note_end(self) -> None:
+        self.busy = self._job.running
+        self.changed.emit()
+
+    def _follow_playhead(self) -> None:
+        host, recording = self._host, self._host.recording
+        if host.is_live:
+            self._live.see(host.t, in_play=host.advice is not None)
+            self.moment = self._live.moment(host.proposals, host.regions, host.t)
+        else:
+            self.moment = moment_in(host.project, recording, host.t) if recording else None
+        model, moment, cycle = self.model, self.moment, host.project.settings.cycle
+        self.briefing = (
+            briefing_of(model, moment, cycle) if model and moment and moment.is_labelled else None
+        )
+        self.changed.emit()

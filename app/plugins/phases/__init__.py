@@ -1,0 +1,1 @@
+"""The Phases panel and `kibitz phases`."""

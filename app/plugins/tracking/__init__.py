@@ -1,0 +1,1 @@
+"""`kibitz tracking`: converting football vendors' files."""

@@ -1,0 +1,166 @@
+"""Watching the screen for an open project: the plan, the loop's thread, and its latest sight."""
+
+import threading
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from kibitz.app.jobs.job import Job, Jobs
+from kibitz.app.session.document import Document
+from kibitz.app.session.reviewer import Reviewer
+from kibitz.core.desktop.screen import Camera, Target
+from kibitz.core.errors import KibitzError, describe
+from kibitz.models.devices import use_threads
+from kibitz.models.live.clicks import labelled
+from kibitz.models.live.take import TAKES, FinishedTake, finished_takes
+from kibitz.models.live.watcher import Plan, Sight, Watcher
+from kibitz.models.suggestions.advice import Advice
+
+if TYPE_CHECKING:
+    from kibitz.models.spotter.spotting import Spotter
+
+
+class Live(QObject):
+    sighted = Signal()
+    changed = Signal()
+    """It has started or stopped, or the plan has changed."""
+    take_added = Signal(str, str)
+    """Its fingerprint, and what labelling by playing made of it."""
+    warned = Signal(str)
+    failed = Signal(str)
+    _arrived = Signal()
+    _take_ended = Signal(str)
+
+    def __init__(self, document: Document, reviewer: Reviewer, jobs: Jobs) -> None:
+        super().__init__()
+        self._document, self._reviewer, self._jobs = document, reviewer, jobs
+        self.plan = Plan(document.project)
+        self.sight = Sight()
+        self._job: Job | None = None
+        self._newest: Sight | None = None
+        self._lock, self._stopped = threading.Lock(), threading.Event()
+        self._closed = False
+        self._spotting_for: set[str] = set()
+        self._learning: Job | None = None
+        self._arrived.connect(self._take_newest)
+        self._take_ended.connect(self._after_take)
+        document.settings_changed.connect(self.adjust)
+        reviewer.run_changed.connect(self.adjust)
+
+    @property
+    def watching(self) -> bool:
+        return self._job is not None
+
+    @property
+    def advice(self) -> Advice | None:
+        """None while the picture is unlike any that the run trained on."""
+        return self.sight.advice if self.sight.familiar else None
+
+    def adjust(self, **changes: Any) -> None:
+        """Takes effect at the next frame. So does a new run, or a change to the project."""
+        self.plan = replace(
+            self.plan, project=self._document.project, run=self._reviewer.run, **changes
+        )
+        self.changed.emit()
+
+    def start(self, target: Target, *, from_window: bool = False) -> None:
+        self.stop()
+        stopped, shape = threading.Event(), self._document.project.frame_size
+
+        def work(_: Job) -> None:
+            with Camera(target, shape, from_window=from_window) as camera:
+                watcher = Watcher(camera, self._take_ended.emit)
+                watcher.watch(lambda: None if stopped.is_set() else self.plan, self._offer)
+
+        self._stopped, self._job = stopped, Job("Watching")
+        self._job.failed.connect(self._fail)
+        self._job.start(work, lambda _: None)
+        self.adjust(paused=False)
+        self._prepare_spotter()
+
+    def want_spotting(self, panel_id: str, *, wanted: bool) -> None:
+        """The spotter runs only while some panel wants it."""
+        if wanted != (panel_id in self._spotting_for):
+            self._spotting_for ^= {panel_id}
+            self._prepare_spotter()
+
+    def stop(self) -> None:
+        if job := self._job:
+            self._stopped.set()
+            job.wait()
+            self._job, self._newest, self.sight = None, None, Sight()
+            self.adjust(record=False, label=False, in_the_way=())
+            self.sighted.emit()
+
+    def close(self) -> None:
+        """A take that is not in the project yet joins it when the project is next opened."""
+        self._closed = True
+        self.stop()
+
+    def collect_takes(self) -> None:
+        """Add to the project whatever was recorded, in this sitting or in one that was killed."""
+        project = self._document.project
+
+        def work(job: Job) -> list[FinishedTake]:
+            ready = []
+            for take in finished_takes(project, self.warned.emit):
+                try:
+                    ready.append(labelled(project, take, job.progress))
+                except (KibitzError, OSError) as error:  # it waits, and holds up no other
+                    self.failed.emit(describe(error))
+            return ready
+
+        if not self._closed and any(project.folder.glob(f"{TAKES}/*.json")):
+            self._jobs.start("Saving the recording", work, self._add)
+
+    def _prepare_spotter(self) -> None:
+        project = self._document.project
+
+        def learn(job: Job) -> "Spotter":
+            from kibitz.models.spotter.training import spotter_for
+
+            use_threads(1)
+            return spotter_for(project, job.progress)
+
+        if not self._spotting_for:
+            if self._learning:
+                self._learning.cancel()
+            self.adjust(spotter=None)
+        elif self.watching and not (self._learning and self._learning.running):
+            self._learning = self._jobs.start(
+                "Getting ready to spot moves",
+                learn,
+                lambda spotter: self.adjust(spotter=spotter),
+                on_failure=self.warned.emit,
+            )
+
+    def _add(self, takes: list[FinishedTake]) -> None:
+        for take in takes:
+            if self._document.apply("Add a recording", take.add_to, is_final=True):
+                take.forget()
+                self.take_added.emit(take.arrival.video.fingerprint, take.summary)
+
+    def _offer(self, sight: Sight) -> None:
+        """On the loop's thread. A sight that the window has not taken yet is replaced."""
+        with self._lock:
+            waiting, self._newest = self._newest, sight
+        if waiting is None:
+            self._arrived.emit()
+
+    def _take_newest(self) -> None:
+        with self._lock:
+            sight, self._newest = self._newest, None
+        if sight and self._job:
+            self.sight = sight
+            self.sighted.emit()
+
+    def _after_take(self, problem: str) -> None:
+        if problem:
+            self.adjust(record=False, label=False)
+            self.failed.emit(problem)
+        self.collect_takes()
+
+    def _fail(self, message: str) -> None:
+        self.failed.emit(message)
+        self.stop()

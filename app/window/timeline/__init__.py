@@ -1,0 +1,1 @@
+"""The timeline under the canvas, and the buttons that play the video."""

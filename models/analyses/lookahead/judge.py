@@ -1,0 +1,54 @@
+"""What the search believes of a leaf."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Floats
+from kibitz.core.rules import Rules
+from kibitz.models.analyses.lookahead.generations import TEMPERS, Generation, Temper
+from kibitz.models.analyses.lookahead.network import Network
+
+
+@dataclass(frozen=True)
+class Judge:
+    rules: Rules[Any]
+    network: Network | None = None
+    temper: Temper = TEMPERS[Generation.PLAIN]
+    rng: random.Random = field(default_factory=lambda: random.Random(0))
+
+    def __call__(self, positions: Sequence[Any]) -> tuple[Floats, Bools, Floats]:
+        """For unfinished positions: priors and legality `[B, moves]`, and side 0's chance `[B]`."""
+        legal = legal_mask(self.rules, positions)
+        priors, chances = self._consult(positions, legal)
+        if weight := self.temper.rollout_weight:
+            ends = [self._roll_out(position) for position in positions]
+            results = np.array([self.rules.result(end) for end in ends], float)
+            if len(cut_short := np.flatnonzero(np.isnan(results))):
+                results[cut_short] = self._consult([ends[n] for n in cut_short], legal[:1])[1]
+            chances = (1 - weight) * chances + weight * results
+        return priors, legal, chances
+
+    def _consult(self, positions: Sequence[Any], legal: Bools) -> tuple[Floats, Floats]:
+        if self.network is None:
+            return legal / legal.sum(axis=1, keepdims=True), np.full(len(positions), 0.5)
+        features = np.array([self.rules.encode(position) for position in positions])
+        priors, chances = self.network(features, legal, self.temper.temperature)
+        sides = [self.rules.to_move(position) for position in positions]
+        return priors, np.where(sides, 1 - chances, chances)
+
+    def _roll_out(self, position: Any) -> Any:
+        rules, turns = self.rules, 0
+        while turns != self.temper.rollout_turns and rules.result(position) is None:
+            position, turns = rules.step(position, rules.quick_move(position, self.rng)), turns + 1
+        return position
+
+
+def legal_mask(rules: Rules[Any], positions: Sequence[Any]) -> Bools:
+    legal = np.zeros((len(positions), rules.move_count), bool)
+    for row, position in zip(legal, positions, strict=True):
+        row.put(rules.legal_moves(position), True)
+    return legal

@@ -1,0 +1,77 @@
+"""The lookahead's networks, as a project stores them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kibitz.core.arrays import Floats
+from kibitz.core.errors import KibitzError
+from kibitz.core.project.project import Project
+from kibitz.core.rules import Rules
+from kibitz.core.storage.checkpoints import read_arrays_with, write_arrays_with
+from kibitz.core.storage.files import inside
+from kibitz.models.analyses.lookahead.generations import Generation
+from kibitz.models.analyses.lookahead.network import Network
+
+FORMAT_VERSION = 1
+MIN_GAMES = 250
+"""With fewer, a network's win chances are little more than a half."""
+COPIED = "copied"
+"""The taught network as it was after the recordings, before any self-play."""
+
+
+@dataclass(frozen=True)
+class Schooling:
+    rules: str | None
+    games: int = 0
+    format: int = FORMAT_VERSION
+
+
+def network_path(project: Project, name: str) -> Path:
+    return inside(project.folder, "selfplay", f"{name}.safetensors")
+
+
+def trained_generations(project: Project) -> list[Generation]:
+    """The likeliest to be strongest comes first. Plain search needs no training."""
+
+    def is_ready(generation: Generation) -> bool:
+        try:
+            return _read(network_path(project, generation))[1].games >= MIN_GAMES
+        except KibitzError:
+            return True  # so that using it says what is wrong
+
+    trained = [g for g in (Generation.TAUGHT, Generation.ZERO) if network_path(project, g).exists()]
+    return sorted([*trained, Generation.PLAIN], key=lambda g: g in trained and not is_ready(g))
+
+
+def fresh_network(rules: Rules[Any], name: str, seed: int = 0) -> Network:
+    feature_count = len(rules.encode(rules.start(0)))
+    return Network.fresh(feature_count, rules.move_count, seed, dual=name == Generation.ZERO)
+
+
+def write_network(project: Project, name: str, network: Network, games: int) -> None:
+    schooling = Schooling(project.settings.rules, games)
+    write_arrays_with(network_path(project, name), network.weights, "kibitz", schooling)
+
+
+def read_network(project: Project, rules: Rules[Any], name: str) -> tuple[Network, Schooling]:
+    if not (path := network_path(project, name)).exists():
+        raise KibitzError(f"{project.folder}: has no {name} network; kibitz selfplay trains one")
+    again = "kibitz selfplay --fresh trains a new one"
+    weights, schooling = _read(path)
+    shapes = {key: value.shape for key, value in fresh_network(rules, name).weights.items()}
+    if (schooling.rules, {k: v.shape for k, v in weights.items()}) != (
+        project.settings.rules,
+        shapes,
+    ):
+        raise KibitzError(f"{path}: was trained for other rules; {again}")
+    if not all(np.isfinite(value).all() for value in weights.values()):
+        raise KibitzError(f"{path}: damaged; {again}")
+    return Network(weights), schooling
+
+
+def _read(path: Path) -> tuple[Mapping[str, Floats], Schooling]:
+    return read_arrays_with(path, "kibitz", Schooling, FORMAT_VERSION)

@@ -1,0 +1,81 @@
+"""A project's matches in the opponent model's terms."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from kibitz.core.geometry import Regions
+from kibitz.core.project.events import Event, Side
+from kibitz.core.project.project import Project
+from kibitz.core.project.proposals import UNKNOWN_ACTION
+from kibitz.core.project.settings import Recording
+from kibitz.models.analyses.opponent.readers.placements import OPPONENT, OWN, MatchLog, Placement
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A match so far."""
+
+    start_s: float
+    t: float
+    events: Sequence[Event]
+    regions: Regions | None
+    own_until_s: float = math.inf
+    opponent_until_s: float = math.inf
+    """How far each side's labels can be trusted, in the time of `t`."""
+
+    @property
+    def is_labelled(self) -> bool:
+        """If not, some of the opponent's moves may be missing, and nothing can be forecast."""
+        return self.t <= self.opponent_until_s
+
+    @property
+    def unbroken_plays(self) -> tuple[Placement, ...]:
+        """Each side's, up to its first gap, which would look like a short cycle and no income."""
+        until_s = {Side.OWN: self.own_until_s, Side.OPPONENT: self.opponent_until_s}
+        return tuple(
+            self._placement(e) for e in self.events if e.is_move and e.t <= until_s[e.side]
+        )
+
+    @property
+    def plays(self) -> tuple[Placement, ...]:
+        return tuple(self._placement(event) for event in self.events if event.is_move)
+
+    def _placement(self, event: Event) -> Placement:
+        point_px, board = event.point_px, self.regions and self.regions.board
+        return Placement(
+            event.t - self.start_s,
+            OWN if event.side is Side.OWN else OPPONENT,
+            None if event.action_id == UNKNOWN_ACTION else event.action_id,
+            board.to_unit(point_px) if board and point_px and board.contains(point_px) else None,
+        )
+
+
+def moment_in(project: Project, recording: Recording, t: float) -> Moment | None:
+    """With the moves up to `t`. None between matches."""
+    start_s = next((a for a, b in reversed(recording.match_spans) if a <= t <= b), None)
+    return None if start_s is None else _between(project, recording, start_s, t)
+
+
+def logs_of(project: Project, recording: Recording) -> list[MatchLog]:
+    """One for each match, as far as it is labelled."""
+    return [
+        MatchLog(recording.name, _between(project, recording, *span).unbroken_plays)
+        for span in recording.match_spans
+    ]
+
+
+def logs_apart_from(project: Project, recording: Recording | None) -> list[MatchLog]:
+    name = recording and recording.name
+    others = (each for each in project.settings.recordings if each.name != name)
+    return [log for each in others for log in logs_of(project, each) if log.plays]
+
+
+def _between(project: Project, recording: Recording, start_s: float, end_s: float) -> Moment:
+    events, time = project.events[recording.name], attrgetter("t")
+    within = events[bisect_left(events, start_s, key=time) : bisect_right(events, end_s, key=time)]
+    own_s = project.labelled_until(recording, Side.OWN, start_s)
+    opponent_s = project.labelled_until(recording, Side.OPPONENT, start_s)
+    return Moment(start_s, end_s, within, project.regions_of(recording), own_s, opponent_s)

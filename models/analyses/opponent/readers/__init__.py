@@ -1,0 +1,1 @@
+"""Reading placement logs and card tables."""

@@ -1,0 +1,1 @@
+"""TICC and the simpler methods beside it. Arrays in, a phase for each row out."""

@@ -1,0 +1,43 @@
+"""What a project remembers of its phases: the user's names, and how they were last found.
+
+The phases themselves are not kept. A fit is repeatable, and quick once the frames have been read.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from kibitz.core.errors import KibitzError
+from kibitz.models.analyses.phases.naming import Name
+from kibitz.models.analyses.phases.options import Options
+from kibitz.models.analyses.phases.workflow import Study
+
+PANEL_ID = "phases"
+
+
+@dataclass(frozen=True)
+class Notes:
+    names: tuple[Name, ...] = ()
+    options: Options | None = None
+    """None until the project's recordings have been studied."""
+    recording: str | None = None
+    """None for all of them."""
+
+    @classmethod
+    def of(cls, data: dict[str, Any]) -> "Notes":
+        try:
+            return TypeAdapter(cls).validate_python(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise KibitzError(f"notes/panels/{PANEL_ID}.json, {place}: {first['msg']}") from None
+
+    def after(self, study: Study) -> "Notes":
+        """A file's names are kept too, but not its path, which is private."""
+        if study.board is None:
+            return replace(self, names=study.given_names)
+        return Notes(study.given_names, study.options, study.recording)
+
+    def data(self) -> dict[str, Any]:
+        return dict(TypeAdapter(Notes).dump_python(self, mode="json"))

@@ -1,0 +1,1 @@
+"""Reading players' positions from RoboCup logs and football tracking files."""

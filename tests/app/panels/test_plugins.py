@@ -1,0 +1,214 @@
+import multiprocessing
+import re
+import sys
+from functools import partial
+
+import pytest
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QFileDialog, QLabel
+from support import ROOT
+from support.camera import go_live
+
+from kibitz.app.layers.marks import pixels_of
+from kibitz.app.widgets import theme
+from kibitz.core.plugins import plugin_folder
+from kibitz.core.project import edits
+from kibitz.core.project.events import Event
+
+MANUAL = ROOT / "docs" / "plugins.md"
+PLAIN = """
+import os, time
+from kibitz.app.panels.api import PanelSpec, widgets
+
+def count(progress):
+    while True:
+        yield os.getpid()
+        time.sleep(0.01)
+
+def pid(progress): return os.getpid()
+def hang(progress):
+    yield os.getpid()
+    time.sleep(600)
+def die(progress): os._exit(1)
+def divide(*_): return 1 / 0
+
+PANEL = PanelSpec("plain", "Plain", lambda host: widgets.label("hello"))
+"""
+
+
+def install(name, source, folder=None):
+    folder = folder or plugin_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(source, encoding="utf-8")
+
+
+def has_colour(widget, colour):
+    return (pixels_of(widget.grab().toImage()) == QColor(colour).getRgb()[:3]).all(axis=2).any()
+
+
+@pytest.fixture
+def dock(user, store):
+    install("plain.py", PLAIN)
+    user.open(store.project.folder)
+    return user.open_panel("plain")
+
+
+@pytest.fixture
+def plain(dock):
+    return sys.modules["kibitz.core.plugins.plain"]
+
+
+def test_the_manuals_example_runs_and_leaves_nothing_behind(user, store):
+    install("tempo.py", re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1])
+    user.open(store.project.folder)
+    user.seek(3.4)
+    bare = user.canvas.grab().toImage()
+    dock = user.open_panel("tempo")
+    user.until(lambda: dock.panel.findChild(QLabel).text() == "19 long pauses")
+    assert has_colour(user.workspace.timeline, theme.MIDDLING)
+    assert len(user.bench.scene().extras) == 1
+    dock.close()
+    user.until(lambda: user.canvas.grab().toImage() == bare)
+    assert not has_colour(user.workspace.timeline, theme.MIDDLING)
+    assert not multiprocessing.active_children()
+
+
+def test_a_project_cannot_bring_a_plugin(user, store):
+    for folder in (store.project.folder, store.project.folder / "plugins"):
+        install("plain.py", PLAIN, folder)
+    user.open(store.project.folder)
+    assert "plain" not in user.workspace.plugins
+    assert {"formation", "phases"} <= user.workspace.plugins.keys()
+
+
+def test_a_floating_panel_is_restored_and_a_closed_one_is_never_made(user, store, dock):
+    dock.setFloating(True)
+    user.keys("Ctrl+W")
+    user.open(store.project.folder)
+    docks = user.workspace.plugins
+    user.until(lambda: docks["plain"].panel)
+    assert docks["plain"].isFloating()
+    assert [name for name, each in docks.items() if each.host] == ["plain"]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("def (", "SyntaxError"),
+        ("raise SystemExit(3)", "SystemExit"),
+        ("panel = 3", "must be a PanelSpec"),
+        (PLAIN.replace('"plain"', '"../up"'), "lower-case letters"),
+        (PLAIN.replace('"plain"', '"phases"'), "another panel has the id"),
+        (PLAIN.replace('widgets.label("hello")', "divide()"), "ZeroDivisionError"),
+        (PLAIN.replace('widgets.label("hello")', "None"), "must return a QWidget"),
+    ],
+    ids=range(7),
+)
+def test_a_broken_plugin_says_why_in_its_own_dock(user, store, source, cause):
+    install("mine.py", source)
+    user.open(store.project.folder)
+    dock = user.open_panel(list(user.workspace.plugins)[-1])
+    assert cause in dock.notice.text.text()
+    assert not user.window.notice.isVisible()
+
+
+@pytest.mark.parametrize("where", ["layer", "lane", "slot", "thread", "process", "death"])
+def test_a_panel_that_fails_later_harms_nothing_else(user, dock, plain, monkeypatch, where):
+    monkeypatch.setattr(sys, "excepthook", lambda _, error, __: user.window.report(error))
+    host = dock.host
+    {
+        "layer": partial(host.show_layer, plain.divide),
+        "lane": partial(host.show_lane, plain.divide),
+        "slot": partial(host.playhead_moved.connect, plain.divide),
+        "thread": partial(host.start_job, "Work", plain.divide, print),
+        "process": partial(host.start_job, "Work", plain.divide, print, in_process=True),
+        "death": partial(host.start_job, "Work", plain.die, print, in_process=True),
+    }[where]()
+    user.seek(1.0)
+    user.until(dock.notice.isVisible)
+    assert ("died" if where == "death" else "ZeroDivisionError") in dock.notice.text.text()
+    assert not (user.window.notice.isVisible() or user.bench.extras.layers)
+    before = len(user.saved)
+    user.keys("N")
+    assert len(user.saved) == before + 1
+
+
+@pytest.mark.parametrize(("work", "survives"), [("count", True), ("hang", False)])
+def test_a_new_job_replaces_the_old_whose_process_is_kept_if_it_stops(
+    user, dock, plain, work, survives
+):
+    old, new = [], []
+    dock.host.start_stream("Work", getattr(plain, work), old.append, in_process=True)
+    user.until(lambda: old)
+    dock.host.start_job("Work", plain.pid, new.append, in_process=True)
+    seen = len(old)
+    user.until(lambda: new)
+    assert (new[0] == old[0], len(old)) == (survives, seen)
+
+
+def test_a_panel_moves_the_playhead_edits_and_keeps_data(user, store, dock):
+    host, move = dock.host, Event(0.4, "fire", 30, 40)
+    host.seek(1.2)
+    user.shows(1.2)
+    assert (host.t, host.frame.shape) == (1.2, (200, 140, 3))
+    assert host.apply("Add", partial(edits.add_events, name=host.recording.name, events=[move]))
+    assert move in user.saved
+    user.keys("U")
+    assert move not in user.saved
+    host.store_data({"names": ["<b>ü"]})
+    assert host.load_data() == {"names": ["<b>ü"]}
+    (path := store.project.folder / "notes/panels/plain.json").write_text("{oops")
+    assert not host.store_data({})
+    assert "damaged" in dock.notice.text.text()
+    assert path.read_text() == "{oops"
+
+
+@pytest.mark.xdist_group("trained")
+def test_live_a_panel_reads_frames_and_suggestions_of_the_newest_run(
+    user, trained, matches, monkeypatch
+):
+    install("plain.py", PLAIN)
+    user.open(trained.project.folder)
+    host, changes = user.open_panel("plain").host, []
+    host.recording_changed.connect(lambda: changes.append(host.is_live))
+    go_live(user, monkeypatch, matches[4])
+    user.until(lambda: host.advice and host.advice.act)
+    assert host.advice.prediction.t == host.t
+    assert host.frame.shape == (200, 140, 3)
+    host.apply("Rename", partial(edits.rename_action, action_id="fire", new_id="flame"))
+    user.until(lambda: host.advice and "flame" in host.advice.prediction.action_ids)
+    user.bench.live.stop()
+    assert changes == [True, False]
+
+
+def test_a_covered_panel_leaves_the_video_clear(user, dock):
+    dock.host.show_layer(lambda *_: None)
+    assert user.bench.scene().extras
+    user.workspace.show_panel("Events")
+    user.until(lambda: not dock.host.on_screen)
+    assert user.bench.extras.layers and not user.bench.scene().extras
+
+
+def test_an_error_goes_when_its_job_is_tried_again(user, dock, plain):
+    dock.host.start_job("Work", plain.divide, print)
+    user.until(dock.notice.isVisible)
+    dock.host.start_job("Work", plain.pid, print)
+    assert not dock.notice.isVisible()
+
+
+def test_an_export_cannot_replace_the_projects_own_file(user, store, dock, monkeypatch):
+    typed = str(store.project.folder / "kibitz")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (typed, ""))
+    assert dock.host.choose_target("result.json") is None
+    assert "another name" in user.window.notice.text.text()
+    assert dock.host.choose_target("result.csv").name == "kibitz.csv"
+
+
+def test_a_closed_panel_can_add_nothing(user, dock, plain):
+    host, results = dock.host, []
+    dock.close()
+    host.show_layer(plain.divide)
+    host.show_lane(plain.divide)
+    job = host.start_job("Work", plain.pid, results.append, in_process=True)
+    user.until(lambda: not job.running)
+    assert not (results or user.bench.extras.layers or user.bench.extras.lanes)
