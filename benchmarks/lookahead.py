@@ -10,7 +10,7 @@ from support.duels import against_scripted, scripted_project
 from window import open_window, panel_of, until
 
 from kibitz.core.duel.turns import RULES
-from kibitz.core.pool import Pool
+from kibitz.core.processes import POOL_SIZE, process_pool
 from kibitz.models.analyses.lookahead.generations import TEMPERS, Generation
 from kibitz.models.analyses.lookahead.judge import Judge
 from kibitz.models.analyses.lookahead.outlook import searched
@@ -25,8 +25,8 @@ DEALS = range(10_000, 10_100)
 
 def wins(pool, play, *players):
     """A draw is no win."""
-    parts = [pool.start(play, *players, DEALS[n :: pool.size]) for n in range(pool.size)]
-    return float((np.concatenate([part(lambda: None) for part in parts]) == 1).mean())
+    parts = [pool.submit(play, *players, DEALS[n::POOL_SIZE]) for n in range(POOL_SIZE)]
+    return float((np.concatenate([part.result() for part in parts]) == 1).mean())
 
 
 def measure(bench):
@@ -48,7 +48,7 @@ def strength(project):
         for each in (Generation.TAUGHT, Generation.ZERO)
     }
     between = partial(contest, RULES)
-    with Pool() as pool:
+    with process_pool() as pool:
         for what, play, players, target in (
             ("Copied policy beats the script", against_scripted, [copied], 0.4),
             ("Self-play policy beats the copied one", between, [taught, copied], 0.8),

@@ -5,8 +5,12 @@
 
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import TYPE_CHECKING
 
 from kibitz.core.errors import KibitzError
+
+if TYPE_CHECKING:
+    from kibitz.core.arrays import Pixels
 
 Size = tuple[int, int]
 Point = tuple[float, float]
@@ -54,6 +58,10 @@ class Rect:
     @property
     def bottom(self) -> int:
         return self.y + self.height
+
+    def crop(self, frame: "Pixels") -> "Pixels":
+        """Return the part of a frame that it covers, without copying."""
+        return frame[self.y : self.bottom, self.x : self.right]
 
     def moved(self, dx: int, dy: int) -> "Rect":
         return Rect(self.x + dx, self.y + dy, self.width, self.height)

@@ -15,6 +15,9 @@ from pathlib import Path
 from kibitz.core.errors import KibitzError
 from kibitz.core.storage.home import home
 
+ATTRIBUTES = ("PANEL", "COMMAND", "RULES")
+PLUGIN_ERRORS = (Exception, SystemExit)
+
 
 def plugin_folder() -> Path:
     return home() / "plugins"
@@ -29,13 +32,17 @@ __path__ = [str(plugin_folder())]
 class Plugin:
     name: str
     module: str
+    """The module or package that holds all of its code."""
     load: Callable[[], object]
     """Runs its code."""
 
 
 def find_plugins(group: str, attribute: str) -> list[Plugin]:
     """The entry points of `group`, then each file's `attribute`. Nothing is imported yet."""
-    installed = [Plugin(each.name, each.module, each.load) for each in entry_points(group=group)]
+    installed = [
+        Plugin(each.name, each.module.rpartition(".")[0] or each.module, each.load)
+        for each in entry_points(group=group)
+    ]
     paths = plugin_folder().glob("[!._]*.py")
     names = sorted(path.stem for path in paths if attribute in _offers(path))
     return installed + [
@@ -44,10 +51,13 @@ def find_plugins(group: str, attribute: str) -> list[Plugin]:
 
 
 def _offers(path: Path) -> list[str]:
-    """By its text. One that names neither is taken for a panel, whose dock says what it lacks."""
+    """Return what a file offers, by its text.
+
+    One that names nothing is taken for a panel, whose dock then says what it lacks.
+    """
     with suppress(OSError):
         source = path.read_bytes()
-        return [each for each in ("PANEL", "RULES") if each.encode() in source] or ["PANEL"]
+        return [each for each in ATTRIBUTES if each.encode() in source] or ["PANEL"]
     return ["PANEL"]
 
 

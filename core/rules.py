@@ -1,4 +1,4 @@
-"""What a game must tell the lookahead, and finding the plug-in that does."""
+"""What a game must tell a search, and finding the plug-in that does."""
 
 import random
 from abc import ABC, abstractmethod

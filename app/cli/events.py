@@ -28,10 +28,10 @@ def import_events(
     recording = store.project.recording(name)
     choices = options.choices_from(part, own, opponent, places, action_column, offset)
     labels = labels_for_recording(store.project, recording, file, choices)
-    before = len(store.project.events[name := recording.name])
+    before, name = store.project, recording.name
     store.apply("Import", partial(add_labels, name=name, labels=labels))
     warn(*labels.notes)
-    say(import_summary(name, len(labels.events), len(store.project.events[name]) - before))
+    say(import_summary(before, store.project, name, labels))
 
 
 def export_events(

@@ -12,8 +12,11 @@ from kibitz.core.errors import KibitzError, describe
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
-def _commands() -> dict[str, Callable[..., object]]:
-    """Imported only now, so that a Ctrl-C in the meantime is caught."""
+Command = Callable[..., object]
+
+
+def _built_in() -> dict[str, Command]:
+    """Return the built-in commands, imported only now so that an early Ctrl-C is caught."""
     from kibitz.app.cli import (
         add,
         demo,
@@ -28,13 +31,6 @@ def _commands() -> dict[str, Callable[..., object]]:
         train,
         window,
     )
-    from kibitz.app.plugins.duel import command as duel
-    from kibitz.app.plugins.formation import command as formation
-    from kibitz.app.plugins.lookahead import command as lookahead
-    from kibitz.app.plugins.lookahead import selfplay_command as selfplay
-    from kibitz.app.plugins.opponent import command as opponent
-    from kibitz.app.plugins.phases import command as phases
-    from kibitz.app.plugins.tracking import command as tracking
 
     return {
         "open": window.open_window,
@@ -48,22 +44,29 @@ def _commands() -> dict[str, Callable[..., object]]:
         "evaluate": evaluate.evaluate,
         "predict": predict.predict,
         "propose": propose.propose,
-        "tracking": tracking.tracking,
-        "formation": formation.formation,
-        "phases": phases.phases,
-        "opponent": opponent.opponent,
-        "lookahead": lookahead.lookahead,
-        "selfplay": selfplay.selfplay,
         "live": live.live,
-        "duel": duel.duel,
         "doctor": doctor.doctor,
     }
+
+
+def _commands(first: str) -> dict[str, Command]:
+    """Return the commands that a line with this first argument needs.
+
+    A plug-in's code runs only for its own command and for the help, so it can break no other.
+    """
+    commands = _built_in()
+    if first in commands:
+        return commands
+    from kibitz.app.cli.plugin_commands import plugin_commands
+
+    found = plugin_commands(None if first.startswith("-") else first)
+    return commands | {name: each for name, each in found.items() if name not in commands}
 
 
 def run(arguments: Sequence[str]) -> int:
     import typer
 
-    commands = _commands()
+    commands = _commands(arguments[0] if arguments else "open")
     app = typer.Typer(
         help="Label moves in game videos, train, and see what to play. With no command, or with"
         " just a project or a video, it opens the window.",

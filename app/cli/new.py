@@ -15,7 +15,7 @@ def new(
     slots: options.Slots = 4,
     gauge: options.Gauge = None,
     rules: Annotated[
-        str | None, typer.Option(help="The lookahead's plug-in, such as duel.")
+        str | None, typer.Option(help="The game's rules plug-in, such as duel.")
     ] = None,
 ) -> None:
     """Make a project. The regions are the default for its recordings."""

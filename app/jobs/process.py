@@ -13,8 +13,8 @@ from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from kibitz.core.errors import KibitzError
+from kibitz.core.processes import spawning
 from kibitz.core.progress import CancelledError, Progress
-from kibitz.core.spawning import spawning
 
 if sys.platform == "win32":
     from multiprocessing.connection import PipeConnection as Connection

@@ -6,14 +6,18 @@ from kibitz.app.layers.lane import Strip
 from kibitz.app.layers.marks import faded, image_of, ring, tag
 from kibitz.app.layers.scene import Scene, Viewport, colour_of, name_of
 from kibitz.app.panels.host import Host
+from kibitz.app.panels.settings import ChoiceSetting, NumberSetting
 from kibitz.app.panels.spec import PanelSpec
 from kibitz.app.widgets import basic as widgets
 from kibitz.app.widgets import theme
+from kibitz.app.widgets.application import run_widget
 from kibitz.app.widgets.plots import make_plot, save_picture
 
 __all__ = [
+    "ChoiceSetting",
     "Host",
     "Job",
+    "NumberSetting",
     "PanelSpec",
     "Scene",
     "Strip",
@@ -25,6 +29,7 @@ __all__ = [
     "make_plot",
     "name_of",
     "ring",
+    "run_widget",
     "save_picture",
     "tag",
     "theme",

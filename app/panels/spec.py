@@ -1,13 +1,15 @@
 """What a plug-in declares."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from kibitz.app.panels.settings import Setting
 from kibitz.core.errors import KibitzError
+from kibitz.core.project.settings import GAME_FACTS
 
 if TYPE_CHECKING:
     from kibitz.app.panels.host import Host
@@ -20,7 +22,11 @@ class PanelSpec:
     title: str
     factory: Callable[["Host"], QWidget]
     """Called when the panel is first shown. Import what is slow to load inside it."""
+    settings: Sequence[Setting] = ()
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", self.id):
             raise KibitzError(f"{self.id!r}: a panel's id is lower-case letters, digits, - and _")
+        for key in (each.key for each in self.settings):
+            if not (key.startswith(f"{self.id}.") or key in GAME_FACTS):
+                raise KibitzError(f"{key!r}: a setting's key must start with {self.id + '.'!r}")

@@ -85,11 +85,11 @@ class Importer(QObject):
             return importing.labels_for_recording(project, recording, path, choices)
 
         def add(labels: Labels) -> None:
-            before = len(self._document.project.events.get(name, ()))
+            before = self._document.project
             edit = partial(importing.add_labels, name=name, labels=labels)
             if self._document.apply("Import", edit):
-                added = len(self._document.project.events[name]) - before
-                self.said.emit(importing.import_summary(name, len(labels.events), added))
+                after = self._document.project
+                self.said.emit(importing.import_summary(before, after, name, labels))
                 self._warn(labels.notes)
 
         self._start("Importing", read, add)

@@ -216,9 +216,7 @@ class Labeller(QObject):
         if regions:
             changes: dict[str, Any] = {tool: rect}
             if tool is Tool.HAND and rect and not regions.hand and (frame := self._playhead.frame):
-                changes["slots"] = guess_slots(
-                    frame.pixels[rect.y : rect.bottom, rect.x : rect.right]
-                )
+                changes["slots"] = guess_slots(rect.crop(frame.pixels))
             self._set_regions(f"Mark the {tool}", replace(regions, **changes))
         elif rect:
             self._set_regions("Mark the board", Regions(rect, frame_size=self._playhead.frame_size))

@@ -5,11 +5,12 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from kibitz.app.preferences import log_path
 from kibitz.app.widgets.theme import apply_theme
@@ -43,3 +44,10 @@ def close_on_interrupt(application: QApplication) -> None:
 def run_until_closed(application: QApplication) -> int:
     close_on_interrupt(application)
     return application.exec()
+
+
+def run_widget(make_widget: Callable[[], QWidget]) -> int:
+    """Show a widget as a window of its own until it is closed, and return the exit code."""
+    application, widget = make_application(), make_widget()
+    widget.show()
+    return run_until_closed(application)

@@ -79,6 +79,10 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             edit = partial(edits.mark_covered, name=recording.name, side=labeller.side, spans=None)
             document.apply("Cover by the labels", edit)
 
+    def edit_settings() -> None:
+        added = [setting for dock in workspace.plugins.values() for setting in dock.spec.settings]
+        project_settings.edit(workspace, document, playhead, added)
+
     def switch_snapping() -> None:
         bench.snapper.enabled = not bench.snapper.enabled
         preferences().setValue(SNAPS, bench.snapper.enabled)
@@ -92,7 +96,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             Command("export_labels", "Export labels…", (), "", partial(file_dialogs.export_labels, workspace, bench)),
             Command("export_picture", "Export this picture…", ("Ctrl+E",), "image-outline", partial(file_dialogs.export_picture, workspace, bench)),
             Command("export_video", "Export an mp4 with the layers…", ("Ctrl+Shift+E",), "movie-outline", partial(file_dialogs.export_video, workspace, bench), enabled=has_run),
-            Command("settings", "Project settings…", ("Ctrl+,",), "cog-outline", partial(project_settings.edit, workspace, bench)),
+            Command("settings", "Project settings…", ("Ctrl+,",), "cog-outline", edit_settings),
         ],
         "Edit": [
             Command("undo", "Undo", ("U", "Ctrl+Z"), "undo", labeller.undo, enabled=lambda: bool(document.store.undo_title or labeller.pending)),

@@ -14,10 +14,9 @@ from kibitz.app.session.workbench import Workbench
 from kibitz.app.widgets.basic import boxed, column
 from kibitz.app.widgets.notices import Notice
 from kibitz.core.errors import KibitzError
-from kibitz.core.plugins import Plugin, find_plugins
+from kibitz.core.plugins import PLUGIN_ERRORS, Plugin, find_plugins
 
 GROUP, ATTRIBUTE = "kibitz.panels", "PANEL"
-PANEL_ERRORS = (Exception, SystemExit)
 FIELD_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Up, Qt.Key.Key_Down
 
 
@@ -80,7 +79,7 @@ class PluginDock(QDockWidget):
             panel = self.spec.factory(self.host)
             if not isinstance(panel, QWidget):
                 raise KibitzError(f"{self._plugin.name}: its factory must return a QWidget")
-        except PANEL_ERRORS as error:
+        except PLUGIN_ERRORS as error:
             self.host.close()
             self.notice.error(failure_message(error))
         else:
@@ -97,7 +96,7 @@ def plugin_docks(bench: Workbench) -> dict[str, PluginDock]:
                 raise KibitzError(f"{plugin.name}: {ATTRIBUTE} must be a PanelSpec")
             if spec.id in docks:
                 raise KibitzError(f"{plugin.name}: another panel has the id {spec.id!r}")
-        except PANEL_ERRORS as error:
+        except PLUGIN_ERRORS as error:
             spec = PanelSpec(f"broken-{number}", f"{plugin.name} (broken)", partial(_fail, error))
         docks[spec.id] = PluginDock(bench, plugin, spec)
     return docks

@@ -1,5 +1,6 @@
 """The dialog for the project's settings, and the open recording's regions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import (
@@ -12,22 +13,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kibitz.app.session.workbench import Workbench
-from kibitz.app.widgets.basic import choice, label, number_box, row
+from kibitz.app.panels.settings import Setting
+from kibitz.app.session.document import Document
+from kibitz.app.session.playhead import Playhead
+from kibitz.app.widgets.basic import label, number_box, row
 from kibitz.core.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid
 from kibitz.core.project import edits
-from kibitz.core.project.palette import MAX_ACTIONS
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import MAX_LEAD_S
-from kibitz.core.rules import rules_names
 
 
-def edit(parent: QWidget, bench: Workbench) -> None:
-    settings, recording, regions = (
-        bench.project.settings,
-        bench.playhead.recording,
-        bench.playhead.regions,
-    )
+def edit(parent: QWidget, document: Document, playhead: Playhead, added: Sequence[Setting]) -> None:
+    """Show the dialog, with the rows that plug-ins have `added`, and save it as one undo step."""
+    settings, recording, regions = document.project.settings, playhead.recording, playhead.regions
     dialog = QDialog(parent)
     dialog.setWindowTitle("Project settings")
     columns, rows = (
@@ -35,11 +33,7 @@ def edit(parent: QWidget, bench: Workbench) -> None:
     )
     lead = QDoubleSpinBox(maximum=MAX_LEAD_S, singleStep=0.1, suffix=" s", value=settings.lead_s)
     slots = _spin(regions.slots if regions else 4, MAX_SLOTS)
-    cycle = number_box(-1, MAX_ACTIONS, "For the Opponent panel", lowest_means="learn it")
-    cycle.setValue(-1 if settings.cycle is None else settings.cycle)
-    names = list(dict.fromkeys([None, settings.rules, *rules_names()]))
-    rules = choice([name or "none" for name in names], "For the Lookahead panel")
-    rules.setCurrentIndex(names.index(settings.rules))
+    editors = {each: each.editor(settings.value(each.key)) for each in added}
     own = QCheckBox("This recording has regions of its own")
     own.setChecked(bool(recording and recording.regions))
     hand, gauge = QCheckBox("Use the hand"), QCheckBox("Use the gauge")
@@ -57,8 +51,8 @@ def edit(parent: QWidget, bench: Workbench) -> None:
     form = QFormLayout(dialog)
     form.addRow("Grid", row(columns, label("columns by"), rows, label("rows")))
     form.addRow("Lead", row(lead, label("ahead of a move"), None))
-    form.addRow("Plays before a card returns", cycle)
-    form.addRow("Rules plug-in", rules)
+    for setting, editor in editors.items():
+        form.addRow(label(setting.title), editor.widget)
     form.addRow("Slots in the hand", slots)
     for widget in (
         hand,
@@ -74,9 +68,9 @@ def edit(parent: QWidget, bench: Workbench) -> None:
             project,
             grid=Grid(columns.value(), rows.value()),
             lead_s=lead.value(),
-            cycle=None if cycle.value() < 0 else cycle.value(),
-            rules=names[rules.currentIndex()],
         )
+        for setting, editor in editors.items():
+            project = edits.set_value(project, setting.key, editor.value())
         if not (recording and regions):
             return project
         changed = replace(
@@ -93,7 +87,7 @@ def edit(parent: QWidget, bench: Workbench) -> None:
         return edits.mark_regions(project, recording.name, changed, only_here=own.isChecked())
 
     if dialog.exec():
-        bench.document.apply("Change the settings", change)
+        document.apply("Change the settings", change)
     dialog.deleteLater()
 
 

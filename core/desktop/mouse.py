@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from kibitz.core.desktop.system import open_system
 from kibitz.core.errors import KibitzError
-from kibitz.core.spawning import spawning
+from kibitz.core.processes import spawning
 
 START_WAIT_S = 15
 

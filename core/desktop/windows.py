@@ -79,7 +79,7 @@ class Windows:
         except pywintypes.error:
             return None
         whole = drawn and copied == pixels.nbytes and part.fits((width, height))
-        return pixels[part.y : part.bottom, part.x : part.right] if whole else None
+        return part.crop(pixels) if whole else None
 
     def hide_from_capture(self, own_id: int, hidden: bool) -> None:
         affinity = WDA_EXCLUDEFROMCAPTURE if hidden else WDA_NONE

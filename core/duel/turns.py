@@ -1,4 +1,4 @@
-"""Duel as a game of turns, for the lookahead: the sides take it in turn to play a card or wait.
+"""Duel as a game of turns, for a search: the sides take it in turn to play a card or wait.
 
 A move is a card, a lane and one of four depths. Lanes are numbered from the mover's target, the
 weaker of the other side's towers, so that a position and its mirror image are one to learn.

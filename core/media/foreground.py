@@ -1,5 +1,8 @@
 """What is on a board that is not always there: units, spells, the player's finger."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from kibitz.core.arrays import Bools, Pixels
@@ -8,10 +11,10 @@ CONTRAST = 40
 """Of 255, in any one colour. Compression and shimmering scenery stay below it."""
 
 
-def background_of(boards: Pixels) -> Pixels:
-    """`[height, width, 3]`, the median of `[samples, height, width, 3]` spread over a match."""
-    middle = len(boards) // 2
-    return np.array(np.partition(boards, middle, axis=0)[middle])
+def background_of(boards: Sequence[Pixels] | Pixels, at_most: int) -> Pixels:
+    """Return the board as it usually is: the median of so many, evenly spread over these."""
+    some = np.array(boards[:: math.ceil(len(boards) / at_most)])
+    return np.array(np.partition(some, len(some) // 2, axis=0)[len(some) // 2])
 
 
 def foreground(boards: Pixels, background: Pixels) -> Bools:

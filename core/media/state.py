@@ -1,6 +1,6 @@
 """The state builder. Training, review and live all turn frames into the policy's input here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -97,7 +97,7 @@ def states_at(video: Video, regions: Regions, times_s: Floats) -> Iterator[State
 
 
 def _crop(frame: Pixels, rect: Rect, size: Size) -> Pixels:
-    return shrink(frame[rect.y : rect.bottom, rect.x : rect.right], size)
+    return shrink(rect.crop(frame), size)
 
 
 def patch_round(frame: Pixels, centre_px: Point, radius_px: float, side: int) -> Pixels:
@@ -107,6 +107,11 @@ def patch_round(frame: Pixels, centre_px: Point, radius_px: float, side: int) ->
     return shrink(
         frame[max(y - radius, 0) : y + radius, max(x - radius, 0) : x + radius], (side, side)
     )
+
+
+def changes_between(pictures: Sequence[Pixels] | Pixels) -> Floats:
+    """Return how much each picture differs from the one before, in levels of 255."""
+    return np.asarray(np.abs(np.diff(np.array(pictures, np.int16), axis=0)).mean(axis=(1, 2, 3)))
 
 
 def shrink(pixels: Pixels, size: Size) -> Pixels:

@@ -19,13 +19,21 @@ from kibitz.core.project.events import NOOP, Event, Side
 from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import Proposal
-from kibitz.core.project.settings import Recording
+from kibitz.core.project.settings import GAME_FACTS, Recording, Value
 
 Edit = Callable[[Project], Project]
 
 
 def change_settings(project: Project, **changes: Any) -> Project:
     return replace(project, settings=replace(project.settings, **changes))
+
+
+def set_value(project: Project, key: str, value: Value) -> Project:
+    """Change what `Settings.value` gives for a key."""
+    if key in GAME_FACTS:
+        return change_settings(project, **{key: value})
+    values = project.settings.plugins | {key: value}
+    return change_settings(project, plugins={k: v for k, v in values.items() if v is not None})
 
 
 def change_recording(project: Project, name: str, **changes: Any) -> Project:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from kibitz.core.geometry import Point
+from kibitz.core.geometry import Point, Rect
 
 NOOP = "__NOOP__"
 NO_PLACE = -1.0
@@ -39,6 +39,11 @@ class Event:
         side = {} if self.side is Side.OWN else {"side": self.side}
         record = {"t": self.t, "x": self.x, "y": self.y, "action_id": self.action_id, **side}
         return json.dumps({**record, **self.extra}, ensure_ascii=False) + "\n"
+
+    def on_board(self, board: Rect) -> Point | None:
+        """Return its place as shares of the board; None if it has none, or it is off the board."""
+        point_px = self.point_px
+        return board.to_unit(point_px) if point_px and board.contains(point_px) else None
 
     @property
     def is_move(self) -> bool:

@@ -12,7 +12,7 @@ from kibitz.core.project.events import Event
 UNKNOWN_ACTION = "__UNKNOWN__"
 LIKELY = 0.5
 """Below this confidence, a proposal is only a possible miss, and is offered last."""
-SAME_TIME_S, SAME_PLACE = 0.7, 0.12
+SAME_TIME_S, CLICK_ERROR = 0.7, 0.12
 AT_ONCE_S = 0.15
 """Two cards that are played further apart than this are two moves."""
 
@@ -44,7 +44,7 @@ def not_among(
         # Only a person's label may be late. Otherwise another card there is another move.
         is_in_time = gap_s < AT_ONCE_S or not event.was_proposed
         apart = math.dist(board.to_unit(event.point_px), board.to_unit(found.point_px))
-        return is_in_time and apart < SAME_PLACE and (is_same_side or gap_s < 2 * AT_ONCE_S)
+        return is_in_time and apart < CLICK_ERROR and (is_same_side or gap_s < 2 * AT_ONCE_S)
 
     def is_new(found: Event) -> bool:
         first = bisect_left(events, found.t - SAME_TIME_S, key=attrgetter("t"))

@@ -17,6 +17,10 @@ MAX_SECONDS, MAX_NAME_BYTES = 1e6, 240
 """Past any video and any file name: only a damaged file has more."""
 UNSAFE_IN_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.')
 """A recording's name becomes a file name, on any system."""
+GAME_FACTS = ("cycle", "rules")
+"""The settings that describe the game for whichever plug-ins need them."""
+
+Value = int | str | None
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,9 @@ class Settings:
     cycle: int | None = None
     """How many other cards are played before one comes back. None to learn it from the labels."""
     rules: str | None = None
-    """The name of the lookahead's plug-in for this game."""
+    """The name of this game's rules plug-in."""
+    plugins: dict[str, int | str] = field(default_factory=dict)
+    """The plug-ins' own settings. They are kept even where the plug-in is not installed."""
     actions: tuple[Action, ...] = ()
     recordings: tuple[Recording, ...] = ()
 
@@ -111,6 +117,11 @@ class Settings:
         _refuse_twins("actions have the key", [each.key for each in self.actions if each.key])
         # Windows and macOS would give "Match" and "match" the same events file.
         _refuse_twins("recordings are named", [each.name.casefold() for each in self.recordings])
+
+    def value(self, key: str) -> Value:
+        """Return a plug-in's setting, or None if it has not been set."""
+        found: Value = getattr(self, key) if key in GAME_FACTS else self.plugins.get(key)
+        return found
 
 
 def _refuse_twins(what: str, values: list[str]) -> None:

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from kibitz.core.errors import KibitzError
 
-OWN_FILES = ("kibitz.json", "events/*", "notes/**/*", "runs/*/*", "selfplay/*")
+OWN_FILES = ("kibitz.json", "events/*", "notes/**/*", "runs/*/*", "*/*.safetensors")
 
 
 @contextmanager

@@ -112,9 +112,7 @@ class CachedRecording:
         return np.asarray(((times_s[np.minimum(before + 1, now)] + times_s[now]) / 2).round(3))
 
     def board_xy(self, move: Event) -> Point | None:
-        """None for a move with no place, or one outside the board."""
-        point, board = move.point_px, self.regions.board
-        return board.to_unit(point) if point and board.contains(point) else None
+        return move.on_board(self.regions.board)
 
     def tick_chunks(self) -> Iterator[Floats]:
         """The ticks in pieces, so that a long recording's crops are never all in memory."""

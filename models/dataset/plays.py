@@ -8,7 +8,7 @@ import numpy as np
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.geometry import Regions
-from kibitz.core.media.state import view_of
+from kibitz.core.media.state import changes_between, view_of
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, part_of, silent
 from kibitz.models.dataset.cached_recording import CHUNK_TICKS, CachedRecording
@@ -81,7 +81,7 @@ def cards_of(recording: CachedRecording, plays: Sequence[Play], book: CardBook) 
 
 def slot_picture(frame: Pixels, regions: Regions, slot: int) -> Pixels:
     hand = regions.hand or regions.board
-    row = frame[hand.y : hand.bottom, hand.x : hand.right]
+    row = hand.crop(frame)
     return np.array_split(row, regions.slots, axis=int(hand.width >= hand.height))[slot].copy()
 
 
@@ -96,7 +96,7 @@ def exact_time(video: Video, recording: CachedRecording, play: Play) -> float:
     crops = [
         v.gauge if play.is_paid else None if v.slots is None else v.slots[play.slot] for v in views
     ]
-    steps = np.abs(np.diff(np.array(crops, np.int16), axis=0)).mean(axis=(1, 2, 3))
+    steps = changes_between(np.array(crops))
     if steps.max(initial=0) < CLEAR_CHANGE:
         return float(video.times_s[video.number_at(ticks_s[play.tick])])
     return float(video.times_s[first + 1 + np.argmax(steps >= 0.7 * steps.max())])

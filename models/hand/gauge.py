@@ -8,12 +8,15 @@ from itertools import pairwise
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Pixels
+from kibitz.core.media.state import changes_between
 
 MIN_DROP = 1.0
 """In levels of 255, averaged over the gauge."""
 CHANGED, SPENT = 50, 0.04
 """A move changes more than this share of the gauge, by more than so many levels of 255."""
 FADED = 0.1
+NOISE, SUDDEN_CHANGE = 1.5, 4.0
+"""Of the whole gauge from one frame to the next, in levels of 255."""
 MIN_BAR_FIT = 0.5
 """The share of a gauge's changes that filling from one end must explain."""
 ROUND_A_MOVE_S = np.array([[-0.3], [1.0]])
@@ -75,6 +78,21 @@ class RefillMeter:
             gained = sum(max(after - before, 0) for (_, before), (_, after) in pairwise(readings))
             self._per_s = gained / span_s if span_s >= MIN_REFILL_S else math.nan
         return self._per_s
+
+
+# A gauge that cannot be read, such as a number, still changes when it drops.
+
+
+def is_sudden_drop(changes: Floats, step: int) -> bool:
+    """Return whether one of a gauge's `changes_between` frames stands out from its filling."""
+    usual = max(changes[step - 1], np.percentile(changes, 30))
+    return bool(changes[step] > max(SUDDEN_CHANGE, 2 * usual))
+
+
+def ticks_since_drop(gauges: Pixels) -> int:
+    """Return how long before the last of these ticks it last changed much; 0 if it never did."""
+    changes = changes_between(gauges)[::-1]
+    return int(np.argmax(changes > max(changes.max() / 3, NOISE)))
 
 
 def learn_gauge(before: Pixels, after: Pixels, every: Pixels | None = None) -> GaugeReader | None:

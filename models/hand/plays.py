@@ -16,7 +16,7 @@ from kibitz.core.arrays import Floats, Ints, Pixels
 from kibitz.core.media.state import TICK_S
 from kibitz.models.hand.cards import EMPTY, RISE_PX, UNKNOWN
 from kibitz.models.hand.discovery import discover_cards, one_look_a_card
-from kibitz.models.hand.gauge import learn_gauge
+from kibitz.models.hand.gauge import learn_gauge, ticks_since_drop
 from kibitz.models.hand.looks import (
     ANOTHER_CARD,
     FAINT_SHARE,
@@ -36,7 +36,6 @@ SETTLED_TICKS, RESTING_TICKS, A_WHILE_TICKS = 3, 15, 50
 MAX_SWAPPED = 0.12
 WAS_LIT = 0.6
 MIN_SPEND, CLEAR_SPEND = 0.01, 0.05
-GAUGE_NOISE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,9 +146,7 @@ def _paid_tick(gauges: Pixels | None, tick: int) -> int:
     """A cooldown may show a moment after the gauge, be it bar or number, has changed."""
     if gauges is None or tick < SETTLED_TICKS:
         return tick
-    recent = gauges[tick - SETTLED_TICKS : tick + 1].astype(np.int16)
-    changes = np.abs(np.diff(recent, axis=0)).mean(axis=(1, 2, 3))[::-1]
-    return tick - int(np.argmax(changes > max(changes.max() / 3, GAUGE_NOISE)))
+    return tick - ticks_since_drop(gauges[tick - SETTLED_TICKS : tick + 1])
 
 
 def _departures(slots: Pixels, gauges: Pixels | None) -> Iterator[Play]:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kibitz.core.arrays import Ints, Pixels
+from kibitz.core.media.foreground import background_of
 from kibitz.core.media.state import shrink
 
 KINDS = 16
@@ -21,7 +22,7 @@ COLOURS = 1 << 3 * LEVEL_BITS
 WINDOW_PX = 8
 STANDS_OUT = 20
 """From the median board, in levels of 255."""
-MAX_WINDOWS, UPDATES = 4000, 40
+BACKGROUND_BOARDS, MAX_WINDOWS, UPDATES = 40, 4000, 40
 
 
 class ColourKinds(nn.Module):
@@ -43,7 +44,7 @@ class ColourKinds(nn.Module):
     def fit(self, plain: Pixels, tinted: Pixels) -> None:
         """`tinted` are the same boards, as other devices might show them."""
         colours = _colours(tinted)
-        usual = np.median(plain[::4], axis=0).astype(np.int16)
+        usual = background_of(plain, BACKGROUND_BOARDS).astype(np.int16)
         stands_out = np.abs(plain - usual) @ np.ones(3, np.int16) > 3 * STANDS_OUT
         windows = _windows(np.where(stands_out, colours, COLOURS), WINDOW_PX)
         windows = windows[(windows < COLOURS).mean(axis=1) > 0.25]

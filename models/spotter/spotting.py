@@ -22,7 +22,7 @@ from kibitz.models.spotter.network import Locator, centre_at, nearby
 from kibitz.models.spotter.trust import Trust
 
 FAINTEST = -3.0
-SAME_PLACE, SAME_TICKS, SURE_LOGIT = 0.11, 4, 1.0
+PEAK_RADIUS, SAME_TICKS, SURE_LOGIT = 0.11, 4, 1.0
 """Peaks this close are one move's, unless both are sure and a tick lies between them."""
 MAX_PEAKS = 3
 """A side makes no more moves at once. More peaks than this, all sure, are a cut to a menu."""
@@ -37,7 +37,7 @@ class Peak(NamedTuple):
     def is_near(self, other: "Peak") -> bool:
         apart = np.abs(np.subtract(self.board_xy, other.board_xy)).max()
         ticks = 1 if min(self.logit, other.logit) > SURE_LOGIT else SAME_TICKS
-        return bool(abs(self.tick - other.tick) <= ticks and apart <= SAME_PLACE)
+        return bool(abs(self.tick - other.tick) <= ticks and apart <= PEAK_RADIUS)
 
 
 @dataclass(frozen=True, eq=False)

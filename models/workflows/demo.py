@@ -12,7 +12,7 @@ from kibitz.core.duel.cards import CARDS
 from kibitz.core.duel.match import record_match
 from kibitz.core.duel.painter import REGIONS
 from kibitz.core.errors import KibitzError
-from kibitz.core.pool import Pool
+from kibitz.core.processes import POOL_SIZE, process_pool, result_of
 from kibitz.core.progress import Progress
 from kibitz.core.project.palette import Action, new_action
 from kibitz.core.project.project import Project
@@ -53,12 +53,12 @@ def record_matches(
         return
     folder = inside(project.folder, "videos")
     try:
-        with Pool(len(seeds)) as pool:
+        with process_pool(min(len(seeds), POOL_SIZE)) as pool:
             matches = [
-                pool.start(record_match, folder / f"duel-{seed}.mp4", seed) for seed in seeds
+                pool.submit(record_match, folder / f"duel-{seed}.mp4", seed) for seed in seeds
             ]
             for done, match in enumerate(matches):
-                video = match(partial(progress, "Recording matches", done / len(matches)))
+                video = result_of(match, partial(progress, "Recording matches", done / len(seeds)))
                 on_match(inspect_video(video))
     finally:
         delete_drafts(folder)  # of the matches that were stopped midway

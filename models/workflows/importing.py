@@ -91,5 +91,7 @@ def add_labels(project: Project, name: str, labels: Labels) -> Project:
         raise
 
 
-def import_summary(name: str, read: int, added: int) -> str:
-    return f"{name}: {added} label(s) added, {read - added} there already"
+def import_summary(before: Project, after: Project, name: str, labels: Labels) -> str:
+    """Return what an `add_labels` did, in words."""
+    added = len(after.events[name]) - len(before.events[name])
+    return f"{name}: {added} label(s) added, {len(labels.events) - added} there already"

@@ -4,7 +4,7 @@ import numpy as np
 
 from kibitz.core.arrays import Floats, Pixels
 from kibitz.core.geometry import Regions
-from kibitz.core.media.state import GAUGE_SIZE, TICK_S, patch_round, shrink
+from kibitz.core.media.state import GAUGE_SIZE, TICK_S, changes_between, patch_round, shrink
 from kibitz.core.media.video import Video
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.project import Project
@@ -12,6 +12,7 @@ from kibitz.core.project.proposals import LIKELY
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import exact_time, plays_in
 from kibitz.models.hand.card_book import CardBook, is_unnamed
+from kibitz.models.hand.gauge import is_sudden_drop
 
 LOOK_BACK_S = 0.85
 NEAR, AROUND = 0.05, 0.16
@@ -20,7 +21,6 @@ NEAR_PX, AROUND_PX = 12, 38
 MIN_CHANGE = 9.0
 STANDS_OUT, DIES_AWAY, APPROACH = 2.0, 0.75, 0.1
 """An onset is so many times the change before it, and those after it are under this share."""
-MIN_SPEND = 4.0
 FLASH_S = 0.45
 HAND_LAGS_S = 0.3
 SAME_FRAME_S = 1e-3
@@ -72,7 +72,7 @@ def _change_before(
         return shown_s
     numbers = range(max(video.number_at(shown_s - lag_s) - 1, 0), video.number_at(shown_s) + 1)
     radius_px = NEAR * min(regions.board.size)
-    here = _changes(
+    here = changes_between(
         [patch_round(f, event.point_px, radius_px, NEAR_PX) for _, f in video.frames(numbers)]
     )
     sudden = np.flatnonzero(here >= max(MIN_CHANGE / 2, here.max(initial=0) / 2))
@@ -92,9 +92,9 @@ def release_time(video: Video, regions: Regions, event: Event) -> float | None:
         near.append(patch_round(frame, event.point_px, NEAR * side_px, NEAR_PX))
         around.append(patch_round(frame, event.point_px, AROUND * side_px, AROUND_PX))
         if gauge:
-            gauges.append(shrink(frame[gauge.y : gauge.bottom, gauge.x : gauge.right], GAUGE_SIZE))
+            gauges.append(shrink(gauge.crop(frame), GAUGE_SIZE))
     # Step n leads from frame n of these to the next.
-    times_s, here = video.times_s[numbers], _changes(near)
+    times_s, here = video.times_s[numbers], changes_between(near)
     steps = [
         n
         for n, change in enumerate(here)
@@ -104,8 +104,8 @@ def release_time(video: Video, regions: Regions, event: Event) -> float | None:
     ]
     large = [n for n in steps if here[n] >= here[steps].max() / 2]
     onsets = [n for n in large if _is_onset(here, n)]
-    step = _paid_step(large, onsets, _changes(gauges)) if gauges else None
-    if step is None and onsets and _is_clear(onsets[-1], steps, here, _changes(around)):
+    step = _paid_step(large, onsets, changes_between(gauges)) if gauges else None
+    if step is None and onsets and _is_clear(onsets[-1], steps, here, changes_between(around)):
         step = onsets[-1]
     return None if step is None else float(times_s[step + 1])
 
@@ -122,7 +122,7 @@ def _paid_step(large: list[int], onsets: list[int], spent: Floats) -> int | None
         n
         for n in large
         if n >= max(onsets, default=0)
-        and spent[n] > max(MIN_SPEND, STANDS_OUT * max(spent[n - 1], np.percentile(spent, 30)))
+        and is_sudden_drop(spent, n)
         and (n in onsets or spent[n] >= spent[:n].max(initial=0))
     ]
     return paid[-1] if paid else None
@@ -147,12 +147,8 @@ def _is_flash(patches: list[Pixels], times_s: Floats, step: int) -> bool:
     before, after = patches[step], patches[step + 1]
 
     def is_same(one: Pixels, other: Pixels) -> bool:
-        return bool(_changes([one, other])[0] < _changes([before, after])[0] / 4)
+        return bool(changes_between([one, other])[0] < changes_between([before, after])[0] / 4)
 
     return any(is_same(before, later) for later in patches[step + 2 : end]) or any(
         is_same(patches[n], after) and is_same(patches[n + 1], before) for n in range(first, step)
     )
-
-
-def _changes(pictures: list[Pixels]) -> Floats:
-    return np.asarray(np.abs(np.diff(np.array(pictures, np.float32), axis=0)).mean(axis=(1, 2, 3)))

@@ -16,15 +16,16 @@ def duel(
     jsonl: Annotated[bool, typer.Option("--jsonl", help="Print each of your plays.")] = False,
 ) -> int:
     """Play Duel, the bundled game, in a window of its own."""
+    from kibitz.app.panels.api import run_widget
     from kibitz.app.plugins.duel.window import DuelWindow
-    from kibitz.app.widgets.application import make_application, run_until_closed
 
-    application = make_application()
-    window = DuelWindow(random.randrange(1 << 30) if seed is None else seed, speed, wait=wait)
-    if jsonl:
-        window.played.connect(_print_play)
-    window.show()
-    return run_until_closed(application)
+    def make_window() -> DuelWindow:
+        window = DuelWindow(random.randrange(1 << 30) if seed is None else seed, speed, wait=wait)
+        if jsonl:
+            window.played.connect(_print_play)
+        return window
+
+    return run_widget(make_window)
 
 
 def _print_play(move: "Move") -> None:

@@ -6,8 +6,7 @@ from PySide6.QtCore import QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from kibitz.app.layers.marks import image_of, ring, tag
-from kibitz.app.layers.scene import Viewport
+from kibitz.app.panels.api import Viewport, image_of, ring, tag
 from kibitz.core.duel import painter as art
 from kibitz.core.duel.cards import Card
 from kibitz.core.duel.players import ScriptedPlayer

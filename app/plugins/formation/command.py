@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kibitz.app.cli import options
-from kibitz.app.cli.terminal import progress_bar, warn
+from kibitz.app.cli.api import options, progress_bar, warn
 from kibitz.core.errors import KibitzError
 from kibitz.core.storage.files import refuse_to_overwrite
 from kibitz.models.analyses.formation.options import MAX_CLUSTERS, Kernel, Method, Options, Points

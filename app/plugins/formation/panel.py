@@ -179,7 +179,7 @@ class FormationPanel(QWidget):
         if frame is None or regions is None:
             return None
         box = regions.board
-        return image_of(frame[box.y : box.bottom, box.x : box.right])
+        return image_of(box.crop(frame))
 
     def _show_on_video(self) -> None:
         analysis = self.survey.analysis

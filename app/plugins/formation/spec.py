@@ -1,4 +1,4 @@
-"""The formation panel. Of `kibitz.app`, it uses only the plug-in API."""
+"""The Formation panel's entry point."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -2,8 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kibitz.app.cli import options
-from kibitz.app.cli.terminal import progress_bar, warn
+from kibitz.app.cli.api import options, progress_bar, warn
 from kibitz.models.analyses.lookahead.generations import TRAINING_MINUTES, Generation
 
 

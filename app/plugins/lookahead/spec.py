@@ -1,8 +1,9 @@
-"""The Lookahead panel."""
+"""The Lookahead panel's entry point."""
 
 from PySide6.QtWidgets import QWidget
 
-from kibitz.app.panels.api import Host, PanelSpec
+from kibitz.app.panels.api import ChoiceSetting, Host, PanelSpec
+from kibitz.core.rules import rules_names
 
 
 def _make(host: Host) -> QWidget:
@@ -11,4 +12,5 @@ def _make(host: Host) -> QWidget:
     return LookaheadPanel(host)
 
 
-PANEL = PanelSpec("lookahead", "Lookahead", _make)
+RULES = ChoiceSetting("rules", "Rules plug-in", rules_names, unset="none")
+PANEL = PanelSpec("lookahead", "Lookahead", _make, [RULES])

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.app.cli import options
-from kibitz.app.cli.terminal import progress_bar, say, warn
+from kibitz.app.cli.api import options, progress_bar, say, warn
 from kibitz.core.errors import KibitzError
 from kibitz.core.geometry import Grid, Point
 from kibitz.core.project.palette import MAX_ACTIONS

@@ -1,8 +1,9 @@
-"""The opponent panel. Of `kibitz.app`, it uses only the plug-in API."""
+"""The Opponent panel's entry point."""
 
 from PySide6.QtWidgets import QWidget
 
-from kibitz.app.panels.api import Host, PanelSpec
+from kibitz.app.panels.api import Host, NumberSetting, PanelSpec
+from kibitz.core.project.palette import MAX_ACTIONS
 
 
 def _make(host: Host) -> QWidget:
@@ -11,4 +12,5 @@ def _make(host: Host) -> QWidget:
     return OpponentPanel(host)
 
 
-PANEL = PanelSpec("opponent", "Opponent", _make)
+CYCLE = NumberSetting("cycle", "Plays before a card returns", 0, MAX_ACTIONS, unset="learn it")
+PANEL = PanelSpec("opponent", "Opponent", _make, [CYCLE])

@@ -136,7 +136,7 @@ class Board(View):
         box.setSize(QSizeF(*board.size).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
         box.moveCenter(room.center())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(box, image_of(frame[board.y : board.bottom, board.x : board.right]))
+        painter.drawImage(box, image_of(board.crop(frame)))
         painter.fillRect(box, faded(theme.BASE, 0.5))
         paint_heat(painter, box, briefing.forecast, self._host.project.settings)
 

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.app.cli import options
-from kibitz.app.cli.terminal import progress_bar, warn
+from kibitz.app.cli.api import options, progress_bar, warn
 from kibitz.core.errors import KibitzError
 from kibitz.core.storage.files import refuse_to_overwrite
 from kibitz.models.analyses.phases.options import RESTARTS, Method, Options

@@ -1,4 +1,4 @@
-"""The Phases panel. It uses only the plug-in API."""
+"""The Phases panel's entry point."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kibitz.app.cli.terminal import say
+from kibitz.app.cli.api import say
 
 
 def tracking(

@@ -77,9 +77,9 @@ def _board(project: Project, recording: Recording) -> Rect:
 def _placements(project: Project, recording: Recording, side: Side) -> Track:
     board = _board(project, recording)
     moves = [
-        (event.t, *board.to_unit(point))
+        (event.t, *board_xy)
         for event in project.events[recording.name]
-        if event.side is side and (point := event.point_px) and board.contains(point)
+        if event.side is side and (board_xy := event.on_board(board))
     ]
     rows = np.array(moves, float).reshape(-1, 3)
     return rows[:, 0], rows[:, None, 1:]
@@ -111,9 +111,8 @@ def _units(project: Project, recording: Recording, progress: Progress) -> Track:
             small = {}
             for number, frame in video.frames(numbers):
                 progress(f"Finding units in {recording.name}", number / len(video))
-                small[number] = shrink(frame[board.y : board.bottom, board.x : board.right], size)
-            samples = list(small.values())[:: len(small) // BACKGROUND_FRAMES + 1]
-            background = background_of(np.array(samples))
+                small[number] = shrink(board.crop(frame), size)
+            background = background_of(list(small.values()), BACKGROUND_FRAMES)
             times_s += video.times_s[list(small)].tolist()
             found += (find_units(each, background) for each in small.values())
     return np.array(times_s), np.reshape(found, (-1, MAX_UNITS, 2))

@@ -9,6 +9,7 @@ from kibitz.core.project.events import Side
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.core.rules import Play, RecordedRules, load_rules
+from kibitz.models.analyses.plays import plays_of
 
 
 @dataclass(frozen=True)
@@ -64,17 +65,7 @@ def match_at(project: Project, recording: Recording, t: float) -> Match:
 
 def _match(project: Project, recording: Recording, start_s: float, end_s: float) -> Match:
     end_s = min(end_s, *(project.labelled_until(recording, side, start_s) for side in Side))
-    regions = project.regions_of(recording)
-    plays = tuple(
-        Play(
-            round(event.t - start_s, 6),
-            list(Side).index(event.side),
-            event.action_id,
-            regions.board.to_unit(event.point_px) if regions and event.point_px else None,
-            event.extra,
-        )
-        for event in project.events[recording.name]
-        if event.is_move and start_s <= event.t <= end_s
-    )
+    events = (each for each in project.events[recording.name] if start_s <= each.t <= end_s)
+    plays = plays_of(events, start_s, project.regions_of(recording))
     former_ids = {each.id: each.former_ids for each in project.settings.actions if each.former_ids}
     return Match(recording.name, start_s, end_s, plays, former_ids)

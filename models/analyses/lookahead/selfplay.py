@@ -4,13 +4,14 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
 from kibitz.core.errors import KibitzError
-from kibitz.core.pool import Pool
+from kibitz.core.processes import POOL_SIZE, process_pool, result_of
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.project import Project
 from kibitz.core.rules import load_rules
@@ -77,7 +78,7 @@ def train_by_self_play(
         network, schooling = stored.read_network(project, rules, generation)
         games = schooling.games
 
-    with training_lock(project, "selfplay"), Pool() as pool:
+    with training_lock(project, "selfplay"), process_pool() as pool:
         from kibitz.models.analyses.lookahead.learner import (
             Learner,  # here, while the processes start
         )
@@ -97,18 +98,18 @@ def train_by_self_play(
         finally:
             if games > games_before:
                 stored.write_network(project, generation, learner.network, games)
-        trial = pool.start(_trial, name, learner.network, network)
-        score = trial(partial(progress, "Trying it out", 0))
+        trial = pool.submit(_trial, name, learner.network, network)
+        score = result_of(trial, partial(progress, "Trying it out", 0))
     return Outcome(generation, games, score, tuple(warnings))
 
 
 def _recorded(
-    pool: Pool, name: str, matches: list[Match], progress: Progress, warn: Callable[[str], None]
+    pool: Executor, name: str, matches: list[Match], progress: Progress, warn: Callable[[str], None]
 ) -> Experience:
-    parts, results = [], [pool.start(_replayed, name, match) for match in matches]
+    parts, results = [], [pool.submit(_replayed, name, match) for match in matches]
     for done, (match, result) in enumerate(zip(matches, results, strict=True)):
         try:
-            parts.append(result(partial(progress, "Replaying", done / len(matches))))
+            parts.append(result_of(result, partial(progress, "Replaying", done / len(matches))))
         except KibitzError as error:
             warn(f"{match.recording} is left out: {error}")
     if not (parts := [part for part in parts if len(part)]):
@@ -127,7 +128,7 @@ def _copy(learner: "Learner", lessons: Experience, progress: Progress) -> Networ
 
 
 def _rounds(
-    pool: Pool,
+    pool: Executor,
     name: str,
     learner: "Learner",
     generation: Generation,
@@ -138,7 +139,7 @@ def _rounds(
     """Yields after learning from each batch of games: at least one, and then until `ends_at`."""
     began_at, memory = time.monotonic(), deque[Experience](maxlen=ZERO_MEMORY)
     orders = (
-        pool.start(_played, name, learner.network, generation, (*seed, number))
+        pool.submit(_played, name, learner.network, generation, (*seed, number))
         for number in count()
     )
 
@@ -148,10 +149,13 @@ def _rounds(
     def report() -> None:
         progress("Self-play", done())
 
-    waiting = deque(next(orders) for _ in range(pool.size))
+    waiting = deque(next(orders) for _ in range(POOL_SIZE))
     while waiting:
         report()
-        experience, rate = waiting.popleft()(report), _annealed(RATES[generation], done())
+        experience, rate = (
+            result_of(waiting.popleft(), report),
+            _annealed(RATES[generation], done()),
+        )
         if done() < 1:
             waiting.append(next(orders))
         if generation is Generation.ZERO:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -11,7 +11,9 @@ from kibitz.core.project.events import Event, Side
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import UNKNOWN_ACTION
 from kibitz.core.project.settings import Recording
-from kibitz.models.analyses.opponent.readers.placements import OPPONENT, OWN, MatchLog, Placement
+from kibitz.core.rules import Play
+from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement
+from kibitz.models.analyses.plays import plays_of
 
 
 @dataclass(frozen=True)
@@ -35,22 +37,20 @@ class Moment:
     def unbroken_plays(self) -> tuple[Placement, ...]:
         """Each side's, up to its first gap, which would look like a short cycle and no income."""
         until_s = {Side.OWN: self.own_until_s, Side.OPPONENT: self.opponent_until_s}
-        return tuple(
-            self._placement(e) for e in self.events if e.is_move and e.t <= until_s[e.side]
-        )
+        return self._placements(e for e in self.events if e.t <= until_s[e.side])
 
     @property
     def plays(self) -> tuple[Placement, ...]:
-        return tuple(self._placement(event) for event in self.events if event.is_move)
+        return self._placements(self.events)
 
-    def _placement(self, event: Event) -> Placement:
-        point_px, board = event.point_px, self.regions and self.regions.board
-        return Placement(
-            event.t - self.start_s,
-            OWN if event.side is Side.OWN else OPPONENT,
-            None if event.action_id == UNKNOWN_ACTION else event.action_id,
-            board.to_unit(point_px) if board and point_px and board.contains(point_px) else None,
-        )
+    def _placements(self, events: Iterable[Event]) -> tuple[Placement, ...]:
+        return tuple(map(_placement, plays_of(events, self.start_s, self.regions)))
+
+
+def _placement(play: Play) -> Placement:
+    card = None if play.action_id == UNKNOWN_ACTION else play.action_id
+    is_on_board = play.board_xy and all(0 <= share <= 1 for share in play.board_xy)
+    return Placement(play.t, play.side, card, play.board_xy if is_on_board else None)
 
 
 def moment_in(project: Project, recording: Recording, t: float) -> Moment | None:

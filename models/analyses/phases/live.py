@@ -60,7 +60,7 @@ class LivePhase:
         self._tick, self._past = tick, thumb
         if tick % BACKGROUND_EVERY_ROWS == 0:
             self._samples.append(thumb)
-            self._background = background_of(np.array(self._samples))
+            self._background = background_of(list(self._samples), BACKGROUND_SAMPLES)
         if past is not None:
             state = zone_features(thumb[None], past[None], self._background)[0]
             if self._gauge and view.gauge is not None:

@@ -132,7 +132,7 @@ def _glance(footage: CachedRecording, report: Callable[[float], None]) -> Glance
     matches, zones = matches or [np.arange(len(times_s))], []
     for rows in matches:
         now = [thumbs[number] for number in numbers[rows]]
-        background = background_of(np.array(now[:: len(now) // BACKGROUND_SAMPLES + 1]))
+        background = background_of(now, BACKGROUND_SAMPLES)
         past = [*now[:2][-1:], *now[:-1]]  # the first row has no past, and looks ahead instead
         for start in range(0, len(now), CHUNK_ROWS):
             some = slice(start, start + CHUNK_ROWS)
