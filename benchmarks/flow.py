@@ -122,4 +122,4 @@ def follow_the_banner(user, folder, truth):
         user.click((move["x"], move["y"]))
     user.press("Accept all")
     user.press("Train")
-    user.until(lambda: user.bench.reviewer.run and not user.bench.trainer.job)
+    user.until(lambda: user.bench.loader.run and not user.bench.trainer.job)

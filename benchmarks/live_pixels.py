@@ -18,11 +18,11 @@ from kibitz.core.project.store import ProjectStore
 make_application()
 target = named_target(parse_rect(sys.argv[2]), None)
 bench = Workbench(ProjectStore(Path(sys.argv[1])))
-bench.reviewer.load()
-while not bench.reviewer.run:
+bench.loader.load()
+while not bench.loader.run:
     wait(50)
-run = bench.reviewer.run
-bench.reviewer.run = replace(run, info=replace(run.info, threshold=1e-6))  # always suggest
+run = bench.loader.run
+bench.loader.run = replace(run, info=replace(run.info, threshold=1e-6))  # always suggest
 with Camera(target) as screen:
     bare = screen.grab().pixels
     show = LiveShow(bench, target)

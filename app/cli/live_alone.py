@@ -12,7 +12,7 @@ from kibitz.app.cli.terminal import say, warn
 from kibitz.app.live.picker import pick_target
 from kibitz.app.live.remembered import named_target, remember_target, remembered_target
 from kibitz.app.live.show import LiveShow
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.live_session import LiveSession
 from kibitz.app.widgets.application import close_on_interrupt, make_application, run_until_closed
 from kibitz.core.errors import KibitzError
 from kibitz.core.geometry import Rect
@@ -46,17 +46,16 @@ def run_live(store: ProjectStore, options: Options) -> None:
     target = named_target(options.region, options.window) or remembered_target(folder)
     if not (target := target or pick_target(store.project.frame_size)):
         return
-    bench, failures = Workbench(store), list[str]()
-    bench.playhead.opens_by_itself = False
-    bench.failed.connect(failures.append)
+    bench, failures = LiveSession(store), list[str]()
+    bench.messages.failed.connect(failures.append)
     bench.live.warned.connect(warn)
-    bench.reviewer.run_changed.connect(partial(_warn_of_differences, bench))
+    bench.loader.run_changed.connect(partial(_warn_of_differences, bench))
     bench.live.take_added.connect(
         lambda each, summary: say(f"Added {_name_of(bench, each)}. {summary}".strip())
     )
     try:
         bench.live.collect_takes()
-        bench.reviewer.load()
+        bench.loader.load()
         _finish_jobs(bench, failures)
         show = LiveShow(bench, target)
         regions, problem = regions_for(bench.project, show.first)
@@ -67,7 +66,7 @@ def run_live(store: ProjectStore, options: Options) -> None:
         if options.jsonl:
             show.painted.connect(_print_line)
         show.ended.connect(lambda: application.exit(0))
-        bench.failed.connect(show.stop)
+        bench.messages.failed.connect(show.stop)
         if options.seconds is not None:
             QTimer.singleShot(round(options.seconds * 1000), show.stop)
         swapper = QTimer(interval=NEW_RUN_EVERY_MS)
@@ -81,12 +80,12 @@ def run_live(store: ProjectStore, options: Options) -> None:
         bench.close()
 
 
-def _warn_of_differences(bench: Workbench) -> None:
-    if run := bench.reviewer.run:
+def _warn_of_differences(bench: LiveSession) -> None:
+    if run := bench.loader.run:
         warn(runs.differences(bench.project, run.info))
 
 
-def _name_of(bench: Workbench, fingerprint: str) -> str:
+def _name_of(bench: LiveSession, fingerprint: str) -> str:
     recording = bench.project.recording_with(fingerprint)
     return (
         f"{recording.name} with {len(bench.project.events[recording.name])} label(s)"
@@ -95,7 +94,7 @@ def _name_of(bench: Workbench, fingerprint: str) -> str:
     )
 
 
-def _run_swapper(bench: Workbench) -> Callable[[], None]:
+def _run_swapper(bench: LiveSession) -> Callable[[], None]:
     """Loads a run that another Kibitz has just finished."""
 
     def finished() -> dict[str, int]:
@@ -109,13 +108,13 @@ def _run_swapper(bench: Workbench) -> Callable[[], None]:
     def check() -> None:
         nonlocal known
         if (now := finished()).items() - known.items():
-            bench.reviewer.load()
+            bench.loader.load()
         known = now
 
     return check
 
 
-def _finish_jobs(bench: Workbench, failures: list[str]) -> None:
+def _finish_jobs(bench: LiveSession, failures: list[str]) -> None:
     QApplication.processEvents()
     while bench.jobs.running:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)

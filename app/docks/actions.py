@@ -21,7 +21,10 @@ from PySide6.QtWidgets import (
 
 from kibitz.app.docks.dock import Panel
 from kibitz.app.layers.marks import image_of
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.checker import Checker
+from kibitz.app.session.document import Document
+from kibitz.app.session.labeller import Labeller
+from kibitz.app.session.playhead import Playhead
 from kibitz.app.widgets import theme
 from kibitz.app.widgets.basic import (
     button,
@@ -56,9 +59,12 @@ class _SearchBox(QLineEdit):
 
 
 class PalettePanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(
+        self, document: Document, playhead: Playhead, labeller: Labeller, checker: Checker
+    ) -> None:
         super().__init__()
-        self._bench = bench
+        self._document, self._playhead, self._labeller = document, playhead, labeller
+        self._checker = checker
         self.tree = listing("Name", "Key", "#", "")
         self.tree.headerItem().setToolTip(2, "Labels")
         for place, width in enumerate((34, 34, 22), start=1):
@@ -74,11 +80,11 @@ class PalettePanel(Panel):
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._pick_first)
         self.setLayout(column(heading, self._hint, self.search, self.tree, margin=8))
-        for signal in (bench.playhead.recording_changed, bench.checker.offered):
+        for signal in (playhead.recording_changed, checker.offered):
             signal.connect(self._rebuild)
-        bench.document.settings_changed.connect(self._rebuild)
-        bench.document.changed.connect(self._count)
-        bench.labeller.changed.connect(self._show_armed)
+        document.settings_changed.connect(self._rebuild)
+        document.changed.connect(self._count)
+        labeller.changed.connect(self._show_armed)
         self._rebuild()
 
     @property
@@ -88,8 +94,11 @@ class PalettePanel(Panel):
     def _rebuild(self) -> None:
         self.tree.clear()
         pencil = theme.icon("pencil-outline", theme.QUIET).pixmap(16)
-        actions, pictures = self._bench.project.settings.actions, _pictures(self._bench)
-        events = *self._bench.playhead.events, *(p.event for p in self._bench.checker.pending)
+        actions, pictures = (
+            self._document.project.settings.actions,
+            _pictures(self._document.project),
+        )
+        events = *self._playhead.events, *(p.event for p in self._checker.pending)
         deck = {event.action_id for event in events}
         self.search.setVisible(bool(actions))
         self.tree.setIconSize(QSize(ICON, ICON) if pictures else QSize())
@@ -120,27 +129,29 @@ class PalettePanel(Panel):
 
     def _count(self) -> None:
         counts = Counter(
-            e.action_id for events in self._bench.project.events.values() for e in events
+            e.action_id for events in self._document.project.events.values() for e in events
         )
         for item in self._items:
             item.setText(2, str(counts[item.text(0)]))
 
     def _show_armed(self) -> None:
         for item in self._items:
-            item.setSelected(item.text(0) == self._bench.labeller.armed)
+            item.setSelected(item.text(0) == self._labeller.armed)
 
     def _pick(self, item: QTreeWidgetItem, place: int) -> None:
-        labeller, action_id = self._bench.labeller, item.text(0)
+        labeller, action_id = self._labeller, item.text(0)
         if place == 3:
-            self._edit(next(a for a in self._bench.project.settings.actions if a.id == action_id))
-        elif labeller.pending or labeller.selection or self._bench.checker.current:
+            self._edit(
+                next(a for a in self._document.project.settings.actions if a.id == action_id)
+            )
+        elif labeller.pending or labeller.selection or self._checker.current:
             labeller.choose(action_id)
         else:
             labeller.arm(None if labeller.armed == action_id else action_id)
         self._show_armed()
 
     def _add(self) -> None:
-        project = self._bench.project
+        project = self._document.project
         action = new_action(project.unused_id("action_{}"), project.settings.actions)
         dialog = ActionDialog(self, action)
 
@@ -151,18 +162,18 @@ class PalettePanel(Panel):
             )
 
         if dialog.exec():
-            self._bench.document.apply("Add an action", add)
+            self._document.apply("Add an action", add)
         dialog.deleteLater()
 
     def _edit(self, action: Action) -> None:
-        dialog, apply = ActionDialog(self, action, removable=True), self._bench.document.apply
+        dialog, apply = ActionDialog(self, action, removable=True), self._document.apply
         outcome = dialog.exec()
         if outcome == ActionDialog.REMOVE:
             apply("Remove an action", partial(edits.remove_action, action_id=action.id))
         elif (
             outcome
             and (name := dialog.name.text().strip()) != action.id
-            and name in self._bench.project.action_ids
+            and name in self._document.project.action_ids
         ):
             if confirmed(self, f"Merge {action.id} into {name}, in every recording?"):
                 apply(
@@ -176,9 +187,9 @@ class PalettePanel(Panel):
         dialog.deleteLater()
 
 
-def _pictures(bench: Workbench) -> dict[str, Pixels]:
+def _pictures(project: Project) -> dict[str, Pixels]:
     try:
-        return CardBook(bench.project).pictures()
+        return CardBook(project).pictures()
     except (KibitzError, OSError):
         return {}  # whatever needs the book says what is wrong with it
 

@@ -16,7 +16,9 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableV
 
 from kibitz.app.docks.dock import Panel
 from kibitz.app.layers.scene import colour_of, name_of
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.document import Document
+from kibitz.app.session.labeller import Labeller
+from kibitz.app.session.playhead import Playhead
 from kibitz.app.widgets.basic import column, label
 from kibitz.app.widgets.theme import swatch
 from kibitz.core.clock import clock
@@ -36,15 +38,15 @@ ACTION_COLUMN = 1
 
 
 class EventModel(QAbstractTableModel):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, document: Document, playhead: Playhead) -> None:
         super().__init__()
-        self._bench = bench
+        self._document, self._playhead = document, playhead
         self.events: list[Event] = []
         self._order, self._words = (0, False), list[str]()
 
     def reload(self) -> None:
         self.beginResetModel()
-        events: Sequence[Event] = self._bench.playhead.events
+        events: Sequence[Event] = self._playhead.events
         for word in self._words:
             events = [e for e in events if word in f"{name_of(e.action_id)} {e.side}".casefold()]
         self.events = sorted(events, key=SORT_KEYS[self._order[0]], reverse=self._order[1])
@@ -75,15 +77,16 @@ class EventModel(QAbstractTableModel):
             return list(COLUMNS.values())[index.column()](self.events[index.row()])
         if role == Role.DecorationRole and index.column() == ACTION_COLUMN:
             return swatch(
-                colour_of(self._bench.project.settings, self.events[index.row()].action_id)
+                colour_of(self._document.project.settings, self.events[index.row()].action_id)
             )
         return None
 
 
 class EventsPanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, document: Document, playhead: Playhead, labeller: Labeller) -> None:
         super().__init__()
-        self._bench, self._model = bench, EventModel(bench)
+        self._playhead, self._labeller = playhead, labeller
+        self._model = EventModel(document, playhead)
         self._following = False
         self.table = QTableView(showGrid=False, wordWrap=False)
         self.table.setModel(self._model)
@@ -105,13 +108,13 @@ class EventsPanel(Panel):
         self._model.modelReset.connect(self._show_selection)
         self.setLayout(column(self.filter, self._hint, self.table, margin=8))
         self.table.selectionModel().selectionChanged.connect(self._select)
-        bench.document.changed.connect(self._reload)
-        bench.playhead.recording_changed.connect(self._reload)
-        bench.labeller.selection_changed.connect(self._show_selection)
+        document.changed.connect(self._reload)
+        playhead.recording_changed.connect(self._reload)
+        labeller.selection_changed.connect(self._show_selection)
 
     def _reload(self) -> None:
         self._model.reload()
-        self._hint.setVisible(not self._bench.playhead.events)
+        self._hint.setVisible(not self._playhead.events)
 
     def _select(self) -> None:
         if self._following:
@@ -119,17 +122,17 @@ class EventsPanel(Panel):
         rows = sorted(index.row() for index in self.table.selectionModel().selectedRows())
         events = [self._model.events[row] for row in rows]
         self._following = True
-        self._bench.labeller.select(events)
+        self._labeller.select(events)
         self._following = False
         if len(events) == 1:
-            self._bench.playhead.pause()
-            self._bench.playhead.seek(events[0].t)
+            self._playhead.pause()
+            self._playhead.seek(events[0].t)
 
     def _show_selection(self) -> None:
         if self._following:
             return
         chosen, model, selection = (
-            set(self._bench.labeller.selection),
+            set(self._labeller.selection),
             self._model,
             QItemSelection(),
         )

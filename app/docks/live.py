@@ -12,7 +12,9 @@ from kibitz.app.live.probe import reads_own_pixels
 from kibitz.app.live.remembered import remember_target, remembered_target
 from kibitz.app.live.screens import our_windows
 from kibitz.app.live.show import LiveShow
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.checker import Checker
+from kibitz.app.session.live_session import LiveSession
+from kibitz.app.session.playhead import Playhead
 from kibitz.app.widgets.basic import button, column, label, row, tick_box
 from kibitz.core.desktop.screen import Target
 from kibitz.models.hand.card_book import is_unnamed
@@ -23,9 +25,10 @@ CAUTION = "Kibitz only watches and suggests. An online game's rules may still fo
 
 
 class LivePanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, session: LiveSession, playhead: Playhead, checker: Checker) -> None:
         super().__init__()
-        self._bench, self._live = bench, bench.live
+        self._session, self._live, self._document = session, session.live, session.document
+        self._playhead, self._checker = playhead, checker
         self.sitting: LiveShow | None = None
         self._sees_us = False
         self.choose = button("Choose the game…", lambda: self._step_aside(self._choose))
@@ -58,8 +61,8 @@ class LivePanel(Panel):
         self._live.changed.connect(self._refresh)
         self._live.sighted.connect(self._show_sight)
         self._live.take_added.connect(self._after_take)
-        bench.document.settings_changed.connect(self.catch_up)
-        bench.playhead.recording_changed.connect(self._end_preview)
+        session.document.settings_changed.connect(self.catch_up)
+        playhead.recording_changed.connect(self._end_preview)
         self._refresh()
 
     def catch_up(self) -> None:
@@ -67,7 +70,7 @@ class LivePanel(Panel):
 
     @property
     def _has_new_cards(self) -> bool:
-        return any(map(is_unnamed, self._bench.project.action_ids))
+        return any(map(is_unnamed, self._document.project.action_ids))
 
     def go_live(self) -> None:
         if not self.sitting:
@@ -91,8 +94,8 @@ class LivePanel(Panel):
         window.activateWindow()
 
     def _pick(self) -> Target | None:
-        if target := pick_target(self._bench.project.frame_size):
-            remember_target(self._bench.project.folder, target)
+        if target := pick_target(self._document.project.frame_size):
+            remember_target(self._document.project.folder, target)
         return target
 
     def _choose(self) -> None:
@@ -100,8 +103,8 @@ class LivePanel(Panel):
             self._preview()
 
     def _preview(self) -> None:
-        if target := remembered_target(self._bench.project.folder):
-            self._bench.playhead.open(None)
+        if target := remembered_target(self._document.project.folder):
+            self._playhead.open(None)
             # From the window's own pixels where there are any, since ours may well lie over it.
             self._sees_us = not reads_own_pixels(target)
             self._keep_out_of_the_picture()
@@ -115,8 +118,8 @@ class LivePanel(Panel):
             self._live.adjust(in_the_way=ours)
 
     def _start(self) -> None:
-        if target := remembered_target(self._bench.project.folder) or self._pick():
-            self.sitting = LiveShow(self._bench, target)
+        if target := remembered_target(self._document.project.folder) or self._pick():
+            self.sitting = LiveShow(self._session, target)
             self.sitting.ended.connect(self._end_sitting)
             self.sitting.start(record=self.record.isChecked(), label=self.label.isChecked())
 
@@ -127,20 +130,20 @@ class LivePanel(Panel):
         self._refresh()
 
     def _end_preview(self) -> None:
-        if self._bench.playhead.recording and not self.sitting:
+        if self._playhead.recording and not self.sitting:
             self._live.stop()
 
     def _after_take(self, fingerprint: str, summary: str) -> None:
         if summary:
             self.summary.setText(summary)
-            self._bench.said.emit(summary)
+            self._session.messages.said.emit(summary)
         if not self.sitting:
-            self._bench.playhead.open(self._bench.project.recording_with(fingerprint))
+            self._playhead.open(self._document.project.recording_with(fingerprint))
             if summary and self._has_new_cards:
                 self._name_cards()
 
     def _name_cards(self) -> None:
-        name_cards(self, self._bench)
+        name_cards(self, self._document, self._checker)
 
     def _show_sight(self) -> None:
         sight = self._live.sight
@@ -149,7 +152,7 @@ class LivePanel(Panel):
         if self._live.watching:
             self._keep_out_of_the_picture()
         if sight.shot:
-            self._bench.playhead.show_screen(sight.shot.pixels)
+            self._playhead.show_screen(sight.shot.pixels)
         problem = sight.problem[:1].upper() + sight.problem[1:]
         watching = (
             f"Watching {sight.shot.rect.width}×{sight.shot.rect.height} of the screen."

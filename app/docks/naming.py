@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from kibitz.app.layers.marks import image_of
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.checker import Checker
+from kibitz.app.session.document import Document
 from kibitz.app.widgets.basic import button, column, label, row, scrolling
 from kibitz.core.arrays import Pixels
 from kibitz.core.project import edits
@@ -32,13 +33,14 @@ HINT = (
 
 
 class NamingDialog(QDialog):
-    def __init__(self, parent: QWidget, bench: Workbench) -> None:
+    def __init__(self, parent: QWidget, document: Document, checker: Checker) -> None:
         super().__init__(parent)
         self.setWindowTitle("Name the cards")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._bench, self.names = bench, dict[str, QLineEdit]()
-        bench.checker.has_asked_names = True
-        grid, cards = QGridLayout(), CardBook(bench.project).pictures()
+        self._document, self._checker = document, checker
+        self.names = dict[str, QLineEdit]()
+        checker.has_asked_names = True
+        grid, cards = QGridLayout(), CardBook(document.project).pictures()
         for number, name in enumerate(sorted(cards, key=lambda name: not is_unnamed(name))):
             grid.addLayout(self._card(name, cards[name]), *divmod(number, COLUMNS))
         buttons = QDialogButtonBox(
@@ -57,7 +59,7 @@ class NamingDialog(QDialog):
 
     def accept(self) -> None:
         names = {old: new for old, box in self.names.items() if (new := box.text().strip())}
-        if self._bench.document.apply("Name the cards", partial(_renamed, names=names)):
+        if self._document.apply("Name the cards", partial(_renamed, names=names)):
             super().accept()
 
     def _card(self, action_id: str, pixels: Pixels) -> QBoxLayout:
@@ -66,10 +68,10 @@ class NamingDialog(QDialog):
         picture.setPixmap(QPixmap.fromImage(image_of(pixels)).scaledToHeight(PICTURE, smooth))
         name = QLineEdit("" if is_unnamed(action_id) else action_id, maxLength=MAX_NAME_LENGTH)
         name.setPlaceholderText(action_id)
-        known = [each for each in self._bench.project.action_ids if not is_unnamed(each)]
+        known = [each for each in self._document.project.action_ids if not is_unnamed(each)]
         name.setCompleter(QCompleter(known, name))
         self.names[action_id] = name
-        waiting = self._bench.checker.waiting.values()
+        waiting = self._checker.waiting.values()
         count = sum(each.event.action_id == action_id for its in waiting for each in its)
         split = button("Split", partial(self._split, action_id))
         split.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # so that Tab goes from name to name
@@ -79,15 +81,15 @@ class NamingDialog(QDialog):
 
     def _split(self, action_id: str) -> None:
         """What has been typed is kept, and the dialog comes back with the new card."""
-        bench, parent = self._bench, self.parentWidget()
+        document, checker, parent = self._document, self._checker, self.parentWidget()
         self.accept()
         if self.result() and parent:
-            then = partial(name_cards, parent, bench)
-            bench.checker.propose(split=bench.project.current_id(action_id), then=then)
+            then = partial(name_cards, parent, document, checker)
+            checker.propose(split=document.project.current_id(action_id), then=then)
 
 
-def name_cards(parent: QWidget, bench: Workbench) -> None:
-    NamingDialog(parent, bench).open()
+def name_cards(parent: QWidget, document: Document, checker: Checker) -> None:
+    NamingDialog(parent, document, checker).open()
 
 
 def _renamed(project: Project, names: dict[str, str]) -> Project:

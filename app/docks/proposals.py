@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from kibitz.app.docks.dock import Panel
 from kibitz.app.layers.marks import image_of
 from kibitz.app.layers.scene import name_of
+from kibitz.app.session.checker import Checker
+from kibitz.app.session.playhead import Playhead
 from kibitz.app.session.side_reader import SideReader
-from kibitz.app.session.workbench import Workbench
 from kibitz.app.widgets.basic import button, column, label, row
 from kibitz.core.arrays import Pixels
 from kibitz.core.clock import clock
@@ -28,10 +29,15 @@ HOW = "Click a heading to select its group; Ctrl-click to drop one. Double-click
 
 
 class ProposalsPanel(Panel):
-    def __init__(self, bench: Workbench, commands: Mapping[str, QAction]) -> None:
+    def __init__(
+        self,
+        playhead: Playhead,
+        checker: Checker,
+        reader: SideReader,
+        commands: Mapping[str, QAction],
+    ) -> None:
         super().__init__()
-        self._bench, self._checker = bench, bench.checker
-        self._reader = bench.own(SideReader("crops", bench.document, bench.playhead))
+        self._playhead, self._checker, self._reader = playhead, checker, reader
         self._icons: dict[Proposal, QIcon] = {}
         self._rows: list[list[Proposal]] = []
         """What each item of the sheet stands for: one proposal, or for a heading its group."""
@@ -72,7 +78,7 @@ class ProposalsPanel(Panel):
             )
         )
         self._checker.changed.connect(self.catch_up)
-        bench.playhead.recording_changed.connect(self._icons.clear)
+        playhead.recording_changed.connect(self._icons.clear)
 
     def catch_up(self) -> None:
         pending = self._checker.pending
@@ -118,7 +124,7 @@ class ProposalsPanel(Panel):
             if item.icon().isNull() and proposal in self._icons:
                 item.setIcon(self._icons[proposal])
         wanted = [each for each in self._listed if each not in self._icons][:CROPS_AT_A_TIME]
-        if wanted and (regions := self._bench.playhead.regions):
+        if wanted and (regions := self._playhead.regions):
             self._reader.read(lambda video: _crops(video, wanted, regions.board), self._take_crops)
 
     def _select_group(self, clicked: QListWidgetItem) -> None:

@@ -8,7 +8,9 @@ from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from kibitz.app.docks.dock import Panel
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.document import Document
+from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.run_loader import RunLoader
 from kibitz.app.widgets import theme
 from kibitz.app.widgets.basic import (
     action_button,
@@ -25,9 +27,15 @@ from kibitz.core.project.settings import Recording
 
 
 class RecordingsPanel(Panel):
-    def __init__(self, bench: Workbench, commands: Mapping[str, QAction]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        playhead: Playhead,
+        loader: RunLoader,
+        commands: Mapping[str, QAction],
+    ) -> None:
         super().__init__()
-        self._bench = bench
+        self._document, self._playhead, self._loader = document, playhead, loader
         self.tree = listing("", "", "")
         self.tree.itemClicked.connect(self._open)
         # Queued, since the edit may rebuild the very item that is still sending the signal.
@@ -40,14 +48,14 @@ class RecordingsPanel(Panel):
         )
         self.setLayout(column(heading, self.tree, margin=8))
         for signal in (
-            bench.document.changed,
-            bench.playhead.recording_changed,
-            bench.reviewer.run_changed,
+            document.changed,
+            playhead.recording_changed,
+            loader.run_changed,
         ):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        project, tree = self._bench.project, self.tree
+        project, tree = self._document.project, self.tree
         recordings = project.settings.recordings
         with QSignalBlocker(tree):
             if tree.topLevelItemCount() != len(recordings):
@@ -74,11 +82,11 @@ class RecordingsPanel(Panel):
                     item.setCheckState(
                         0, Qt.CheckState.Checked if recording.train else Qt.CheckState.Unchecked
                     )
-                    if recording == self._bench.playhead.recording:
+                    if recording == self._playhead.recording:
                         tree.setCurrentItem(item)
 
     def _role(self, recording: Recording) -> str:
-        run = self._bench.reviewer.run
+        run = self._loader.run
         if not (run and (part := run.info.part_for(recording.fingerprint))):
             return ""
         return (
@@ -86,21 +94,21 @@ class RecordingsPanel(Panel):
         )
 
     def _open(self, item: QTreeWidgetItem) -> None:
-        recording = self._bench.project.recording(item.text(0))
-        if recording != self._bench.playhead.recording:
-            self._bench.playhead.open(recording)
+        recording = self._document.project.recording(item.text(0))
+        if recording != self._playhead.recording:
+            self._playhead.open(recording)
 
     def _include(self, item: QTreeWidgetItem) -> None:
         train = item.checkState(0) is Qt.CheckState.Checked
         edit = partial(edits.change_recording, name=item.text(0), train=train)
-        if not self._bench.document.apply("Choose what to train on", edit):
+        if not self._document.apply("Choose what to train on", edit):
             self._refresh()
 
     def _remove(self) -> None:
         for item in self.tree.selectedItems()[:1]:
-            recording = self._bench.project.recording(item.text(0))
-            count = len(self._bench.project.events[recording.name])
+            recording = self._document.project.recording(item.text(0))
+            count = len(self._document.project.events[recording.name])
             question = f"Remove {recording.name} and its {count} label(s)? The video file stays."
             if not count or confirmed(self, question):
                 edit = partial(edits.remove_recording, name=recording.name)
-                self._bench.document.apply("Remove a recording", edit)
+                self._document.apply("Remove a recording", edit)

@@ -13,7 +13,11 @@ from PySide6.QtWidgets import (
 from kibitz.app.docks.dock import Panel
 from kibitz.app.docks.inspector import Inspector
 from kibitz.app.layers.scene import colour_of
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.document import Document
+from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.reviewer import Reviewer
+from kibitz.app.session.run_loader import RunLoader
+from kibitz.app.session.scenes import Scenes
 from kibitz.app.widgets.basic import (
     action_button,
     boxed,
@@ -35,9 +39,18 @@ LISTED = 5
 
 
 class ReviewPanel(Panel):
-    def __init__(self, bench: Workbench, commands: Mapping[str, QAction]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        playhead: Playhead,
+        loader: RunLoader,
+        reviewer: Reviewer,
+        scenes: Scenes,
+        commands: Mapping[str, QAction],
+    ) -> None:
         super().__init__()
-        self._bench, self._reviewer = bench, bench.reviewer
+        self._document, self._playhead, self._loader = document, playhead, loader
+        self._reviewer, self._scenes = reviewer, scenes
         self.run, self.heatmap, self.mode = QComboBox(), QComboBox(), QComboBox()
         self.heatmap.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -49,7 +62,7 @@ class ReviewPanel(Panel):
         self.ranked = listing("Action", "Cell", "p(action)", "p(cell)", "Score")
         self.ranked.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.ranked.setFixedHeight((LISTED + 1) * (self.fontMetrics().height() + 3) + 12)
-        self.inspector = Inspector(bench.reviewer)
+        self.inspector = Inspector(reviewer)
         self._counts = {finding: label() for finding in Finding}
         jumps = [
             row(
@@ -70,7 +83,7 @@ class ReviewPanel(Panel):
             column(
                 self.run,
                 self._standing,
-                PaceSlider(bench),
+                PaceSlider(document, loader),
                 self.acting,
                 self.ranked,
                 form,
@@ -84,32 +97,32 @@ class ReviewPanel(Panel):
         self.heatmap.activated.connect(self._restyle)
         self.mode.activated.connect(self._restyle)
         self.exclude_noop.toggled.connect(self._restyle)
-        bench.reviewer.run_changed.connect(self._show_run)
-        bench.reviewer.scan_changed.connect(self._show_findings)
-        bench.reviewer.advice_changed.connect(self._show_advice)
+        loader.run_changed.connect(self._show_run)
+        reviewer.scan_changed.connect(self._show_findings)
+        reviewer.advice_changed.connect(self._show_advice)
         self._show_run()
 
     def catch_up(self) -> None:
         self._show_advice()
 
     def _choose_run(self) -> None:
-        self._reviewer.load(self.run.currentData())
+        self._loader.load(self.run.currentData())
 
     def _restyle(self) -> None:
         ranking = Ranking(
             mode=ScoreMode(self.mode.currentText()), exclude_noop=self.exclude_noop.isChecked()
         )
-        self._bench.restyle(ranking=ranking, heatmap_action=self.heatmap.currentData())
+        self._scenes.restyle(ranking=ranking, heatmap_action=self.heatmap.currentData())
         self._show_advice()
 
     def _show_run(self) -> None:
-        run = self._reviewer.run
+        run = self._loader.run
         self._hint.setVisible(run is None)
         self._body.setVisible(run is not None)
         if run:
             self.run.clear()
-            for number in reversed(runs.run_numbers(self._bench.project)):
-                is_finished = runs.is_finished(runs.run_folder(self._bench.project, number))
+            for number in reversed(runs.run_numbers(self._document.project)):
+                is_finished = runs.is_finished(runs.run_folder(self._document.project, number))
                 self.run.addItem(f"Run {number}" + " (stopped)" * (not is_finished), number)
             self.run.setCurrentIndex(self.run.findData(run.number))
             self.heatmap.clear()
@@ -120,9 +133,9 @@ class ReviewPanel(Panel):
 
     def _show_findings(self) -> None:
         run, review, recording = (
-            self._reviewer.run,
+            self._loader.run,
             self._reviewer.review,
-            self._bench.playhead.recording,
+            self._playhead.recording,
         )
         for finding, count in self._counts.items():
             count.setText(
@@ -136,7 +149,7 @@ class ReviewPanel(Panel):
                 text = f"Trained on, but for play held out from {part.held_out[0][0]:.0f} s."
             else:
                 text = "The run trained on this recording, so it looks better here than it is."
-            changes = runs.differences(self._bench.project, run.info)
+            changes = runs.differences(self._document.project, run.info)
             self._standing.setText(f"{text} Note: {changes}." if changes else text)
 
     def _show_advice(self) -> None:
@@ -146,9 +159,9 @@ class ReviewPanel(Panel):
         if not (advice := self._reviewer.advice):
             self.acting.setText("…")
             return
-        prediction, style = advice.prediction, self._bench.style.ranking
+        prediction, style = advice.prediction, self._scenes.style.ranking
         verb = f"Play {advice.shown.action_id}" if advice.shown else "Wait"
-        odds = f"move due {advice.offer.chance:.0%}, threshold {self._reviewer.rule.threshold:.0%}"
+        odds = f"move due {advice.offer.chance:.0%}, threshold {self._loader.rule.threshold:.0%}"
         self.acting.setText(
             "Not play: no suggestion" if advice.is_silenced else f"{verb[:20]}  ·  {odds}"
         )
@@ -164,4 +177,4 @@ class ReviewPanel(Panel):
             item = QTreeWidgetItem(
                 self.ranked, [each.action_id if cell else "NOOP", cell, *numbers]
             )
-            item.setIcon(0, swatch(colour_of(self._bench.project.settings, each.action_id)))
+            item.setIcon(0, swatch(colour_of(self._document.project.settings, each.action_id)))

@@ -4,7 +4,9 @@ from PySide6.QtWidgets import QProgressBar
 
 from kibitz.app.docks.dock import Panel
 from kibitz.app.docks.scorecard import ScorecardView
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.document import Document
+from kibitz.app.session.run_loader import RunLoader
+from kibitz.app.session.trainer import Trainer
 from kibitz.app.widgets.basic import button, choice, column, label, row, scrolling, tick_box
 from kibitz.app.widgets.curves import Curves
 from kibitz.app.widgets.notices import status_of
@@ -13,13 +15,13 @@ from kibitz.models.devices import Device
 
 
 class TrainingPanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, document: Document, trainer: Trainer, loader: RunLoader) -> None:
         super().__init__()
-        self._bench = bench
+        self._document, self._trainer, self._loader = document, trainer, loader
         self.train = button("Train", lambda: self._start(resume=False), primary=True)
         self.resume = button("Resume", lambda: self._start(resume=True))
         self.resume.setToolTip("Continue the newest run, with the labels as they are now")
-        self.cancel = button("Cancel", bench.trainer.cancel)
+        self.cancel = button("Cancel", trainer.cancel)
         self._device = choice(Device, "Where training runs")
         self._with_curve = tick_box(
             "Learning curve", "Also train on a quarter and a half of the labels"
@@ -34,12 +36,12 @@ class TrainingPanel(Panel):
                 )
             )
         )
-        bench.document.changed.connect(self._show_status)
-        bench.trainer.changed.connect(self._show_status)
-        bench.trainer.epoch_ended.connect(self._show_results)
-        bench.trainer.started.connect(self._show_results)
-        bench.reviewer.run_changed.connect(self._show_status)
-        bench.reviewer.run_changed.connect(self._show_results)
+        document.changed.connect(self._show_status)
+        trainer.changed.connect(self._show_status)
+        trainer.epoch_ended.connect(self._show_results)
+        trainer.started.connect(self._show_results)
+        loader.run_changed.connect(self._show_status)
+        loader.run_changed.connect(self._show_results)
         self.scorecard.unfold.toggled.connect(self._show_results)
         self._show_status()
         self._show_results()
@@ -49,12 +51,10 @@ class TrainingPanel(Panel):
 
     def _start(self, *, resume: bool) -> None:
         device = Device(self._device.currentText())
-        self._bench.trainer.start(
-            resume=resume, device=device, with_curve=self._with_curve.isChecked()
-        )
+        self._trainer.start(resume=resume, device=device, with_curve=self._with_curve.isChecked())
 
     def _show_status(self) -> None:
-        job, run = self._bench.trainer.job, self._bench.reviewer.run
+        job, run = self._trainer.job, self._loader.run
         self.train.setVisible(not job)
         self.resume.setVisible(bool(run and not job))
         self.cancel.setVisible(bool(job))
@@ -63,8 +63,8 @@ class TrainingPanel(Panel):
             self._bar.setValue(round(100 * job.fraction))
             self.status.setText(status_of(job))
             return
-        text = f"{self._bench.project.training_moves} of your own moves are labelled."
-        if run and self._bench.reviewer.scorecard:
+        text = f"{self._document.project.training_moves} of your own moves are labelled."
+        if run and self._loader.scorecard:
             text += f" This is run {run.number}."
         elif run:
             text += f" Run {run.number} has no scorecard: it was stopped, or held nothing out."
@@ -73,12 +73,12 @@ class TrainingPanel(Panel):
         self.status.setText(text)
 
     def _show_results(self) -> None:
-        trainer, reviewer = self._bench.trainer, self._bench.reviewer
-        self.scorecard.display(None if trainer.job else reviewer.scorecard)
+        trainer, loader = self._trainer, self._loader
+        self.scorecard.display(None if trainer.job else loader.scorecard)
         if not self.on_screen:
             return
-        epochs = reviewer.run.info.epochs if reviewer.run and not trainer.job else trainer.epochs
-        if reviewer.scorecard and not trainer.job and not self.scorecard.unfold.isChecked():
+        epochs = loader.run.info.epochs if loader.run and not trainer.job else trainer.epochs
+        if loader.scorecard and not trainer.job and not self.scorecard.unfold.isChecked():
             epochs = ()
         curves = {"training": [epoch.loss for epoch in epochs]}
         held_out = [epoch.held_out_loss for epoch in epochs if epoch.held_out_loss is not None]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from kibitz.app.layers.marks import image_of
 from kibitz.app.layers.scene import Layer, Scene, Viewport
 from kibitz.app.layers.stack import paint_scene
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.live_session import LiveSession
 from kibitz.app.widgets import theme
 from kibitz.app.widgets.basic import boxed, button, column, label, row, tick_box
 from kibitz.app.widgets.pace import PaceSlider
@@ -61,7 +61,7 @@ def _fit(view: Viewport, size: Size, ratio: float) -> Size:
 class Controls(QWidget):
     closed = Signal()
 
-    def __init__(self, bench: Workbench, mirror_because: str | None) -> None:
+    def __init__(self, bench: LiveSession, mirror_because: str | None) -> None:
         kind = Qt.WindowType
         super().__init__(
             None, kind.Tool | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
@@ -87,7 +87,9 @@ class Controls(QWidget):
         self.opacity.setValue(90)
         *boxes, selected, panels = (self._switch(title, layer) for title, layer in LAYERS.items())
         opacity = boxed(row(label("Opacity"), self.opacity))
-        self._for_a_run = boxed(column(row(*boxes), selected, opacity, PaceSlider(bench)))
+        self._for_a_run = boxed(
+            column(row(*boxes), selected, opacity, PaceSlider(bench.document, bench.loader))
+        )
         self.mirror, why = (
             Mirror(),
             label(f"This mirror stands in for the overlay: {mirror_because}.", "quiet", wrap=True),

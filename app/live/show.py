@@ -11,7 +11,7 @@ from kibitz.app.live.controls import WIDTH, Controls
 from kibitz.app.live.overlay import MARK_THICKNESS, EdgeMarks, Overlay
 from kibitz.app.live.probe import probe
 from kibitz.app.live.screens import beside, our_windows, to_qt
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.live_session import LiveSession
 from kibitz.core.desktop.screen import Camera, Target
 from kibitz.core.geometry import Rect
 from kibitz.models.live.watcher import Sight
@@ -25,7 +25,7 @@ class LiveShow(QObject):
     """A sight, and the milliseconds from the start of its grab to the end of its paint."""
     ended = Signal()
 
-    def __init__(self, bench: Workbench, target: Target) -> None:
+    def __init__(self, bench: LiveSession, target: Target) -> None:
         super().__init__()
         self._bench, self._live, self._target = bench, bench.live, target
         self._recent: deque[tuple[float, float]] = deque(maxlen=20)

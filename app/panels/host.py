@@ -134,7 +134,7 @@ class Host(QObject):
         return True
 
     def say(self, message: str) -> None:
-        self._bench.said.emit(message)
+        self._bench.messages.said.emit(message)
 
     def choose_file(self, title: str, patterns: str) -> Path | None:
         name = QFileDialog.getOpenFileName(self._dock, title, "", f"{patterns};;All files (*)")[0]
@@ -142,7 +142,9 @@ class Host(QObject):
 
     def choose_target(self, name: str) -> Path | None:
         """Where to save a file; it will have the suffix of the suggested `name`."""
-        return SaveDialog(self._dock, self.project.folder, self._bench.failed.emit).choose(name)
+        return SaveDialog(self._dock, self.project.folder, self._bench.messages.failed.emit).choose(
+            name
+        )
 
     def start_job(
         self,

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.session.document import Document
-from kibitz.app.session.reviewer import Reviewer
+from kibitz.app.session.run_loader import RunLoader
 from kibitz.core.desktop.screen import Camera, Target
 from kibitz.core.errors import KibitzError, describe
 from kibitz.models.devices import use_threads
@@ -32,9 +32,9 @@ class Live(QObject):
     _arrived = Signal()
     _take_ended = Signal(str)
 
-    def __init__(self, document: Document, reviewer: Reviewer, jobs: Jobs) -> None:
+    def __init__(self, document: Document, loader: RunLoader, jobs: Jobs) -> None:
         super().__init__()
-        self._document, self._reviewer, self._jobs = document, reviewer, jobs
+        self._document, self._loader, self._jobs = document, loader, jobs
         self.plan = Plan(document.project)
         self.sight = Sight()
         self._job: Job | None = None
@@ -46,7 +46,7 @@ class Live(QObject):
         self._arrived.connect(self._take_newest)
         self._take_ended.connect(self._after_take)
         document.settings_changed.connect(self.adjust)
-        reviewer.run_changed.connect(self.adjust)
+        loader.run_changed.connect(self.adjust)
 
     @property
     def watching(self) -> bool:
@@ -60,7 +60,7 @@ class Live(QObject):
     def adjust(self, **changes: Any) -> None:
         """Takes effect at the next frame. So does a new run, or a change to the project."""
         self.plan = replace(
-            self.plan, project=self._document.project, run=self._reviewer.run, **changes
+            self.plan, project=self._document.project, run=self._loader.run, **changes
         )
         self.changed.emit()
 

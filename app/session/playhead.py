@@ -46,8 +46,6 @@ class Playhead(QObject):
         """What is on screen. A click belongs to this one, not to the one being decoded."""
         self.t = 0.0
         self.speed = 1.0
-        self.opens_by_itself = True
-        """Whether it takes up the first recording when it has none."""
         self._video: Video | None = None
         self._open_files = ExitStack()
         self._asked: int | None = None
@@ -186,7 +184,7 @@ class Playhead(QObject):
         new = project.recording_with(old.fingerprint) if old else None
         if old and new and new.name == old.name and (self._video or new.path == old.path):
             self.recording = new
-        elif self.opens_by_itself and not self.on_screen:
+        elif not self.on_screen:
             self.open(new or next(iter(project.settings.recordings), None))
 
 

@@ -1,4 +1,4 @@
-"""The chosen run, its scan of the open recording, and its advice for the frame on screen."""
+"""The run's scan of the open recording, and its advice for the frame on screen."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -11,22 +11,20 @@ from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.jobs.latest import Latest
 from kibitz.app.session.document import Document
 from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.run_loader import RunLoader
 from kibitz.core.arrays import Bools
 from kibitz.core.geometry import Regions
 from kibitz.core.media.state import State
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Event
 from kibitz.core.project.locating import open_recording
-from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.devices import use_threads
 from kibitz.models.review.adviser import Adviser
 from kibitz.models.review.comparison import Finding, Review, review
 from kibitz.models.review.move_times import sample_times_in
 from kibitz.models.review.scan import Scan, scan_recording
-from kibitz.models.runs import store as runs
-from kibitz.models.suggestions.advice import Advice, DisplayRule
-from kibitz.models.suggestions.scorecard import Scorecard
+from kibitz.models.suggestions.advice import Advice
 
 if TYPE_CHECKING:
     from kibitz.models.runs.checkpoints import Run
@@ -46,22 +44,21 @@ class _Subject(NamedTuple):
 
 
 class Reviewer(QObject):
-    run_changed = Signal()
     scan_changed = Signal()
     advice_changed = Signal()
     said = Signal(str)
     failed = Signal(str)
 
-    def __init__(self, document: Document, playhead: Playhead, jobs: Jobs) -> None:
+    def __init__(
+        self, document: Document, playhead: Playhead, loader: RunLoader, jobs: Jobs
+    ) -> None:
         super().__init__()
         self._document, self._playhead, self._jobs = document, playhead, jobs
-        self.run: Run | None = None
-        self.scorecard: Scorecard | None = None
+        self._loader = loader
         self.scan: Scan | None = None
         self.act: Bools | None = None
         self.review: Review | None = None
         self._advised: tuple[Advice, State] | None = None
-        self._loading: Job | None = None
         self._scanning: Job | None = None
         self._looking: Job | None = None
         self._looked_at: set[Event] = set()
@@ -78,14 +75,10 @@ class Reviewer(QObject):
         # A new frame is painted first, rather than vying with torch for the interpreter.
         self._advise_soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._advise_soon.timeout.connect(self._advise)
+        loader.run_changed.connect(self._follow_frame)
         playhead.frame_changed.connect(self._follow_frame)
         document.settings_changed.connect(self._follow_settings)
         document.changed.connect(self._compare_soon.start)
-
-    @property
-    def rule(self) -> DisplayRule:
-        settings = self._document.project.settings
-        return self.run.info.display_rule(settings) if self.run else DisplayRule(1.0, 0.0)
 
     @property
     def advice(self) -> Advice | None:
@@ -103,16 +96,6 @@ class Reviewer(QObject):
         """The very input that `advice` came from."""
         return self._advised[1] if self._advised and self.advice else None
 
-    def load(self, number: int | None = None) -> None:
-        """The newest finished run, unless one is named."""
-        project = self._document.project
-        if runs.run_numbers(project):
-            if self._loading:
-                self._loading.cancel()
-            self._loading = self._jobs.start(
-                "Loading the run", lambda _: _load(project, number), self._use
-            )
-
     def go_to(self, finding: Finding, direction: int) -> None:
         playhead = self._playhead
         times_s = self.review.times_of(finding)[::direction] if self.review else []
@@ -129,22 +112,15 @@ class Reviewer(QObject):
         self._worker.forget(self._open_files.close)
         self._worker.close()
 
-    def _use(self, loaded: tuple["Run", Scorecard | None]) -> None:
-        self.run, self.scorecard = loaded
-        self.run_changed.emit()
-        self._follow_frame()
-
     def _follow_settings(self) -> None:
-        if self.run and not self.run.suits(self._document.project):
-            self.load(self.run.number)
         self.act = None
         self._follow_frame()
 
     def _follow_frame(self) -> None:
         recording, regions = self._playhead.recording, self._playhead.regions
         subject = None
-        if self.run and recording and regions and self._playhead.frame:
-            subject = _Subject(self.run, recording.fingerprint, regions)
+        if self._loader.run and recording and regions and self._playhead.frame:
+            subject = _Subject(self._loader.run, recording.fingerprint, regions)
         if subject != self._subject:
             self._subject = subject
             self._restart()
@@ -153,7 +129,7 @@ class Reviewer(QObject):
 
     def _advise(self) -> None:
         if (frame := self._playhead.frame) and (adviser := self._adviser):
-            scan, rule = self.scan, self.rule
+            scan, rule = self.scan, self._loader.rule
             self._worker.submit(lambda: adviser().at(frame.t, scan, rule), self._show)
 
     def _restart(self) -> None:
@@ -201,7 +177,7 @@ class Reviewer(QObject):
     def _compare(self) -> None:
         scan, run, regions, events = (
             self.scan,
-            self.run,
+            self._loader.run,
             self._playhead.regions,
             self._playhead.events,
         )
@@ -209,7 +185,9 @@ class Reviewer(QObject):
         if scan and run and regions and (recording := self._playhead.recording):
             covered = self._document.project.covered(recording)
             if self.act is None:
-                self.act = self.rule.idle.act_track(scan.offers_for(anywhere=self.rule.anywhere))
+                self.act = self._loader.rule.idle.act_track(
+                    scan.offers_for(anywhere=self._loader.rule.anywhere)
+                )
             if run.info.cues:
                 self._find_board_cues(run, recording, regions)
             self.review = review(
@@ -238,10 +216,3 @@ class Reviewer(QObject):
     def _show(self, advised: tuple[Advice, State]) -> None:
         self._advised = advised
         self.advice_changed.emit()
-
-
-def _load(project: Project, number: int | None) -> tuple["Run", Scorecard | None]:
-    from kibitz.models.runs.checkpoints import load_run
-
-    run = load_run(project, number)
-    return run, runs.read_scorecard(run.path.parent)

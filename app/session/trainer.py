@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.session.document import Document
-from kibitz.app.session.reviewer import Reviewer
+from kibitz.app.session.run_loader import RunLoader
 from kibitz.models.dataset.readiness import require_enough_labels
 from kibitz.models.training.epoch import Epoch
 
@@ -20,9 +20,9 @@ class Trainer(QObject):
     epoch_ended = Signal()
     started = Signal()
 
-    def __init__(self, document: Document, reviewer: Reviewer, jobs: Jobs) -> None:
+    def __init__(self, document: Document, loader: RunLoader, jobs: Jobs) -> None:
         super().__init__()
-        self._document, self._reviewer, self._jobs = document, reviewer, jobs
+        self._document, self._loader, self._jobs = document, loader, jobs
         self.job: Job | None = None
         self.epochs: Sequence[Epoch] = ()
 
@@ -57,5 +57,5 @@ class Trainer(QObject):
     def _end(self) -> None:
         self.job = None
         if self.epochs:
-            self._reviewer.load()
+            self._loader.load()
         self.changed.emit()

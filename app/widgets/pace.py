@@ -5,15 +5,16 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.document import Document
+from kibitz.app.session.run_loader import RunLoader
 from kibitz.app.widgets.basic import column, icon_button, label, row, tick_box
 from kibitz.core.project import edits
 
 
 class PaceSlider(QWidget):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, document: Document, loader: RunLoader) -> None:
         super().__init__()
-        self._bench, self._text = bench, label()
+        self._document, self._loader, self._text = document, loader, label()
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMinimum(1)
         self.slider.setPageStep(2)
@@ -28,22 +29,22 @@ class PaceSlider(QWidget):
         )
         self.anywhere.clicked.connect(self._overrule)
         self.setLayout(column(self._text, row(self.slider, self._reset), self.anywhere))
-        bench.reviewer.run_changed.connect(self._refresh)
-        bench.document.settings_changed.connect(self._refresh)
+        loader.run_changed.connect(self._refresh)
+        document.settings_changed.connect(self._refresh)
         self._refresh()
 
     def _set(self, per_min: int | None) -> None:
         edit = partial(edits.change_settings, suggestions_per_min=per_min and float(per_min))
-        self._bench.document.apply("Change the pace", edit)
+        self._document.apply("Change the pace", edit)
 
     def _overrule(self, anywhere: bool) -> None:
         edit = partial(edits.change_settings, suggest_anywhere=anywhere)
-        self._bench.document.apply("Change where suggestions show", edit)
+        self._document.apply("Change where suggestions show", edit)
 
     def _refresh(self) -> None:
-        self.anywhere.setChecked(self._bench.project.settings.suggest_anywhere)
-        if run := self._bench.reviewer.run:
-            chosen, pace = self._bench.project.settings.suggestions_per_min, run.info.pace
+        self.anywhere.setChecked(self._document.project.settings.suggest_anywhere)
+        if run := self._loader.run:
+            chosen, pace = self._document.project.settings.suggestions_per_min, run.info.pace
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(
                     round(max(*pace.per_min, pace.player_per_min, chosen or 0, 2))

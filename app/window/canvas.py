@@ -10,8 +10,11 @@ from kibitz.app.layers.board import paint_lattice
 from kibitz.app.layers.marks import image_of, ring, tag
 from kibitz.app.layers.scene import Layer, Viewport
 from kibitz.app.layers.stack import paint_scene
-from kibitz.app.session.labeller import Tool
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.checker import Checker
+from kibitz.app.session.document import Document
+from kibitz.app.session.labeller import Labeller, Tool
+from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.scenes import Scenes
 from kibitz.app.widgets import theme
 from kibitz.app.window.box_drag import CURSORS, BoxDrag, edges_under
 from kibitz.core.geometry import Grid, Point, Rect
@@ -24,9 +27,17 @@ Button = Qt.MouseButton
 
 
 class Canvas(QWidget):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(
+        self,
+        document: Document,
+        playhead: Playhead,
+        labeller: Labeller,
+        checker: Checker,
+        scenes: Scenes,
+    ) -> None:
         super().__init__()
-        self._bench, self._playhead, self._labeller = bench, bench.playhead, bench.labeller
+        self._document, self._playhead, self._labeller = document, playhead, labeller
+        self._checker, self._scenes = checker, scenes
         self._zoom, self._pan = 1.0, QPointF()
         self._pressed_at = self._mouse_at = QPointF()
         self._box: BoxDrag | None = None
@@ -35,17 +46,8 @@ class Canvas(QWidget):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        bench.playhead.recording_changed.connect(self.fit)
-        for signal in (
-            bench.playhead.frame_changed,
-            bench.document.changed,
-            bench.labeller.changed,
-            bench.checker.changed,
-            bench.labeller.selection_changed,
-            bench.reviewer.advice_changed,
-            bench.style_changed,
-            bench.extras.layers_changed,
-        ):
+        playhead.recording_changed.connect(self.fit)
+        for signal in (scenes.changed, labeller.changed, labeller.selection_changed):
             signal.connect(self.update)
 
     @property
@@ -76,14 +78,14 @@ class Canvas(QWidget):
             # Zoomed far in, the user is after single pixels, so they stay sharp.
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, view.scale < 4)
             painter.drawImage(view.frame(size), image_of(frame.pixels))
-            if scene := self._bench.scene():
+            if scene := self._scenes.current():
                 paint_scene(painter, view, scene)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            regions, has_grid = self._playhead.regions, Layer.GRID in self._bench.style.layers
-            if has_grid and regions and not (regions.hand or self._bench.project.training_moves):
+            regions, has_grid = self._playhead.regions, Layer.GRID in self._scenes.style.layers
+            if has_grid and regions and not (regions.hand or self._document.project.training_moves):
                 # Until then the banner asks for the grid.
                 paint_lattice(
-                    painter, view.rect(regions.board), self._bench.project.settings.grid, 0.55
+                    painter, view.rect(regions.board), self._document.project.settings.grid, 0.55
                 )
             if self._labeller.tool is Tool.LABEL:
                 self._paint_points(painter, view)
@@ -105,7 +107,7 @@ class Canvas(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Its second click would otherwise place the next play, unseen."""
-        if not self._bench.checker.current:
+        if not self._checker.current:
             self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -157,14 +159,14 @@ class Canvas(QWidget):
         self.update()
 
     def _marker_under_mouse(self) -> Event | None:
-        scene, mouse_px = self._bench.scene(), self._mouse_px
+        scene, mouse_px = self._scenes.current(), self._mouse_px
         events = scene.visible_events if scene else ()
         distances = {e: math.dist(e.point_px, mouse_px) for e in events if e.point_px}
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest and distances[nearest] * self.view.scale <= REACH else None
 
     def _paint_points(self, painter: QPainter, view: Viewport) -> None:
-        white, scene = QColor("white"), self._bench.scene()
+        white, scene = QColor("white"), self._scenes.current()
         for event in scene.visible_events if scene else ():
             if event.point_px and event in self._labeller.selection:
                 ring(
@@ -184,7 +186,7 @@ class Canvas(QWidget):
         if rect is None:
             return
         box, regions, tool = view.rect(rect), self._playhead.regions, self._labeller.tool
-        grid = self._bench.project.settings.grid if tool is Tool.BOARD else Grid(1, 1)
+        grid = self._document.project.settings.grid if tool is Tool.BOARD else Grid(1, 1)
         paint_lattice(
             painter, box, regions.slot_grid if regions and tool is Tool.HAND else grid, 0.55
         )

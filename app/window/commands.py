@@ -38,7 +38,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
     document, playhead, labeller = bench.document, bench.playhead, bench.labeller
 
     def has_run() -> bool:
-        return bench.reviewer.run is not None
+        return bench.loader.run is not None
 
     def tool(tool: Tool, title: str, key: str, icon: str) -> Command:
         def possible() -> bool:
@@ -51,11 +51,11 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
 
     def layer(layer: Layer, title: str, key: str, icon: str) -> Command:
         def shown() -> bool:
-            return layer in bench.style.layers
+            return layer in bench.scenes.style.layers
 
         name = f"layer_{layer.name}".lower()
         return Command(
-            name, title, (key,), icon, lambda: bench.show_layer(layer, not shown()), shown
+            name, title, (key,), icon, lambda: bench.scenes.show_layer(layer, not shown()), shown
         )
 
     def jumps(finding: Finding, modifier: str) -> list[Command]:
@@ -148,7 +148,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
         "Model": [
             Command("train", "Train", ("Ctrl+T",), "school-outline", bench.trainer.start, enabled=lambda: not bench.trainer.job),
             Command("propose", "Propose labels", ("Ctrl+P",), "", checker.propose),
-            Command("name_cards", "Name the cards…", (), "", partial(name_cards, workspace, bench)),
+            Command("name_cards", "Name the cards…", (), "", partial(name_cards, workspace, document, checker)),
             Command("place", "Place a dozen plays", (), "", checker.start_placing),
             Command("accept_confident", "Accept every confident proposal", (), "", checker.accept_confident),
             Command("accept", "Check or accept a proposal", ("Return", "Enter"), "", checker.accept),

@@ -92,7 +92,7 @@ def ask(parent: QWidget, question: Question) -> None:
 
 
 def export_picture(parent: QWidget, bench: Workbench) -> None:
-    frame, scene = bench.playhead.frame, bench.scene()
+    frame, scene = bench.playhead.frame, bench.scenes.current()
     if frame and (target := _choose_target(parent, bench, f"-{frame.number}", ".png")):
         pixels = drawn_in(frame.pixels, scene) if scene else frame.pixels
         bench.jobs.start(
@@ -103,9 +103,9 @@ def export_picture(parent: QWidget, bench: Workbench) -> None:
 def export_video(parent: QWidget, bench: Workbench) -> None:
     project, run, recording, scene = (
         bench.project,
-        bench.reviewer.run,
+        bench.loader.run,
         bench.playhead.recording,
-        bench.scene(),
+        bench.scenes.current(),
     )
     if not (
         run and recording and scene and (target := _choose_target(parent, bench, "-kibitz", ".mp4"))
@@ -129,7 +129,7 @@ def export_video(parent: QWidget, bench: Workbench) -> None:
 
 
 def _save_dialog(parent: QWidget, bench: Workbench) -> SaveDialog:
-    return SaveDialog(parent, bench.project.folder, bench.failed.emit)
+    return SaveDialog(parent, bench.project.folder, bench.messages.failed.emit)
 
 
 def _choose_target(parent: QWidget, bench: Workbench, tail: str, suffix: str) -> Path | None:
@@ -138,4 +138,4 @@ def _choose_target(parent: QWidget, bench: Workbench, tail: str, suffix: str) ->
 
 
 def _saved(bench: Workbench, target: Path, _: None) -> None:
-    bench.said.emit(f"Saved {target}")
+    bench.messages.said.emit(f"Saved {target}")

@@ -122,7 +122,7 @@ class MainWindow(QMainWindow):
 
         def record(store: ProjectStore) -> None:
             bench = self._open(store)
-            bench.said.emit(f"The recording is saved in {bench.project.folder}")
+            bench.messages.said.emit(f"The recording is saved in {bench.project.folder}")
             if self.workspace:
                 self.workspace.show_panel("Live")
                 self.workspace.live_panel.record.setChecked(True)
@@ -141,20 +141,20 @@ class MainWindow(QMainWindow):
     def _start_project(self, videos: list[Path], labels: list[Path], store: ProjectStore) -> None:
         bench = self._open(store)
         bench.importer.add_videos(videos, label_files=labels)
-        bench.said.emit(f"Labels are saved as you go, in {bench.project.folder}")
+        bench.messages.said.emit(f"Labels are saved as you go, in {bench.project.folder}")
 
     def _open(self, store: ProjectStore) -> "Workbench":
         from kibitz.app.session.workbench import Workbench
         from kibitz.app.window.workspace import Workspace
 
         bench = Workbench(store)
-        bench.failed.connect(self.notice.error)
-        bench.warned.connect(self.notice.warning)
+        bench.messages.failed.connect(self.notice.error)
+        bench.messages.warned.connect(self.notice.warning)
         preferences.remember_project(store.project.folder)
         self._show_workspace(workspace := Workspace(bench))
         workspace.restore()
         bench.importer.note_videos()
-        bench.reviewer.load()
+        bench.loader.load()
         bench.live.collect_takes()
         return bench
 

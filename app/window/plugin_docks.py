@@ -1,6 +1,7 @@
 """A dock for each plug-in panel. Whatever goes wrong in a panel is shown in its own dock."""
 
 import traceback
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
@@ -23,10 +24,12 @@ FIELD_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Up, Qt.Key.Key_Down
 class PluginDock(QDockWidget):
     """The panel is made when the dock first shows, and is gone once the dock is closed."""
 
-    def __init__(self, bench: Workbench, plugin: Plugin, spec: PanelSpec) -> None:
+    def __init__(
+        self, make_host: Callable[[str, QWidget], Host], plugin: Plugin, spec: PanelSpec
+    ) -> None:
         super().__init__(spec.title.replace("&", "&&"))
         self.setObjectName(f"plug-in {spec.id}")
-        self._bench, self._plugin, self.spec = bench, plugin, spec
+        self._make_host, self._plugin, self.spec = make_host, plugin, spec
         self.host: Host | None = None
         self.panel: QWidget | None = None
         self.notice = Notice()
@@ -72,7 +75,7 @@ class PluginDock(QDockWidget):
             self._make_panel()
 
     def _make_panel(self) -> None:
-        self.host = Host(self._bench, self.spec.id, self)
+        self.host = self._make_host(self.spec.id, self)
         self.host.failed.connect(self.notice.error)
         self.host.retried.connect(self.notice.hide)
         try:
@@ -98,7 +101,7 @@ def plugin_docks(bench: Workbench) -> dict[str, PluginDock]:
                 raise KibitzError(f"{plugin.name}: another panel has the id {spec.id!r}")
         except PLUGIN_ERRORS as error:
             spec = PanelSpec(f"broken-{number}", f"{plugin.name} (broken)", partial(_fail, error))
-        docks[spec.id] = PluginDock(bench, plugin, spec)
+        docks[spec.id] = PluginDock(partial(Host, bench), plugin, spec)
     return docks
 
 

@@ -21,6 +21,7 @@ from kibitz.app.docks.recordings import RecordingsPanel
 from kibitz.app.docks.review import ReviewPanel
 from kibitz.app.docks.training import TrainingPanel
 from kibitz.app.preferences import SNAPS, preferences, project_key
+from kibitz.app.session.next_step import next_step
 from kibitz.app.session.read_ahead import ReadAhead
 from kibitz.app.session.workbench import Workbench
 from kibitz.app.widgets.basic import boxed, column
@@ -29,9 +30,10 @@ from kibitz.app.window import file_dialogs
 from kibitz.app.window.canvas import Canvas
 from kibitz.app.window.commands import action_for, menus_of
 from kibitz.app.window.help_sheet import use_saved_keys
-from kibitz.app.window.next_step import NextStep
 from kibitz.app.window.plugin_docks import plugin_docks
+from kibitz.app.window.step_banner import StepBanner
 from kibitz.app.window.task_tabs import TaskTabs, fixed_dock
+from kibitz.app.window.timeline.lanes import Lanes
 from kibitz.app.window.timeline.timeline import Timeline
 from kibitz.app.window.timeline.transport import Transport
 from kibitz.core.project.palette import ACTION_KEYS, DIGIT_KEYS
@@ -63,13 +65,17 @@ class Workspace(QMainWindow):
         self.bench = bench
         bench.snapper.enabled = bool(preferences().value(SNAPS, True, bool))
         self._read_ahead = ReadAhead(bench.document, bench.live)
-        self.canvas, self.timeline = Canvas(bench), Timeline(bench)
-        self.live_panel = LivePanel(bench)
+        document, playhead, labeller = bench.document, bench.playhead, bench.labeller
+        self.canvas = Canvas(document, playhead, labeller, bench.checker, bench.scenes)
+        self.timeline = Timeline(playhead, labeller, bench.thumbnails, Lanes(bench))
+        self.live_panel = LivePanel(bench, playhead, bench.checker)
         self.menus = menus_of(self)
         self._commands = [command for commands in self.menus.values() for command in commands]
         self.commands = {command.id: action_for(command, self) for command in self._commands}
         use_saved_keys(self.commands)
-        self.next_step = NextStep(bench, self.commands)
+        self.next_step = StepBanner(
+            document, playhead, labeller, partial(next_step, bench), self.commands
+        )
         middle = column(
             self.next_step, self.canvas, Transport(bench.playhead, self.commands), self.timeline
         )
@@ -84,7 +90,7 @@ class Workspace(QMainWindow):
         self.statusBar().addPermanentWidget(job_bar)
         job_bar.refresh()
 
-        bench.said.connect(self._say)
+        bench.messages.said.connect(self._say)
         bench.importer.asked.connect(partial(file_dialogs.ask, self))
         bench.checker.offered.connect(partial(self.show_panel, "Proposals"))
         bench.trainer.started.connect(partial(self.show_panel, "Train"))
@@ -94,10 +100,10 @@ class Workspace(QMainWindow):
             bench.labeller.changed,
             bench.checker.changed,
             bench.labeller.selection_changed,
-            bench.reviewer.run_changed,
+            bench.loader.run_changed,
             bench.trainer.changed,
             bench.jobs.changed,
-            bench.style_changed,
+            bench.scenes.style_changed,
         ):
             signal.connect(self._refresh)
         self._refresh()
@@ -143,7 +149,7 @@ class Workspace(QMainWindow):
     def _refresh(self) -> None:
         self.next_step.refresh()
         for name in NEEDING_A_RUN:
-            self.commands[name].setVisible(self.bench.reviewer.run is not None)
+            self.commands[name].setVisible(self.bench.loader.run is not None)
         for command in self._commands:
             if command.checked:
                 self.commands[command.id].setChecked(command.checked())
@@ -171,15 +177,18 @@ class Workspace(QMainWindow):
 
     def _add_panels(self) -> None:
         bench, commands = self.bench, self.commands
+        document, playhead, labeller = bench.document, bench.playhead, bench.labeller
         left: dict[str, Panel] = {
-            "Recordings": RecordingsPanel(bench, commands),
-            "Actions": PalettePanel(bench),
+            "Recordings": RecordingsPanel(document, playhead, bench.loader, commands),
+            "Actions": PalettePanel(document, playhead, labeller, bench.checker),
         }
         right: dict[str, Panel] = {
-            "Events": EventsPanel(bench),
-            "Proposals": ProposalsPanel(bench, commands),
-            "Train": TrainingPanel(bench),
-            "Review": ReviewPanel(bench, commands),
+            "Events": EventsPanel(document, playhead, labeller),
+            "Proposals": ProposalsPanel(playhead, bench.checker, bench.crops, commands),
+            "Train": TrainingPanel(document, bench.trainer, bench.loader),
+            "Review": ReviewPanel(
+                document, playhead, bench.loader, bench.reviewer, bench.scenes, commands
+            ),
             "Live": self.live_panel,
         }
         self.panels, self.tasks = left | right, TaskTabs(right)

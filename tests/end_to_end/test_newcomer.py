@@ -31,7 +31,7 @@ def test_from_a_bare_video_to_a_suggestion_by_mouse_and_keys(user, tmp_path, sho
     assert user.bench.trainer.job
     assert len(user.saved) == len(moves) + 1
 
-    user.until(lambda: user.bench.reviewer.run, seconds=240)
+    user.until(lambda: user.bench.loader.run, seconds=240)
     assert "held-out moves" in panel.scorecard.verdict.text()
     user.keys("J", "J", "J", "J", "J", "J", "J")
     reviewer = user.bench.reviewer
@@ -53,7 +53,7 @@ def test_cancel_keeps_the_epochs_done_and_closing_stops_the_work(user, store, sh
     user.keys("Ctrl+T")
     user.until(lambda: user.bench.trainer.epochs, seconds=120)
     QTest.mouseClick(user.workspace.panels["Train"].cancel, LEFT)
-    user.until(lambda: user.bench.reviewer.run)
-    assert len(user.bench.reviewer.run.info.epochs) < 10
+    user.until(lambda: user.bench.loader.run)
+    assert len(user.bench.loader.run.info.epochs) < 10
     QTest.mouseClick(user.workspace.panels["Train"].resume, LEFT)
     assert user.bench.trainer.job  # the fixtures close the window, and then look for threads

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 
 from kibitz.app.layers.lane import Lane
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.labeller import Labeller
+from kibitz.app.session.playhead import Playhead
 
 Modifier = Qt.KeyboardModifier
 
@@ -19,9 +20,15 @@ class Gesture:
     """The stretch from here to the mouse is shaded while it lasts."""
 
 
-def begin(bench: Workbench, lane: Lane | None, t: float, reach_s: float, held: Modifier) -> Gesture:
+def begin(
+    playhead: Playhead,
+    labeller: Labeller,
+    lane: Lane | None,
+    t: float,
+    reach_s: float,
+    held: Modifier,
+) -> Gesture:
     """`lane` is None on the ruler."""
-    playhead, labeller = bench.playhead, bench.labeller
     playhead.pause()
     if lane and lane.is_markable and held & (Modifier.ShiftModifier | Modifier.AltModifier):
         is_on = bool(held & Modifier.ShiftModifier)

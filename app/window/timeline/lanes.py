@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QLineF
+from PySide6.QtCore import QLineF, QObject, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from kibitz.app.layers.lane import Lane, Strip
@@ -25,7 +25,24 @@ AGREEMENT_COLOURS = {
 }
 
 
-def lanes_of(bench: Workbench) -> list[Lane]:
+class Lanes(QObject):
+    changed = Signal()
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.current = partial(_lanes_of, bench)
+        for signal in (
+            bench.document.changed,
+            bench.labeller.selection_changed,
+            bench.reviewer.scan_changed,
+            bench.loader.run_changed,
+            bench.checker.changed,
+            bench.extras.lanes_changed,
+        ):
+            signal.connect(self.changed)
+
+
+def _lanes_of(bench: Workbench) -> list[Lane]:
     how = "Shift-drag marks, right-drag clears, and dragging an end trims."
     lanes = [
         Lane(
@@ -52,12 +69,12 @@ def lanes_of(bench: Workbench) -> list[Lane]:
                 14,
             )
         )
-    if bench.reviewer.run:
+    if bench.loader.run:
         acting = "The chance that a playable move is due; bright where a suggestion is on show."
         agreement = "Green: action and cell right. Yellow: one. Orange: neither. Grey: false alarm."
         lanes.append(Lane("Acting", acting, partial(_paint_acting, bench), 26))
         lanes.append(Lane("Agreement", agreement, partial(_paint_agreement, bench)))
-    if bench.shown:
+    if bench.scenes.shown:
         lanes.append(
             Lane("Shown live", "What the overlay suggested.", partial(_paint_shown, bench), 12)
         )
@@ -117,7 +134,7 @@ def _paint_events(bench: Workbench, side: Side, painter: QPainter, strip: Strip)
 
 
 def _paint_shown(bench: Workbench, painter: QPainter, strip: Strip) -> None:
-    for shown in bench.shown:
+    for shown in bench.scenes.shown:
         colour = colour_of(bench.project.settings, shown.action_id)
         painter.fillRect(strip.span((shown.start_s, shown.end_s)), colour)
 
@@ -130,7 +147,7 @@ def _paint_acting(bench: Workbench, painter: QPainter, strip: Strip) -> None:
     times_s = np.interp(xs, (box.left(), box.right()), (strip.start_s, strip.end_s))
     ticks = (np.searchsorted(scan.times_s, times_s, side="right") - 1).clip(0)
     acting = np.nan_to_num(scan.offers.chances[: scan.tick_at(strip.end_s) + 1])
-    top = max(float(np.nan_to_num(scan.offers.chances).max()), bench.reviewer.rule.threshold)
+    top = max(float(np.nan_to_num(scan.offers.chances).max()), bench.loader.rule.threshold)
     heights = np.maximum.reduceat(acting, ticks) / top * box.height()
     on = np.maximum.reduceat(act[: len(acting)], ticks)
     for chosen, colour in ((~on, theme.LINE), (on, theme.ACCENT)):

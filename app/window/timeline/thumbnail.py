@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from kibitz.app.layers.marks import image_of
 from kibitz.app.session.side_reader import SideReader
-from kibitz.app.session.workbench import Workbench
 from kibitz.core.arrays import Pixels
 from kibitz.core.media.state import shrink
 from kibitz.core.media.video import Video
@@ -15,9 +14,9 @@ SIDE = 150
 
 
 class Thumbnail(QLabel):
-    def __init__(self, bench: Workbench, timeline: QWidget) -> None:
+    def __init__(self, reader: SideReader, timeline: QWidget) -> None:
         super().__init__(timeline, Qt.WindowType.ToolTip | Qt.WindowType.WindowTransparentForInput)
-        self._reader = bench.own(SideReader("thumbnails", bench.document, bench.playhead))
+        self._reader = reader
         self._foot: QPoint | None = None
 
     def follow(self, t: float, foot: QPoint) -> None:

@@ -16,10 +16,12 @@ from PySide6.QtWidgets import QWidget
 
 from kibitz.app.layers.lane import Lane, Strip
 from kibitz.app.layers.marks import faded
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.labeller import Labeller
+from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.side_reader import SideReader
 from kibitz.app.widgets import theme
 from kibitz.app.window.timeline import gestures
-from kibitz.app.window.timeline.lanes import lanes_of
+from kibitz.app.window.timeline.lanes import Lanes
 from kibitz.app.window.timeline.thumbnail import Thumbnail
 from kibitz.core.clock import clock
 
@@ -30,28 +32,22 @@ RULER_STEPS_S = (0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 14400)
 
 
 class Timeline(QWidget):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(
+        self, playhead: Playhead, labeller: Labeller, reader: SideReader, lanes: Lanes
+    ) -> None:
         super().__init__()
-        self._bench, self._playhead = bench, bench.playhead
+        self._playhead, self._labeller, self._source = playhead, labeller, lanes
         self._start_s, self._span_s = 0.0, 1.0
         self._lanes: list[Lane] = []
         self._picture: QPixmap | None = None
         """The lanes, kept so that a moving playhead repaints only itself."""
         self._gesture: gestures.Gesture | None = None
         self._mouse_s = 0.0
-        self.thumbnail = Thumbnail(bench, self)
+        self.thumbnail = Thumbnail(reader, self)
         self.setMouseTracking(True)
-        bench.playhead.recording_changed.connect(self._show_all)
-        bench.playhead.moved.connect(self._follow)
-        for signal in (
-            bench.document.changed,
-            bench.labeller.selection_changed,
-            bench.reviewer.scan_changed,
-            bench.reviewer.run_changed,
-            bench.checker.changed,
-            bench.extras.lanes_changed,
-        ):
-            signal.connect(self._redraw)
+        playhead.recording_changed.connect(self._show_all)
+        playhead.moved.connect(self._follow)
+        lanes.changed.connect(self._redraw)
         self._redraw()
 
     def strip(self, lane: int) -> Strip:
@@ -84,7 +80,9 @@ class Timeline(QWidget):
             held = Qt.KeyboardModifier.AltModifier if right else event.modifiers()
             reach_s = REACH * self._span_s / self.strip(0).box.width()
             lane, self._mouse_s = self._lane_at(event.position()), self._time_at(event)
-            self._gesture = gestures.begin(self._bench, lane, self._mouse_s, reach_s, held)
+            self._gesture = gestures.begin(
+                self._playhead, self._labeller, lane, self._mouse_s, reach_s, held
+            )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._mouse_s = self._time_at(event)
@@ -130,7 +128,7 @@ class Timeline(QWidget):
         self.update()
 
     def _redraw(self) -> None:
-        self._lanes, self._picture = lanes_of(self._bench), None
+        self._lanes, self._picture = self._source.current(), None
         self.setFixedHeight(RULER + sum(lane.height + GAP for lane in self._lanes) + GAP)
         self.update()
 

@@ -53,10 +53,10 @@ def test_each_layer_has_a_key_and_the_inspector_shows_the_input(reviewing):
 
 
 def test_the_slider_sets_the_threshold_for_the_whole_project(reviewing):
-    user, before = reviewing, reviewing.bench.reviewer.rule.threshold
+    user, before = reviewing, reviewing.bench.loader.rule.threshold
     QTest.keyClick(user.workspace.show_panel("Review").findChild(QSlider), Qt.Key.Key_Home)
     assert open_project(user.bench.project.folder).settings.suggestions_per_min == 1
-    assert user.bench.reviewer.rule.threshold > before
+    assert user.bench.loader.rule.threshold > before
 
 
 def test_the_scorecard_leads_with_three_figures_and_folds_the_rest(reviewing):

@@ -66,7 +66,7 @@ def test_the_manuals_example_runs_and_leaves_nothing_behind(user, store):
     dock = user.open_panel("tempo")
     user.until(lambda: dock.panel.findChild(QLabel).text() == "19 long pauses")
     assert has_colour(user.workspace.timeline, theme.MIDDLING)
-    assert len(user.bench.scene().extras) == 1
+    assert len(user.bench.scenes.current().extras) == 1
     dock.close()
     user.until(lambda: user.canvas.grab().toImage() == bare)
     assert not has_colour(user.workspace.timeline, theme.MIDDLING)
@@ -183,10 +183,10 @@ def test_live_a_panel_reads_frames_and_suggestions_of_the_newest_run(
 
 def test_a_covered_panel_leaves_the_video_clear(user, dock):
     dock.host.show_layer(lambda *_: None)
-    assert user.bench.scene().extras
+    assert user.bench.scenes.current().extras
     user.workspace.show_panel("Events")
     user.until(lambda: not dock.host.on_screen)
-    assert user.bench.extras.layers and not user.bench.scene().extras
+    assert user.bench.extras.layers and not user.bench.scenes.current().extras
 
 
 def test_an_error_goes_when_its_job_is_tried_again(user, dock, plain):

@@ -1,19 +1,11 @@
-"""The line above the canvas that says what to do next."""
+"""Working out what the user should do next."""
 
-from collections.abc import Mapping
-from functools import partial
 from typing import NamedTuple
-
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame
 
 from kibitz.app.layers.scene import name_of
 from kibitz.app.session.labeller import Tool
 from kibitz.app.session.workbench import Workbench
-from kibitz.app.widgets.basic import boxed, button, label, number_box, row
-from kibitz.core.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid, Regions
-from kibitz.core.project import edits
+from kibitz.core.geometry import Regions
 from kibitz.core.project.events import Side
 from kibitz.core.project.proposals import UNKNOWN_ACTION
 from kibitz.models.dataset.readiness import MIN_MOVES
@@ -117,7 +109,7 @@ def _labelling(bench: Workbench, regions: Regions) -> Step:
         return Step(f"{how_to_label} {missing} more to train.", other=other)
     if bench.trainer.job:
         return Step(f"Training. You can go on labelling. {how_to_label}")
-    if bench.reviewer.run is None:
+    if bench.loader.run is None:
         return Step(how_to_label, "train", "Train")
     if bench.labeller.side is Side.OPPONENT:
         return Step(how_to_label, "side", "Back to own moves")
@@ -132,52 +124,3 @@ def _whose(bench: Workbench) -> str:
 
 def _how_to_label(bench: Workbench) -> str:
     return f"Click where {_whose(bench)} lands, then press its key (0–9)."
-
-
-class NextStep(QFrame):
-    def __init__(self, bench: Workbench, actions: Mapping[str, QAction]) -> None:
-        super().__init__()
-        self._bench, self._step = bench, Step("")
-        self.setProperty("role", "step")
-        self.text = label(wrap=True)
-        self.button = button("", lambda: actions[self._step.command].trigger(), primary=True)
-        self.other = button("", lambda: actions[self._step.other[0]].trigger())
-        self.columns, self.rows = (
-            number_box(1, MAX_GRID_SIDE, what) for what in ("Columns", "Rows")
-        )
-        self.slots = number_box(1, MAX_SLOTS, "Slots in the hand")
-        self._boxes = {
-            Tool.BOARD: boxed(row(self.columns, label("×"), self.rows)),
-            Tool.HAND: boxed(row(self.slots, label("slots"))),
-        }
-        for box in (self.columns, self.rows):
-            box.valueChanged.connect(self._set_grid)
-        self.slots.valueChanged.connect(bench.labeller.set_slots)
-        for box in (self.columns, self.rows, self.slots):
-            box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # digits are for labelling until then
-            box.setKeyboardTracking(True)
-        layout = row(self.text, *self._boxes.values(), self.button, self.other)
-        layout.setStretch(0, 1)
-        layout.setContentsMargins(12, 0, 6, 0)
-        self.setLayout(layout)
-        self.setFixedHeight(40)  # so that the canvas never shifts under a click
-
-    def refresh(self) -> None:
-        self._step = next_step(self._bench)
-        self.text.setText(self._step.text)
-        self.button.setText(self._step.button)
-        self.button.setVisible(bool(self._step.command))
-        self.other.setText(self._step.other[1])
-        self.other.setVisible(bool(self._step.other[0]))
-        for tool, boxes in self._boxes.items():
-            boxes.setVisible(tool is self._step.asks)
-        grid, regions = self._bench.project.settings.grid, self._bench.playhead.regions
-        values = grid.columns, grid.rows, regions.slots if regions else 1
-        for box, value in zip((self.columns, self.rows, self.slots), values, strict=True):
-            if box.value() != value:
-                with QSignalBlocker(box):
-                    box.setValue(value)
-
-    def _set_grid(self) -> None:
-        grid = Grid(self.columns.value(), self.rows.value())
-        self._bench.document.apply("Change the grid", partial(edits.change_settings, grid=grid))

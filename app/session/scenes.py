@@ -1,0 +1,71 @@
+"""What there is to draw over the frame on screen, and which layers the user wants."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from kibitz.app.layers.scene import Layer, Scene, Style
+from kibitz.app.session.checker import Checker
+from kibitz.app.session.live_session import LiveSession
+from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.reviewer import Reviewer
+from kibitz.models.live.shown import Shown, read_shown
+
+
+class Scenes(QObject):
+    changed = Signal()
+    """`current` may give another scene."""
+    style_changed = Signal()
+
+    def __init__(
+        self, base: LiveSession, playhead: Playhead, reviewer: Reviewer, checker: Checker
+    ) -> None:
+        super().__init__()
+        self._base, self._playhead = base, playhead
+        self._reviewer, self._checker = reviewer, checker
+        self.style = Style()
+        self.shown: Sequence[Shown] = ()
+        """What was on show while the open recording was made."""
+        playhead.recording_changed.connect(self._read_shown)
+        for signal in (
+            playhead.frame_changed,
+            base.document.changed,
+            checker.changed,
+            reviewer.advice_changed,
+            self.style_changed,
+            base.extras.layers_changed,
+        ):
+            signal.connect(self.changed)
+
+    def current(self) -> Scene | None:
+        """Return the scene of the frame on screen; None until it has a board."""
+        base, playhead, checker = self._base, self._playhead, self._checker
+        if not (playhead.frame and playhead.regions):
+            return None
+        likely = (each.event for each in checker.pending if each.is_likely)
+        return Scene(
+            playhead.frame.t,
+            base.project.settings,
+            playhead.regions,
+            playhead.events,
+            base.live.advice if playhead.on_screen else self._reviewer.advice,
+            base.loader.run.info.lead_s if base.loader.run else None,
+            self.style,
+            self.shown,
+            [checker.draft] if checker.draft else list(likely),
+            base.extras.uncovered_layers,
+        )
+
+    def restyle(self, **changes: Any) -> None:
+        self.style = replace(self.style, **changes)
+        self.style_changed.emit()
+
+    def show_layer(self, layer: Layer, shown: bool) -> None:
+        layers = self.style.layers
+        self.restyle(layers=layers | layer if shown else layers & ~layer)
+
+    def _read_shown(self) -> None:
+        recording = self._playhead.recording
+        self.shown = read_shown(self._base.project, recording.name) if recording else ()
