@@ -32,10 +32,10 @@ def measure(bench):
     workspace, places = window.workspace, count(100)
 
     def add():
-        workspace.bench.labeller.click((next(places), 500))
-        workspace.bench.labeller.press("1")
+        workspace.session.labeller.click((next(places), 500))
+        workspace.session.labeller.press("1")
 
-    for what, change in (("Add a label", add), ("Undo", workspace.bench.document.undo)):
+    for what, change in (("Add a label", add), ("Undo", workspace.session.document.undo)):
         times_s = []
         for _ in range(60):
             times_s.append(timed(lambda change=change: (change(), QApplication.processEvents())))

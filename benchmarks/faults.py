@@ -13,7 +13,7 @@ from support import fault_kills as kills
 KILLS, KILLS_OF_A_PROJECT = 50, 5
 """Of each kind of work. A child takes up the project as the one before left it."""
 WITHIN_S = {kills.labelling: 0.2, kills.importing: 0.2, kills.recording: 0.8, kills.training: 1.0}
-PRELOADED = ("kibitz.models.live.take", "kibitz.models.workflows.train", "torch._dynamo")
+PRELOADED = ("kibitz.models.live.recording", "kibitz.models.workflows.train", "torch._dynamo")
 
 
 def measure(bench):

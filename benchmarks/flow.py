@@ -62,7 +62,7 @@ def measure(bench):
     (window := MainWindow()).show()
     start_s = time.perf_counter()
     follow_the_banner(user := User(window), folder, truth)
-    spent_s, project = time.perf_counter() - start_s, user.bench.project
+    spent_s, project = time.perf_counter() - start_s, user.session.project
     window.close()
 
     yield at_most("User actions", user.actions, 60)
@@ -93,7 +93,11 @@ def follow_the_banner(user, folder, truth):
 
     user.act("start")
     user.open(folder)
-    regions, checker, playhead = ROYALE.regions, user.bench.checker, user.bench.playhead
+    regions, proposal_reviewer, playhead = (
+        ROYALE.regions,
+        user.session.proposal_reviewer,
+        user.session.playhead,
+    )
     for rect, button in (
         (regions.board, "Mark the hand"),
         (regions.hand, "Mark the gauge"),
@@ -106,7 +110,10 @@ def follow_the_banner(user, folder, truth):
     dialog = QApplication.activeModalWidget()
     for card, box in dialog.names.items():
         its = (
-            (n, p) for n, each in checker.waiting.items() for p in each if p.event.action_id == card
+            (n, p)
+            for n, each in proposal_reviewer.waiting.items()
+            for p in each
+            if p.event.action_id == card
         )
         user.act("name", dialog)
         QTest.keyClicks(
@@ -115,11 +122,11 @@ def follow_the_banner(user, folder, truth):
     user.act("named", dialog)
     QTest.keyClick(box, Qt.Key.Key_Return)
     user.press("Place 12 plays")
-    while checker.to_place:
+    while proposal_reviewer.to_place:
         user.until(lambda: playhead.frame and playhead.playing)
-        move = move_of(playhead.recording.name, checker.current)
+        move = move_of(playhead.recording.name, proposal_reviewer.current)
         user.act("place")
         user.click((move["x"], move["y"]))
     user.press("Accept all")
     user.press("Train")
-    user.until(lambda: user.bench.loader.run and not user.bench.trainer.job)
+    user.until(lambda: user.session.loader.run and not user.session.trainer.job)

@@ -13,9 +13,9 @@ from sklearn.metrics import adjusted_rand_score
 from support import formation_teams as teams
 from support.formation_brute import brute_delta, brute_rho
 
-from kibitz.models.analyses.formation.options import Kernel, Method, Options
+from kibitz.models.analyses.formation.options import FormationMethod, FormationOptions, Kernel
 from kibitz.models.analyses.formation.peaks import decision_graph
-from kibitz.models.analyses.formation.sources import Whereabouts, whereabouts_of_file
+from kibitz.models.analyses.formation.sources import Positions, positions_in_file
 from kibitz.models.analyses.formation.squad import Squad
 from kibitz.models.analyses.formation.workflow import analyse
 
@@ -26,7 +26,7 @@ KNOWN = {
     "mt2018_vs_yushan2018.csv.gz": (None, "4-3-3"),
 }
 SAME = {"4-1-2-3": "4-3-3"}
-PEERS = {Method.PEAKS: "paper's recipe", Method.KMEANS: "k-means"}
+PEERS = {FormationMethod.PEAKS: "paper's recipe", FormationMethod.KMEANS: "k-means"}
 MEMORY_PROBE = """
 import sys, time, numpy as np, psutil, threading
 from kibitz.models.analyses.formation.options import Kernel
@@ -108,20 +108,24 @@ def speed(bench):
 
 
 def generated_teams():
-    right = {method: [] for method in Method}
+    right = {method: [] for method in FormationMethod}
     for seed, shape in enumerate(teams.SHAPES * TEAMS_A_SHAPE, start=FIRST_SEED):
         xy, _ = teams.match(shape, shape, seed, frames=3000)
         squad = Squad("", "left", (1, 0), True, np.arange(3000) * teams.STEP_S, xy[:, 1:11])
-        whereabouts = Whereabouts(None, (squad,), (105, 68), (0, 300))
+        positions = Positions(None, (squad,), (105, 68), (0, 300))
         for method, marks in right.items():
             # The peers' names for the match do not depend on their timelines, so those are skipped.
-            options = Options(method, window_s=Options.window_s if method is Method.ROLES else 300)
+            options = FormationOptions(
+                method,
+                window_s=FormationOptions.window_s if method is FormationMethod.ROLES else 300,
+            )
             marks.append(
-                analyse(whereabouts, options).formations[0].shape.name == teams.name_of(shape)
+                analyse(positions, options).formations[0].shape.name == teams.name_of(shape)
             )
     peers = ", ".join(f"{name}: {np.mean(right[method]):.3f}" for method, name in PEERS.items())
-    what = f"Formations named exactly, {len(right[Method.ROLES])} generated teams in six shapes"
-    yield at_least(what, np.mean(right[Method.ROLES]), 0.9, peers)
+    count = len(right[FormationMethod.ROLES])
+    what = f"Formations named exactly, {count} generated teams in six shapes"
+    yield at_least(what, np.mean(right[FormationMethod.ROLES]), 0.9, peers)
 
 
 def shape_sets(bench):
@@ -141,9 +145,12 @@ def shape_sets(bench):
 def real_matches(bench):
     files = {bench.data("data", "robocup", name): truth for name, truth in KNOWN.items()}
     for path, truths in {**files, bench.data("data", "football", "tracking.csv.gz"): None}.items():
-        whereabouts = whereabouts_of_file(path)
-        found = {method: analyse(whereabouts, Options(method)).formations for method in Method}
-        for side, ours in enumerate(found[Method.ROLES]):
+        positions = positions_in_file(path)
+        found = {
+            method: analyse(positions, FormationOptions(method)).formations
+            for method in FormationMethod
+        }
+        for side, ours in enumerate(found[FormationMethod.ROLES]):
             name, truth = ours.shape.name, truths and truths[side]
             yield Result(
                 f"{ours.squad.name} in {path.name}" + ("" if truths else ", listed as 4-2-3-1"),

@@ -15,8 +15,8 @@ from kibitz.models.workflows.train import read_checkpoint
 
 if sys.argv[-1] == "released":
     from kibitz.core.media.screen import Shot as Screenshot
-    from kibitz.models.live.watcher import Plan as LiveOptions
-    from kibitz.models.live.watcher import Watcher as CaptureLoop
+    from kibitz.models.live.capture_loop import CaptureLoop as CaptureLoop
+    from kibitz.models.live.capture_loop import LiveOptions as LiveOptions
 else:
     from kibitz.core.desktop.screen import Screenshot
     from kibitz.models.live.capture_loop import CaptureLoop, LiveOptions
@@ -40,13 +40,13 @@ class Replay:
 
 def main(folder, video):
     project = open_project(folder)
-    plan = LiveOptions(project, read_checkpoint(project, folder / "runs/1/best.safetensors")[0])
+    options = LiveOptions(project, read_checkpoint(project, folder / "runs/1/best.safetensors")[0])
     with Video(video) as source:
         frames = [source.frame_at(10 + n / RATE) for n in range(FRAMES)]
-    watcher, seconds = CaptureLoop(Replay(frames), print), []
+    loop, seconds = CaptureLoop(Replay(frames), print), []
     for _ in range(2 * FRAMES):
         start = time.perf_counter()
-        watcher._look(plan, advise=True).advice.ranked(api.Ranking())
+        loop._look(options, advise=True).advice.ranked(api.Ranking())
         seconds.append(time.perf_counter() - start)
     print(statistics.median(seconds))
 

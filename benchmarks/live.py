@@ -28,7 +28,7 @@ class Lines(list):
 
     def __init__(self, process):
         super().__init__()
-        self._reader = threading.Thread(target=self._read, args=(process,), daemon=True)
+        self._reader = threading.Thread(area=self._read, args=(process,), daemon=True)
         self._reader.start()
         eventually(lambda: len(self) > 10)
 

@@ -11,9 +11,9 @@ from window import open_window, panel_of, until
 
 from kibitz.core.duel.turns import RULES
 from kibitz.core.processes import POOL_SIZE, process_pool
-from kibitz.models.analyses.lookahead.generations import TEMPERS, Generation
-from kibitz.models.analyses.lookahead.judge import Judge
-from kibitz.models.analyses.lookahead.outlook import searched
+from kibitz.models.analyses.lookahead.candidates import searched
+from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator
+from kibitz.models.analyses.lookahead.generations import SEARCH_SETTINGS, Generation
 from kibitz.models.analyses.lookahead.players import by_policy, by_search, contest
 from kibitz.models.analyses.lookahead.selfplay import train_by_self_play
 from kibitz.models.analyses.lookahead.stored_networks import COPIED, read_network
@@ -44,7 +44,9 @@ def strength(project):
     networks = {name: read_network(project, RULES, name)[0] for name in (COPIED, "taught", "zero")}
     copied, taught, zero = (partial(by_policy, RULES, each) for each in networks.values())
     search = {
-        each: partial(by_search, Judge(RULES, networks[each], TEMPERS[each]), SIMULATIONS)
+        each: partial(
+            by_search, LeafEvaluator(RULES, networks[each], SEARCH_SETTINGS[each]), SIMULATIONS
+        )
         for each in (Generation.TAUGHT, Generation.ZERO)
     }
     between = partial(contest, RULES)
@@ -68,7 +70,12 @@ def speed(bench, trained):
     shutil.copytree(trained.folder / "selfplay", folder / "selfplay")
     for generation in Generation:
         network = None if generation == "plain" else read_network(trained, RULES, generation)[0]
-        search = partial(searched, Judge(RULES, network, TEMPERS[generation]), RULES.start(1), 2000)
+        search = partial(
+            searched,
+            LeafEvaluator(RULES, network, SEARCH_SETTINGS[generation]),
+            RULES.start(1),
+            2000,
+        )
         yield Result(f"Simulations a second, {generation}", f"{2000 / timed(search):,.0f}")
     for simulations in (1000, 10_000):
         command = "lookahead", folder, "60", "--at", 30, "--simulations", simulations
@@ -81,9 +88,9 @@ def speed(bench, trained):
     workspace = window.workspace
 
     def answer(t):
-        workspace.bench.playhead.seek(t)
+        workspace.session.playhead.seek(t)
         view = panel_of(workspace, "lookahead").view
-        until(lambda: view.outlook and view.outlook.t == t)
+        until(lambda: view.result and view.result.t == t)
 
     yield Result("Opening the panel, to its first candidates", duration(timed(partial(answer, 10))))
     menu = panel_of(workspace, "lookahead").view.generation

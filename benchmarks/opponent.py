@@ -17,9 +17,9 @@ from kibitz.core.duel.rules import TICK_S, Duel
 from kibitz.core.geometry import Grid
 from kibitz.models.analyses.opponent.game import learn_game
 from kibitz.models.analyses.opponent.predictor import learn
-from kibitz.models.analyses.opponent.readers.card_table import Card, CardTable, read_card_table
+from kibitz.models.analyses.opponent.readers.card_table import CardFacts, CardTable, read_card_table
 from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement, read_placements
-from kibitz.models.analyses.opponent.tracker import Tracker
+from kibitz.models.analyses.opponent.tracker import CardCounter
 
 PUBLISHED = {
     ("type", "forest"): ((0.58, 0.60, 0.56) * 3, (0.58, 0.60, 0.56) * 3),
@@ -45,7 +45,7 @@ def measure(bench):
     parts = (human_gauges(humans.glob(f"{part}_*")) for part in ("train", "test"))
     yield resource_error("human test matches, noisy labels", *parts, cards)
     parts = duel_gauges(range(8)), duel_gauges(range(100, 108))
-    costs = CardTable(tuple(Card((card.name,), cost=card.cost) for card in CARDS))
+    costs = CardTable(tuple(CardFacts((card.name,), cost=card.cost) for card in CARDS))
     yield resource_error("Duel, exact labels", *parts, costs)
     with threadpool_limits(1):
         yield update(read_placements(data(LOG)), cards)
@@ -111,8 +111,10 @@ def resource_error(what, training, test, cards):
     errors = []
     for log, levels in test:
         for t, level in levels:
-            purse = Tracker(game, (play for play in log.plays if play.t < t)).players[0].purse
-            errors.append((abs(purse.at(t).level - level), abs(usual - level)))
+            resource = (
+                CardCounter(game, (play for play in log.plays if play.t < t)).players[0].resource
+            )
+            errors.append((abs(resource.at(t).level - level), abs(usual - level)))
     ours, constant = np.mean(errors, axis=0)
     what = f"Resource, mean error out of 10, {what}"
     return Result(what, f"{ours:.2f}", f"always the median: {constant:.2f}")
@@ -122,7 +124,7 @@ def update(matches, cards):
     predictor = learn(matches[1:], cards, Grid())
 
     def forecast(plays):
-        predictor.forecast(Tracker(predictor.game, plays), 1)
+        predictor.forecast(CardCounter(predictor.game, plays), 1)
 
     plays = matches[0].plays
     times_s = [timed(partial(forecast, plays[:n])) for n in range(len(plays)) for _ in range(5)]
@@ -146,8 +148,8 @@ def update_in_window(bench):
 
     videos = [bench.cached(f"opponent/{n}.mp4", partial(record_match, seed=n)) for n in (1, 2)]
     window = open_window(bench.project("opponent", videos, "--roi", BOARD))
-    panel, playhead = panel_of(window.workspace, "opponent"), window.workspace.bench.playhead
-    until(lambda: panel.watch.briefing and not panel.watch.busy)
+    panel, playhead = panel_of(window.workspace, "opponent"), window.workspace.session.playhead
+    until(lambda: panel.model.state and not panel.model.busy)
 
     def follow():
         window.workspace.plugins["opponent"].host.playhead_moved.emit()

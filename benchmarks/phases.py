@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from kibitz.models.analyses.phases.clustering.centres import silhouette
 from kibitz.models.analyses.phases.clustering.fitting import COUNTS, fit_phases
-from kibitz.models.analyses.phases.options import Method, Options
+from kibitz.models.analyses.phases.options import PhaseMethod, PhaseOptions
 
 PEER = "fast_ticc"
 RECIPE_BETAS = (5, 10, 25)
@@ -36,7 +36,7 @@ def measure(bench):
         peer = best_of_peer(bench, "recipe", synthetic, WINDOW, RECIPE_BETAS) if has_peer else None
         what = "Macro-F1, synthetic recipe, 4 sequences × 5 seeds, w and K given"
         yield at_least(what, mean_f1(synthetic, window=WINDOW), 0.97, peer[1] if peer else "")
-        for method in (Method.K_MEANS, Method.FUZZY_C_MEANS):
+        for method in (PhaseMethod.K_MEANS, PhaseMethod.FUZZY_C_MEANS):
             yield Result(f"The same by {method.label}", f"{mean_f1(synthetic, method=method):.3f}")
         yield from automatic(synthetic)
         yield from noisy_decisions(synthetic)
@@ -46,7 +46,7 @@ def measure(bench):
 
 
 def labels_of(values, decisions=None, **options):
-    return fit_phases([values], Options(**options), decisions).labels
+    return fit_phases([values], PhaseOptions(**options), decisions).labels
 
 
 def mean_f1(series, decisions=None, **options):
@@ -83,7 +83,7 @@ def noisy_decisions(series):
     scores = []
     times_s = [
         timed(lambda m=method: scores.append(mean_f1(noisy, decisions, method=m, window=WINDOW)))
-        for method in (Method.FS_TICC, Method.TICC)
+        for method in (PhaseMethod.FS_TICC, PhaseMethod.TICC)
     ]
     what = f"FS-TICC with {NOISE_COLUMNS} decision columns of noise"
     ours, plain = scores

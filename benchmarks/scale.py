@@ -69,7 +69,7 @@ def in_window(folder):
     windows = []
     yield "open the project", timed(lambda: windows.append(open_window(folder)))
     workspace = windows[0].workspace
-    bench, places = workspace.bench, count()
+    bench, places = workspace.session, count()
     playhead, board = bench.playhead, bench.playhead.regions.board
 
     def seek():
@@ -109,4 +109,4 @@ def in_window(folder):
 def open_panel(workspace, panel_id):
     """Until it has something to draw."""
     panel_of(workspace, panel_id)
-    until(lambda: workspace.bench.extras.layers)
+    until(lambda: workspace.session.plugin_layers.layers)

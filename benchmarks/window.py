@@ -50,7 +50,7 @@ def measure(bench):
     )
 
     window = open_window(untrained)
-    stalls_s = stalls_while_training(window.workspace.bench)
+    stalls_s = stalls_while_training(window.workspace.session)
     yield at_most(
         "Event loop's stall while training and playing, p99",
         np.percentile(stalls_s, 99) * 1000,
@@ -65,8 +65,8 @@ def measure(bench):
     without_s = stepping(open_window(folder))
     shutil.copytree(duel_project(bench) / "runs", folder / "runs")
     window = open_window(folder)
-    reviewer = window.workspace.bench.reviewer
-    until(lambda: reviewer.scan and not window.workspace.bench.jobs.running)
+    reviewer = window.workspace.session.reviewer
+    until(lambda: reviewer.scan and not window.workspace.session.jobs.running)
     yield faster(
         "Step a frame and paint it, with a scan loaded", stepping(window), "without", without_s, 1
     )
@@ -98,7 +98,7 @@ def open_window(folder):
     window = MainWindow()
     window.show()
     window.open_paths([folder])
-    until(lambda: window.workspace and window.workspace.bench.playhead.frame)
+    until(lambda: window.workspace and window.workspace.session.playhead.frame)
     return window
 
 
@@ -127,7 +127,7 @@ def stalls_while_training(bench):
 
 def stepping(window):
     """The median from a step to its painted frame, at the pace of a held key."""
-    playhead, times_s = window.workspace.bench.playhead, []
+    playhead, times_s = window.workspace.session.playhead, []
 
     def step():
         before = playhead.frame

@@ -97,9 +97,13 @@ def add_recordings(
     """With the labels in STEM.jsonl beside each. Returns the project as it is now."""
     saved = store.ProjectStore(project.folder)
     before = saved.project
-    arrivals = recordings.inspect_videos([*map(Path, videos)], project=before, choices=choices)
-    saved.apply("Add videos", partial(recordings.add_marked_videos, arrivals=arrivals))
-    _warn(*recordings.arrival_warnings(before, saved.project, arrivals))
+    inspected_videos = recordings.inspect_videos(
+        [*map(Path, videos)], project=before, choices=choices
+    )
+    saved.apply(
+        "Add videos", partial(recordings.add_marked_videos, inspected_videos=inspected_videos)
+    )
+    _warn(*recordings.import_warnings(before, saved.project, inspected_videos))
     return saved.project
 
 

@@ -30,7 +30,7 @@ def add(
     from kibitz.core.project.store import ProjectStore
     from kibitz.models.workflows.recordings import (
         add_marked_videos,
-        arrival_warnings,
+        import_warnings,
         inspect_videos,
         missing_warnings,
     )
@@ -44,13 +44,16 @@ def add(
         options.choices_from(part, own, opponent, places, action_column, offset),
     )
     with progress_bar() as progress:
-        arrivals = inspect_videos(
+        inspected_videos = inspect_videos(
             videos, progress, fps, events, project=before, choices=choices, regions=own_regions
         )
     store.apply(
-        "Add videos", partial(add_marked_videos, arrivals=arrivals, own_regions=own_regions)
+        "Add videos",
+        partial(add_marked_videos, inspected_videos=inspected_videos, own_regions=own_regions),
     )
-    warn(*missing_warnings(store.project), *arrival_warnings(before, store.project, arrivals))
+    warn(
+        *missing_warnings(store.project), *import_warnings(before, store.project, inspected_videos)
+    )
     for name, labels in store.project.events.items():
         if name not in before.events or len(labels) != len(before.events[name]):
             say(f"{name}: {len(labels) - len(before.events.get(name, ()))} label(s) added")

@@ -17,7 +17,7 @@ def demo(
 ) -> int:
     """Make a labelled project from Duel, the bundled game; train it; open it."""
     from kibitz.models.workflows.demo import MATCHES, default_folder, open_demo, record_matches
-    from kibitz.models.workflows.recordings import Arrival, add_videos
+    from kibitz.models.workflows.recordings import InspectedVideo, add_videos
 
     folder, count = folder or default_folder(), matches or MATCHES
     if window:
@@ -27,8 +27,8 @@ def demo(
 
     store = open_demo(folder)
 
-    def add(arrival: Arrival) -> None:
-        store.apply("Add a match", partial(add_videos, arrivals=[arrival]))
+    def add(inspected: InspectedVideo) -> None:
+        store.apply("Add a match", partial(add_videos, inspected_videos=[inspected]))
 
     with progress_bar() as progress:
         record_matches(store.project, count, progress, add)

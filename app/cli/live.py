@@ -22,10 +22,10 @@ def live(
     rate: Annotated[float, typer.Option(min=5, max=60, help="States a second.")] = 10,
 ) -> None:
     """Show suggestions over the game. With no region or window, it uses the last, or asks."""
-    from kibitz.app.cli.live_alone import Options, run_live
+    from kibitz.app.cli.live_alone import LiveArguments, run_live
     from kibitz.core.project.store import ProjectStore
 
     run_live(
         ProjectStore(folder),
-        Options(region, window, seconds, jsonl, record or label, label, rate, anywhere),
+        LiveArguments(region, window, seconds, jsonl, record or label, label, rate, anywhere),
     )

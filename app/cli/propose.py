@@ -47,7 +47,7 @@ def propose(
             is_added = recording is not None
             shown = replace(shown, name=recording.name) if recording else shown
             offer = workflow.propose(project, [shown], progress)
-    say(offer.trust)
+    say(offer.accuracy)
     for name, found in offer.proposals.items():
         fresh = checking.fresh_proposals(project, name, found) if is_added else found
         likely = [each for each in fresh if each.confidence >= min_confidence]

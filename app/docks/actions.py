@@ -19,12 +19,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.dock import Dock
 from kibitz.app.layers.marks import image_of
-from kibitz.app.session.checker import Checker
 from kibitz.app.session.document import Document
 from kibitz.app.session.labeller import Labeller
 from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.proposal_reviewer import ProposalReviewer
 from kibitz.app.widgets import theme
 from kibitz.app.widgets.basic import (
     button,
@@ -58,13 +58,17 @@ class _SearchBox(QLineEdit):
         return super().event(event)
 
 
-class PalettePanel(Panel):
+class ActionsDock(Dock):
     def __init__(
-        self, document: Document, playhead: Playhead, labeller: Labeller, checker: Checker
+        self,
+        document: Document,
+        playhead: Playhead,
+        labeller: Labeller,
+        proposal_reviewer: ProposalReviewer,
     ) -> None:
         super().__init__()
         self._document, self._playhead, self._labeller = document, playhead, labeller
-        self._checker = checker
+        self._proposal_reviewer = proposal_reviewer
         self.tree = listing("Name", "Key", "#", "")
         self.tree.headerItem().setToolTip(2, "Labels")
         for place, width in enumerate((34, 34, 22), start=1):
@@ -80,7 +84,7 @@ class PalettePanel(Panel):
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._pick_first)
         self.setLayout(column(heading, self._hint, self.search, self.tree, margin=8))
-        for signal in (playhead.recording_changed, checker.offered):
+        for signal in (playhead.recording_changed, proposal_reviewer.offered):
             signal.connect(self._rebuild)
         document.settings_changed.connect(self._rebuild)
         document.changed.connect(self._count)
@@ -98,7 +102,7 @@ class PalettePanel(Panel):
             self._document.project.settings.actions,
             _pictures(self._document.project),
         )
-        events = *self._playhead.events, *(p.event for p in self._checker.pending)
+        events = *self._playhead.events, *(p.event for p in self._proposal_reviewer.pending)
         deck = {event.action_id for event in events}
         self.search.setVisible(bool(actions))
         self.tree.setIconSize(QSize(ICON, ICON) if pictures else QSize())
@@ -144,7 +148,7 @@ class PalettePanel(Panel):
             self._edit(
                 next(a for a in self._document.project.settings.actions if a.id == action_id)
             )
-        elif labeller.pending or labeller.selection or self._checker.current:
+        elif labeller.pending or labeller.selection or self._proposal_reviewer.current:
             labeller.choose(action_id)
         else:
             labeller.arm(None if labeller.armed == action_id else action_id)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 
-class Panel(QWidget):
+class Dock(QWidget):
     """Qt counts a panel behind another tab as visible, so its dock tells it the truth."""
 
     on_screen = False

@@ -14,7 +14,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView
 
-from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.dock import Dock
 from kibitz.app.layers.scene import colour_of, name_of
 from kibitz.app.session.document import Document
 from kibitz.app.session.labeller import Labeller
@@ -82,7 +82,7 @@ class EventModel(QAbstractTableModel):
         return None
 
 
-class EventsPanel(Panel):
+class EventsDock(Dock):
     def __init__(self, document: Document, playhead: Playhead, labeller: Labeller) -> None:
         super().__init__()
         self._playhead, self._labeller = playhead, labeller

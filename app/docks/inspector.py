@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from kibitz.app.layers.marks import image_of
-from kibitz.app.session.reviewer import Reviewer
+from kibitz.app.session.run_reviewer import RunReviewer
 from kibitz.app.widgets import theme
 from kibitz.core.arrays import Pixels
 from kibitz.core.media.state import PAST_S
@@ -16,7 +16,7 @@ GAP, CAPTION = 4, 18
 
 
 class Inspector(QWidget):
-    def __init__(self, reviewer: Reviewer) -> None:
+    def __init__(self, reviewer: RunReviewer) -> None:
         super().__init__()
         self._reviewer = reviewer
         self.setFixedHeight(120 + CAPTION)

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from kibitz.app.layers.marks import image_of
-from kibitz.app.session.checker import Checker
 from kibitz.app.session.document import Document
+from kibitz.app.session.proposal_reviewer import ProposalReviewer
 from kibitz.app.widgets.basic import button, column, label, row, scrolling
 from kibitz.core.arrays import Pixels
 from kibitz.core.project import edits
@@ -33,13 +33,15 @@ HINT = (
 
 
 class NamingDialog(QDialog):
-    def __init__(self, parent: QWidget, document: Document, checker: Checker) -> None:
+    def __init__(
+        self, parent: QWidget, document: Document, proposal_reviewer: ProposalReviewer
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Name the cards")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._document, self._checker = document, checker
+        self._document, self._proposal_reviewer = document, proposal_reviewer
         self.names = dict[str, QLineEdit]()
-        checker.has_asked_names = True
+        proposal_reviewer.has_asked_names = True
         grid, cards = QGridLayout(), CardBook(document.project).pictures()
         for number, name in enumerate(sorted(cards, key=lambda name: not is_unnamed(name))):
             grid.addLayout(self._card(name, cards[name]), *divmod(number, COLUMNS))
@@ -71,7 +73,7 @@ class NamingDialog(QDialog):
         known = [each for each in self._document.project.action_ids if not is_unnamed(each)]
         name.setCompleter(QCompleter(known, name))
         self.names[action_id] = name
-        waiting = self._checker.waiting.values()
+        waiting = self._proposal_reviewer.waiting.values()
         count = sum(each.event.action_id == action_id for its in waiting for each in its)
         split = button("Split", partial(self._split, action_id))
         split.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # so that Tab goes from name to name
@@ -81,15 +83,19 @@ class NamingDialog(QDialog):
 
     def _split(self, action_id: str) -> None:
         """What has been typed is kept, and the dialog comes back with the new card."""
-        document, checker, parent = self._document, self._checker, self.parentWidget()
+        document, proposal_reviewer, parent = (
+            self._document,
+            self._proposal_reviewer,
+            self.parentWidget(),
+        )
         self.accept()
         if self.result() and parent:
-            then = partial(name_cards, parent, document, checker)
-            checker.propose(split=document.project.current_id(action_id), then=then)
+            then = partial(name_cards, parent, document, proposal_reviewer)
+            proposal_reviewer.propose(split=document.project.current_id(action_id), then=then)
 
 
-def name_cards(parent: QWidget, document: Document, checker: Checker) -> None:
-    NamingDialog(parent, document, checker).open()
+def name_cards(parent: QWidget, document: Document, proposal_reviewer: ProposalReviewer) -> None:
+    NamingDialog(parent, document, proposal_reviewer).open()
 
 
 def _renamed(project: Project, names: dict[str, str]) -> Project:

@@ -7,11 +7,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.dock import Dock
 from kibitz.app.layers.marks import image_of
 from kibitz.app.layers.scene import name_of
-from kibitz.app.session.checker import Checker
 from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.proposal_reviewer import ProposalReviewer
 from kibitz.app.session.side_reader import SideReader
 from kibitz.app.widgets.basic import button, column, label, row
 from kibitz.core.arrays import Pixels
@@ -28,29 +28,31 @@ HINT = "Mark the hand, or label a match or two. Kibitz then finds the moves, for
 HOW = "Click a heading to select its group; Ctrl-click to drop one. Double-click to watch it."
 
 
-class ProposalsPanel(Panel):
+class ProposalsDock(Dock):
     def __init__(
         self,
         playhead: Playhead,
-        checker: Checker,
+        proposal_reviewer: ProposalReviewer,
         reader: SideReader,
         commands: Mapping[str, QAction],
     ) -> None:
         super().__init__()
-        self._playhead, self._checker, self._reader = playhead, checker, reader
+        self._playhead, self._proposal_reviewer, self._reader = playhead, proposal_reviewer, reader
         self._icons: dict[Proposal, QIcon] = {}
         self._rows: list[list[Proposal]] = []
         """What each item of the sheet stands for: one proposal, or for a heading its group."""
         self._listed: list[Proposal] = []
-        self.propose = button("Propose labels", self._checker.propose, primary=True)
+        self.propose = button("Propose labels", self._proposal_reviewer.propose, primary=True)
         self._check = button("Check one by one", commands["next_proposal"].trigger)
-        self.accept = button("Accept", lambda: self._checker.accept_all(self._selected(named=True)))
+        self.accept = button(
+            "Accept", lambda: self._proposal_reviewer.accept_all(self._selected(named=True))
+        )
         self.reject = button(
-            "Reject", lambda: self._checker.reject_all(self._selected(named=False))
+            "Reject", lambda: self._proposal_reviewer.reject_all(self._selected(named=False))
         )
         self._hint = label(HINT, "quiet", wrap=True)
-        self.trust, self.counts = label(wrap=True), label(role="heading")
-        self.accept_all = button("Accept all", self._checker.accept_confident)
+        self.accuracy, self.counts = label(wrap=True), label(role="heading")
+        self.accept_all = button("Accept all", self._proposal_reviewer.accept_confident)
         self.accept_all.setToolTip("Save the likely proposals of every recording as labels")
         self.sheet = sheet = QListWidget()
         sheet.setFlow(QListWidget.Flow.LeftToRight)
@@ -62,14 +64,14 @@ class ProposalsPanel(Panel):
         sheet.setIconSize(QSize(SIDE, SIDE))
         sheet.itemClicked.connect(self._select_group)
         sheet.itemDoubleClicked.connect(
-            lambda item: self._checker.show(self._rows[sheet.row(item)][0])
+            lambda item: self._proposal_reviewer.show(self._rows[sheet.row(item)][0])
         )
         sheet.itemSelectionChanged.connect(self._count_selected)
         self._likely = button("Select the likely", self._select_likely)
         self.setLayout(
             column(
                 row(self.propose, self._check, None),
-                self.trust,
+                self.accuracy,
                 row(self.counts, None, self.accept_all),
                 self._hint,
                 sheet,
@@ -77,19 +79,19 @@ class ProposalsPanel(Panel):
                 margin=8,
             )
         )
-        self._checker.changed.connect(self.catch_up)
+        self._proposal_reviewer.changed.connect(self.catch_up)
         playhead.recording_changed.connect(self._icons.clear)
 
     def catch_up(self) -> None:
-        pending = self._checker.pending
-        self.propose.setEnabled(self._checker.job is None)
+        pending = self._proposal_reviewer.pending
+        self.propose.setEnabled(self._proposal_reviewer.job is None)
         for widget in (self._check, self._likely):
             widget.setEnabled(bool(pending))
-        count, here = self._checker.count, sum(each.is_likely for each in pending)
+        count, here = self._proposal_reviewer.count, sum(each.is_likely for each in pending)
         self.counts.setText(f"{count} waiting, {here} in this recording" if count else "")
         self.accept_all.setVisible(bool(count))
-        self.trust.setText(self._checker.trust)
-        self.trust.setVisible(bool(self._checker.trust))
+        self.accuracy.setText(self._proposal_reviewer.accuracy)
+        self.accuracy.setVisible(bool(self._proposal_reviewer.accuracy))
         self._hint.setText(HOW if pending else HINT)
         if self.on_screen and pending != self._listed:
             self._listed, self._rows = pending, []

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.dock import Dock
 from kibitz.app.session.document import Document
 from kibitz.app.session.playhead import Playhead
 from kibitz.app.session.run_loader import RunLoader
@@ -26,7 +26,7 @@ from kibitz.core.project import edits
 from kibitz.core.project.settings import Recording
 
 
-class RecordingsPanel(Panel):
+class RecordingsDock(Dock):
     def __init__(
         self,
         document: Document,

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.dock import Dock
 from kibitz.app.docks.inspector import Inspector
 from kibitz.app.layers.scene import colour_of
 from kibitz.app.session.document import Document
 from kibitz.app.session.playhead import Playhead
-from kibitz.app.session.reviewer import Reviewer
 from kibitz.app.session.run_loader import RunLoader
+from kibitz.app.session.run_reviewer import RunReviewer
 from kibitz.app.session.scenes import Scenes
 from kibitz.app.widgets.basic import (
     action_button,
@@ -38,13 +38,13 @@ from kibitz.models.suggestions.prediction import ScoreMode
 LISTED = 5
 
 
-class ReviewPanel(Panel):
+class ReviewDock(Dock):
     def __init__(
         self,
         document: Document,
         playhead: Playhead,
         loader: RunLoader,
-        reviewer: Reviewer,
+        reviewer: RunReviewer,
         scenes: Scenes,
         commands: Mapping[str, QAction],
     ) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QTableWidget, QTableWidgetIte
 from kibitz.app.layers.marks import faded
 from kibitz.app.widgets import theme
 from kibitz.app.widgets.basic import boxed, column, label, tick_box
-from kibitz.app.widgets.curves import Curves
+from kibitz.app.widgets.curves import LinePlot
 from kibitz.models.suggestions import verdict
 from kibitz.models.suggestions.scorecard import Scorecard
 
@@ -23,7 +23,7 @@ class ScorecardView(QWidget):
         super().__init__()
         self.verdict = label(wrap=True)
         self.figures = QLabel(textFormat=Qt.TextFormat.RichText)
-        self._curve = Curves("labels", "right")
+        self._curve = LinePlot("labels", "right")
         self._confusion = QTableWidget()
         self._confusion.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self._confusion.setSelectionMode(QTableWidget.SelectionMode.NoSelection)

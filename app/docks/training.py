@@ -2,20 +2,20 @@
 
 from PySide6.QtWidgets import QProgressBar
 
-from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.dock import Dock
 from kibitz.app.docks.scorecard import ScorecardView
 from kibitz.app.session.document import Document
 from kibitz.app.session.run_loader import RunLoader
-from kibitz.app.session.trainer import Trainer
+from kibitz.app.session.trainer import BackgroundTrainer
 from kibitz.app.widgets.basic import button, choice, column, label, row, scrolling, tick_box
-from kibitz.app.widgets.curves import Curves
+from kibitz.app.widgets.curves import LinePlot
 from kibitz.app.widgets.notices import status_of
 from kibitz.models.dataset.readiness import MIN_MOVES
 from kibitz.models.devices import Device
 
 
-class TrainingPanel(Panel):
-    def __init__(self, document: Document, trainer: Trainer, loader: RunLoader) -> None:
+class TrainingDock(Dock):
+    def __init__(self, document: Document, trainer: BackgroundTrainer, loader: RunLoader) -> None:
         super().__init__()
         self._document, self._trainer, self._loader = document, trainer, loader
         self.train = button("Train", lambda: self._start(resume=False), primary=True)
@@ -27,7 +27,7 @@ class TrainingPanel(Panel):
             "Learning curve", "Also train on a quarter and a half of the labels"
         )
         self.status, self._bar = label(role="quiet", wrap=True), QProgressBar(textVisible=False)
-        self.curves, self.scorecard = Curves("epoch", "loss"), ScorecardView()
+        self.curves, self.scorecard = LinePlot("epoch", "loss"), ScorecardView()
         controls = row(self.train, self.resume, self.cancel, None, self._with_curve, self._device)
         self.setLayout(
             scrolling(

@@ -53,7 +53,7 @@ class Scene:
     style: Style = field(default_factory=Style)
     shown: Sequence[Shown] = ()
     proposals: Sequence[Event] = ()
-    extras: Sequence["PaintLayer"] = ()
+    plugin_layers: Sequence["PaintLayer"] = ()
     """Plug-in panels' layers. Only the GUI thread may paint them."""
 
     @property

@@ -8,15 +8,15 @@ from kibitz.app.layers.scene import Layer, Scene, Viewport
 from kibitz.core.arrays import Pixels
 
 
-def _paint_extras(painter: QPainter, view: Viewport, scene: Scene) -> None:
-    for paint in scene.extras:
+def _paint_plugin_layers(painter: QPainter, view: Viewport, scene: Scene) -> None:
+    for paint in scene.plugin_layers:
         paint(painter, view, scene)
 
 
 PAINTERS = {
     Layer.HEATMAP: heatmap.paint_heatmap,
     Layer.GRID: board.paint_grid,
-    Layer.PANELS: _paint_extras,
+    Layer.PANELS: _paint_plugin_layers,
     Layer.LABELS: board.paint_labels,
     Layer.SUGGESTIONS: advice.paint_suggestions,
     Layer.SELECTED: advice.paint_selected,

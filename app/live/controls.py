@@ -17,7 +17,7 @@ from kibitz.core.arrays import Pixels
 from kibitz.core.clock import clock
 from kibitz.core.geometry import Size
 from kibitz.core.media.state import shrink
-from kibitz.models.live.watcher import Sight
+from kibitz.models.live.capture_loop import LiveResult
 
 WIDTH = 290
 LAYERS = {
@@ -30,7 +30,7 @@ LAYERS = {
 }
 
 
-class Mirror(QWidget):
+class MirrorView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._pixels: Pixels | None = None
@@ -58,10 +58,10 @@ def _fit(view: Viewport, size: Size, ratio: float) -> Size:
     return max(round(size[0] * view.scale * ratio), 1), max(round(size[1] * view.scale * ratio), 1)
 
 
-class Controls(QWidget):
+class LiveControls(QWidget):
     closed = Signal()
 
-    def __init__(self, bench: LiveSession, mirror_because: str | None) -> None:
+    def __init__(self, session: LiveSession, mirror_because: str | None) -> None:
         kind = Qt.WindowType
         super().__init__(
             None, kind.Tool | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
@@ -69,9 +69,9 @@ class Controls(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         self.setWindowTitle("Kibitz live")
-        self._live = live = bench.live
+        self._live = live = session.live
         self.layers = Layer.SUGGESTIONS | Layer.HEATMAP | Layer.SELECTED | Layer.PANELS
-        self.pause = button("Pause", lambda: live.adjust(paused=not live.plan.paused))
+        self.pause = button("Pause", lambda: live.adjust(paused=not live.options.paused))
         self.stop = button("Stop", self.close)
         self.readout, self.recording = label(wrap=True), label(role="alert")
         self.readout.setFixedHeight(3 * self.fontMetrics().lineSpacing())
@@ -80,18 +80,22 @@ class Controls(QWidget):
         self.label = tick_box(
             "Label my plays", "Record, and turn your clicks in the game into labels"
         )
-        self.record.clicked.connect(lambda on: live.adjust(record=on, label=on and live.plan.label))
-        self.label.clicked.connect(lambda on: live.adjust(record=on or live.plan.record, label=on))
+        self.record.clicked.connect(
+            lambda on: live.adjust(record=on, label=on and live.options.label)
+        )
+        self.label.clicked.connect(
+            lambda on: live.adjust(record=on or live.options.record, label=on)
+        )
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(20, 100)
         self.opacity.setValue(90)
         *boxes, selected, panels = (self._switch(title, layer) for title, layer in LAYERS.items())
         opacity = boxed(row(label("Opacity"), self.opacity))
         self._for_a_run = boxed(
-            column(row(*boxes), selected, opacity, PaceSlider(bench.document, bench.loader))
+            column(row(*boxes), selected, opacity, PaceSlider(session.document, session.loader))
         )
         self.mirror, why = (
-            Mirror(),
+            MirrorView(),
             label(f"This mirror stands in for the overlay: {mirror_because}.", "quiet", wrap=True),
         )
         layout = column(
@@ -109,23 +113,23 @@ class Controls(QWidget):
         self.setLayout(layout)
         for widget in (self.mirror, why):
             widget.setVisible(mirror_because is not None)
-        panels.setVisible(bool(bench.extras.layers))
+        panels.setVisible(bool(session.plugin_layers.layers))
         opacity.setVisible(mirror_because is None)
-        live.changed.connect(self._show_plan)
-        self._show_plan()
+        live.changed.connect(self._show_options)
+        self._show_options()
 
-    def report(self, sight: Sight, pace: str) -> None:
-        advice = sight.advice
-        if sight.problem:
-            standing = sight.problem[0].upper() + sight.problem[1:]
+    def report(self, result: LiveResult, pace: str) -> None:
+        advice = result.advice
+        if result.problem:
+            standing = result.problem[0].upper() + result.problem[1:]
         elif advice:
             standing = f"Play {advice.shown.action_id}" if advice.shown else "Wait"
         else:
             standing = "No trained run yet"
         self.readout.setText(f"{standing}\n{pace}")
-        text = "" if sight.recorded_s is None else f"● Recording {clock(sight.recorded_s, 0)}"
+        text = "" if result.recorded_s is None else f"● Recording {clock(result.recorded_s, 0)}"
         self.recording.setText(
-            text + ("" if sight.clicks is None else f", and your clicks: {sight.clicks}")
+            text + ("" if result.clicks is None else f", and your clicks: {result.clicks}")
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -139,9 +143,9 @@ class Controls(QWidget):
     def _show_layer(self, layer: Layer, shown: bool) -> None:
         self.layers = self.layers | layer if shown else self.layers & ~layer
 
-    def _show_plan(self) -> None:
-        plan = self._live.plan
-        self.pause.setText("Resume" if plan.paused else "Pause")
-        self._for_a_run.setEnabled(plan.run is not None)
-        self.record.setChecked(plan.record)
-        self.label.setChecked(plan.label)
+    def _show_options(self) -> None:
+        options = self._live.options
+        self.pause.setText("Resume" if options.paused else "Pause")
+        self._for_a_run.setEnabled(options.run is not None)
+        self.record.setChecked(options.record)
+        self.label.setChecked(options.label)

@@ -13,7 +13,7 @@ from kibitz.app.live.overlay import Overlay
 from kibitz.app.live.probe import probe, wait
 from kibitz.app.live.screens import from_qt
 from kibitz.core.desktop.mouse import MouseWatcher
-from kibitz.core.desktop.screen import Camera, Target
+from kibitz.core.desktop.screen import CaptureArea, ScreenGrabber
 from kibitz.core.desktop.system import System, open_system
 from kibitz.core.errors import KibitzError
 from kibitz.models.devices import Device, prefers_bfloat16
@@ -61,14 +61,14 @@ def _on_screen(system: System, screen: QScreen) -> Iterator[Check]:
         wait(500)
         rect = from_qt(game.geometry().adjusted(30, 30, -30, -30))
         ours = (each for each in system.windows() if each.process_id == os.getpid())
-        target = Target(rect, next((each for each in ours if each.rect.holds(rect)), None))
-        with Camera(target) as camera:
-            corners = camera.grab().pixels[[0, 0, -1, -1], [0, -1, 0, -1]]
+        area = CaptureArea(rect, next((each for each in ours if each.rect.holds(rect)), None))
+        with ScreenGrabber(area) as grabber:
+            corners = grabber.grab().pixels[[0, 0, -1, -1], [0, -1, 0, -1]]
         yield Check("capture", True, f"{screen.name()} can be read")
         true = bool((abs(corners.astype(int) - COLOUR) < 40).all())
         where = "where Kibitz expects" if true else "not where Kibitz expects, or is covered"
         yield Check("scaling", true, f"at {screen.devicePixelRatio():.0%}, a window is {where}")
-        way = probe(target, None, overlay)
+        way = probe(area, None, overlay)
         overlay.cover(rect)
         wait(100)
         through = system.lets_clicks_through(int(overlay.winId()))

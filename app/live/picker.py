@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QWidget
 from kibitz.app.layers.marks import tag
 from kibitz.app.live.screens import from_qt, to_qt
 from kibitz.app.widgets import theme
-from kibitz.core.desktop.screen import Target, other_windows
+from kibitz.core.desktop.screen import CaptureArea, other_windows
 from kibitz.core.desktop.system import Window, open_system
 from kibitz.core.geometry import Size
 
@@ -27,7 +27,7 @@ HINT = "Click the game's window, or drag a box round the whole game picture. Esc
 MIN_DRAG = 20
 
 
-def pick_target(shape: Size | None) -> Target | None:
+def pick_area(shape: Size | None) -> CaptureArea | None:
     """A dragged box keeps to `shape`, that of the recordings, unless Shift is held."""
     with closing(open_system()) as system:
         system.require_capture()
@@ -49,8 +49,8 @@ def pick_target(shape: Size | None) -> Target | None:
         if not chosen:
             return None
         if isinstance(chosen[0], Window):
-            return Target.of_window(chosen[0])
-        return Target.of_region(from_qt(chosen[0]), system)
+            return CaptureArea.of_window(chosen[0])
+        return CaptureArea.of_region(from_qt(chosen[0]), system)
 
 
 class _Sheet(QWidget):

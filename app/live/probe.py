@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from kibitz.app.live.overlay import Overlay
 from kibitz.core.arrays import Pixels
-from kibitz.core.desktop.screen import Camera, OutOfSightError, Target
+from kibitz.core.desktop.screen import CaptureArea, OutOfSightError, ScreenGrabber
 from kibitz.core.desktop.system import open_system
 from kibitz.core.geometry import Rect, Size
 
@@ -25,19 +25,21 @@ SAME_PICTURE = 20.0
 
 
 @dataclass(frozen=True)
-class CleanWay:
+class CaptureMethod:
     overlay: bool
     """Whether an overlay can be used at all."""
     from_window: bool
     how: str
 
 
-def probe(target: Target, shape: Size | None, overlay: Overlay) -> CleanWay:
+def probe(area: CaptureArea, shape: Size | None, overlay: Overlay) -> CaptureMethod:
     """Leaves the overlay up, and blank, if it can be used."""
-    with closing(open_system()) as system, Camera(target, shape) as screen:
+    with closing(open_system()) as system, ScreenGrabber(area, shape) as screen:
         bare = screen.grab()
         if not system.blends_windows():
-            return CleanWay(False, False, "no compositor is running, so nothing can be see-through")
+            return CaptureMethod(
+                False, False, "no compositor is running, so nothing can be see-through"
+            )
         overlay.cover(bare.rect)
         system.hide_from_capture(int(overlay.winId()), False)
         overlay.display_marker(_marker())
@@ -48,27 +50,27 @@ def probe(target: Target, shape: Size | None, overlay: Overlay) -> CleanWay:
             and time.perf_counter() < give_up_s
         ):
             wait(20)
-        way = CleanWay(False, False, "the overlay did not appear where it was put")
+        way = CaptureMethod(False, False, "the overlay did not appear where it was put")
         if in_place:
             system.hide_from_capture(int(overlay.winId()), True)
             wait(SETTLE_MS)
             if _is_clean(screen, bare.pixels):
-                way = CleanWay(True, False, "the overlay is left out of capture")
-            elif target.window and _window_is_clean(target, shape, bare.pixels):
-                way = CleanWay(True, True, "the game's own window is read")
+                way = CaptureMethod(True, False, "the overlay is left out of capture")
+            elif area.window and _window_is_clean(area, shape, bare.pixels):
+                way = CaptureMethod(True, True, "the game's own window is read")
             else:
-                advice = "" if target.window else "; choosing the game's window may cure it"
-                way = CleanWay(False, False, f"the model would see an overlay here{advice}")
+                advice = "" if area.window else "; choosing the game's window may cure it"
+                way = CaptureMethod(False, False, f"the model would see an overlay here{advice}")
     overlay.display(None)
     overlay.setVisible(way.overlay)
     wait(SETTLE_MS)
     return way
 
 
-def reads_own_pixels(target: Target) -> bool:
+def reads_own_pixels(area: CaptureArea) -> bool:
     """Whether the game can be seen even while another window lies over it."""
     with closing(open_system()) as system:
-        window = target.window
+        window = area.window
         if not (window and system.blends_windows()):
             return False
         pixels = system.read_window(window.id, Rect(0, 0, *window.rect.size))
@@ -98,17 +100,17 @@ def _shows_marker(pixels: Pixels) -> bool:
     return _marker_share(pixels) > 0.9
 
 
-def _is_clean(camera: Camera, bare: Pixels) -> bool:
+def _is_clean(grabber: ScreenGrabber, bare: Pixels) -> bool:
     """Free of the marker, and still the game: some systems give black instead."""
-    pixels = camera.grab().pixels
+    pixels = grabber.grab().pixels
     same = np.abs(_blocks(pixels) - _blocks(bare)).mean() < SAME_PICTURE
     return bool(same and _marker_share(pixels) <= _marker_share(bare) + 0.2)
 
 
-def _window_is_clean(target: Target, shape: Size | None, bare: Pixels) -> bool:
+def _window_is_clean(area: CaptureArea, shape: Size | None, bare: Pixels) -> bool:
     try:
-        with Camera(target, shape, from_window=True) as camera:
-            return _is_clean(camera, bare)
+        with ScreenGrabber(area, shape, from_window=True) as grabber:
+            return _is_clean(grabber, bare)
     except OutOfSightError:
         return False
 

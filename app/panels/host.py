@@ -14,7 +14,7 @@ from kibitz.app.jobs.job import Job, failure_message
 from kibitz.app.jobs.process import WorkerProcess
 from kibitz.app.layers.lane import Lane, Strip
 from kibitz.app.layers.scene import PaintLayer
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.project_session import ProjectSession
 from kibitz.app.widgets.save_dialog import SaveDialog
 from kibitz.core.arrays import Pixels
 from kibitz.core.errors import KibitzError
@@ -46,10 +46,10 @@ class Host(QObject):
     failed = Signal(str)
     """The panel's dock shows the message."""
 
-    def __init__(self, bench: Workbench, panel_id: str, dock: QWidget) -> None:
+    def __init__(self, session: ProjectSession, panel_id: str, dock: QWidget) -> None:
         super().__init__(dock)
-        self._bench, self._id, self._dock = bench, panel_id, dock
-        self._live, self._playhead = bench.live, bench.playhead
+        self._session, self._id, self._dock = session, panel_id, dock
+        self._live, self._playhead = session.live, session.playhead
         self._was_live, self._spotted = self.is_live, self.proposals
         self.on_screen = True
         """False behind another tab. The layer is then drawn only over the live game."""
@@ -59,19 +59,19 @@ class Host(QObject):
         self._jobs: list[tuple[str, Job]] = []
         self._workers: dict[str, WorkerProcess] = defaultdict(WorkerProcess)
         self._connections = [
-            bench.document.changed.connect(self.project_changed),
-            bench.playhead.recording_changed.connect(self.recording_changed),
-            bench.playhead.moved.connect(self.playhead_moved),
-            bench.playhead.frame_changed.connect(self._follow_frame),
-            bench.reviewer.advice_changed.connect(self.advice_changed),
-            bench.checker.changed.connect(self.proposals_changed),
-            bench.live.sighted.connect(self._follow_sight),
+            session.document.changed.connect(self.project_changed),
+            session.playhead.recording_changed.connect(self.recording_changed),
+            session.playhead.moved.connect(self.playhead_moved),
+            session.playhead.frame_changed.connect(self._follow_frame),
+            session.reviewer.advice_changed.connect(self.advice_changed),
+            session.proposal_reviewer.changed.connect(self.proposals_changed),
+            session.live.result_changed.connect(self._follow_result),
         ]
 
     @property
     def project(self) -> Project:
         """A snapshot, which a job may keep."""
-        return self._bench.project
+        return self._session.project
 
     @property
     def is_live(self) -> bool:
@@ -83,12 +83,12 @@ class Host(QObject):
 
     @property
     def regions(self) -> Regions | None:
-        return self._live.sight.regions if self.is_live else self._playhead.regions
+        return self._live.result.regions if self.is_live else self._playhead.regions
 
     @property
     def t(self) -> float:
         """The playhead; live, the seconds since watching began."""
-        return self._live.sight.t if self.is_live else self._playhead.t
+        return self._live.result.t if self.is_live else self._playhead.t
 
     @property
     def playing(self) -> bool:
@@ -97,18 +97,22 @@ class Host(QObject):
     @property
     def frame(self) -> Pixels | None:
         """The whole upright frame that shows now. It is shared, so copy it before changing it."""
-        shown = self._live.sight.shot if self.is_live else self._playhead.frame
+        shown = self._live.result.shot if self.is_live else self._playhead.frame
         return shown.pixels if shown else None
 
     @property
     def advice(self) -> Advice | None:
         """The policy's suggestions for `frame`."""
-        return self._live.advice if self.is_live else self._bench.reviewer.advice
+        return self._live.advice if self.is_live else self._session.reviewer.advice
 
     @property
     def proposals(self) -> Sequence[Proposal]:
         """The recording's unchecked ones; live, those spotted since `spot_live`."""
-        return self._live.sight.proposals if self.is_live else tuple(self._bench.checker.pending)
+        return (
+            self._live.result.proposals
+            if self.is_live
+            else tuple(self._session.proposal_reviewer.pending)
+        )
 
     def spot_live(self) -> None:
         """Have the spotter look for moves whenever Kibitz is live, while this panel is open."""
@@ -119,7 +123,7 @@ class Host(QObject):
 
     def apply(self, title: str, edit: Edit) -> bool:
         """One undo step, saved before it returns. False if it was refused."""
-        return self._bench.document.apply(title, edit)
+        return self._session.document.apply(title, edit)
 
     def load_data(self) -> dict[str, Any]:
         return read_notes(self.project.folder, self._id)
@@ -134,7 +138,7 @@ class Host(QObject):
         return True
 
     def say(self, message: str) -> None:
-        self._bench.messages.said.emit(message)
+        self._session.messages.said.emit(message)
 
     def choose_file(self, title: str, patterns: str) -> Path | None:
         name = QFileDialog.getOpenFileName(self._dock, title, "", f"{patterns};;All files (*)")[0]
@@ -142,9 +146,9 @@ class Host(QObject):
 
     def choose_target(self, name: str) -> Path | None:
         """Where to save a file; it will have the suffix of the suggested `name`."""
-        return SaveDialog(self._dock, self.project.folder, self._bench.messages.failed.emit).choose(
-            name
-        )
+        return SaveDialog(
+            self._dock, self.project.folder, self._session.messages.failed.emit
+        ).choose(name)
 
     def start_job(
         self,
@@ -182,7 +186,7 @@ class Host(QObject):
         if title == self._failed_title:
             self._failed_title = None
             self.retried.emit()
-        job = self._bench.jobs.start(title, run, on_failure=partial(self._fail, title))
+        job = self._session.jobs.start(title, run, on_failure=partial(self._fail, title))
         self._jobs.append((title, job))
         return job
 
@@ -195,7 +199,7 @@ class Host(QObject):
         """Over the video and the live game. Call it again to redraw, or with None to remove it."""
         guarded = partial(self._paint, paint, partial(self.show_layer, None)) if paint else None
         if not self._closed:
-            self._bench.extras.set_layer(self._id, guarded)
+            self._session.plugin_layers.set_layer(self._id, guarded)
 
     def show_lane(
         self,
@@ -208,13 +212,13 @@ class Host(QObject):
         remove = partial(self.show_lane, None)
         lane = Lane(title, tooltip, partial(self._paint, paint, remove), height) if paint else None
         if not self._closed:
-            self._bench.extras.set_lane(self._id, lane)
+            self._session.plugin_layers.set_lane(self._id, lane)
 
     def set_on_screen(self, on_screen: bool) -> None:
         """Called by the dock."""
         if on_screen != self.on_screen:
             self.on_screen = on_screen
-            self._bench.extras.set_covered(self._id, covered=not on_screen)
+            self._session.plugin_layers.set_covered(self._id, covered=not on_screen)
             self.on_screen_changed.emit()
 
     def close(self) -> None:
@@ -226,7 +230,7 @@ class Host(QObject):
         for worker in self._workers.values():
             worker.close()
         self._live.want_spotting(self._id, wanted=False)
-        self._bench.extras.set_covered(self._id, covered=False)
+        self._session.plugin_layers.set_covered(self._id, covered=False)
         self.show_layer(None)
         self.show_lane(None)
         self._closed = True
@@ -252,7 +256,7 @@ class Host(QObject):
         if not self.is_live:
             self.frame_changed.emit()
 
-    def _follow_sight(self) -> None:
+    def _follow_result(self) -> None:
         if self.is_live != self._was_live:
             self._was_live = self.is_live
             self.recording_changed.emit()

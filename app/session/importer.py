@@ -18,7 +18,7 @@ from kibitz.core.project.locating import recording_of
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.workflows import importing, recordings
-from kibitz.models.workflows.recordings import Arrival
+from kibitz.models.workflows.recordings import InspectedVideo
 
 T = TypeVar("T")
 
@@ -46,27 +46,31 @@ class Importer(QObject):
         """`label_files` came with them."""
         project = self._document.project
 
-        def inspect(job: Job, choices: Choices) -> list[Arrival]:
+        def inspect(job: Job, choices: Choices) -> list[InspectedVideo]:
             return recordings.inspect_videos(
                 paths, job.progress, rate, project=project, choices=choices
             )
 
-        self._start("Reading videos", inspect, partial(self.take_in, label_files=label_files))
+        self._start("Reading videos", inspect, partial(self.add_inspected, label_files=label_files))
 
-    def take_in(
-        self, arrivals: Sequence[Arrival], label_files: Sequence[Path] = (), *, show: bool = True
+    def add_inspected(
+        self,
+        inspected_videos: Sequence[InspectedVideo],
+        label_files: Sequence[Path] = (),
+        *,
+        show: bool = True,
     ) -> None:
         before = self._document.project
         if not self._document.apply(
-            "Add videos", partial(recordings.add_videos, arrivals=arrivals)
+            "Add videos", partial(recordings.add_videos, inspected_videos=inspected_videos)
         ):
             return
         project = self._document.project
-        added = {a.video.path: r for a in arrivals if (r := recording_of(project, a.video))}
+        added = {a.video.path: r for a in inspected_videos if (r := recording_of(project, a.video))}
         first = next(iter(added.values()))
         if show and (first != self._playhead.recording or not self._playhead.frame):
             self._playhead.open(first)
-        self._warn(recordings.arrival_warnings(before, project, arrivals))
+        self._warn(recordings.import_warnings(before, project, inspected_videos))
         for file in label_files:
             for video in importing.videos_for(file, list(added)):
                 is_shared = len(added) > 1 and not importing.is_named_for(file, video)
@@ -98,7 +102,7 @@ class Importer(QObject):
         """Note in the project where each video is now, and what its copies are known by."""
         project = self._document.project
 
-        def note(found: list[Arrival]) -> None:
+        def note(found: list[InspectedVideo]) -> None:
             def edit(now: Project) -> Project:
                 return recordings.add_videos(now, [a for a in found if recording_of(now, a.video)])
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from kibitz.app.session.checker import Checker
 from kibitz.app.session.document import Document
 from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.proposal_reviewer import ProposalReviewer
 from kibitz.core.geometry import Point, Rect, Regions
 from kibitz.core.project import edits
 from kibitz.core.project.events import NOOP, Event, Side
@@ -41,10 +41,12 @@ class Labeller(QObject):
     clicked_late = Signal(object)
     """An event that was clicked while the video played."""
 
-    def __init__(self, document: Document, playhead: Playhead, checker: Checker) -> None:
+    def __init__(
+        self, document: Document, playhead: Playhead, proposal_reviewer: ProposalReviewer
+    ) -> None:
         super().__init__()
         self._document, self._playhead = document, playhead
-        self._checker = checker
+        self._proposal_reviewer = proposal_reviewer
         self._tool = Tool.LABEL
         self.side = Side.OWN
         self.pending: Click | None = None
@@ -72,12 +74,12 @@ class Labeller(QObject):
     def select(self, events: Sequence[Event]) -> None:
         if tuple(events) != self.selection:
             if events:
-                self._checker.stop()
+                self._proposal_reviewer.stop()
             self.selection = tuple(events)
             self.selection_changed.emit()
 
     def escape(self) -> None:
-        self._checker.stop()
+        self._proposal_reviewer.stop()
         self.pending = None
         self.select(())
         self.arm(None)
@@ -89,8 +91,8 @@ class Labeller(QObject):
             self.select(())
             self.changed.emit()
             return
-        if self._checker.current:
-            self._checker.click(point_px)
+        if self._proposal_reviewer.current:
+            self._proposal_reviewer.click(point_px)
             return
         if (
             len(self.selection) == 1
@@ -111,14 +113,14 @@ class Labeller(QObject):
         actions = self._document.project.settings.actions
         if bound := next((action for action in actions if action.key == key), None):
             self.choose(bound.id)
-        elif key.isdigit() and (self.pending or self.selection or self._checker.current):
+        elif key.isdigit() and (self.pending or self.selection or self._proposal_reviewer.current):
             self.choose(self._document.project.current_id(f"action_{key}"))
         elif key.isdigit():
             self.said.emit("Click where the move lands first, then press its key.")
 
     def choose(self, action_id: str) -> None:
-        if self._checker.current:
-            self._checker.accept(action_id=action_id)
+        if self._proposal_reviewer.current:
+            self._proposal_reviewer.accept(action_id=action_id)
         elif click := self.pending:
             x, y = (round(value, 2) for value in click.point_px)
             if self._add(event := Event(round(click.t, 6), action_id, x, y, self.side)):
@@ -146,8 +148,8 @@ class Labeller(QObject):
             self._add(Event(round(frame.t, 6), NOOP, side=self.side))
 
     def delete_selection(self) -> None:
-        if self._checker.current:
-            self._checker.reject()
+        if self._proposal_reviewer.current:
+            self._proposal_reviewer.reject()
         elif (recording := self._playhead.recording) and self.selection:
             edit = partial(edits.remove_events, name=recording.name, events=self.selection)
             self._document.apply("Delete", edit)
@@ -182,8 +184,8 @@ class Labeller(QObject):
         def other(side: Side) -> Side:
             return Side.OPPONENT if side is Side.OWN else Side.OWN
 
-        if draft := self._checker.draft:
-            self._checker.correct(side=other(draft.side))
+        if draft := self._proposal_reviewer.draft:
+            self._proposal_reviewer.correct(side=other(draft.side))
         elif self.selection:
             self.change_selection("Change side", side=other(self.selection[0].side))
         else:

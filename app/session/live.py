@@ -9,42 +9,42 @@ from PySide6.QtCore import QObject, Signal
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.session.document import Document
 from kibitz.app.session.run_loader import RunLoader
-from kibitz.core.desktop.screen import Camera, Target
+from kibitz.core.desktop.screen import CaptureArea, ScreenGrabber
 from kibitz.core.errors import KibitzError, describe
 from kibitz.models.devices import use_threads
+from kibitz.models.live.capture_loop import CaptureLoop, LiveOptions, LiveResult
 from kibitz.models.live.clicks import labelled
-from kibitz.models.live.take import TAKES, FinishedTake, finished_takes
-from kibitz.models.live.watcher import Plan, Sight, Watcher
+from kibitz.models.live.recording import PENDING_FOLDER, FinishedRecording, finished_recordings
 from kibitz.models.suggestions.advice import Advice
 
 if TYPE_CHECKING:
     from kibitz.models.spotter.spotting import Spotter
 
 
-class Live(QObject):
-    sighted = Signal()
+class LiveController(QObject):
+    result_changed = Signal()
     changed = Signal()
     """It has started or stopped, or the plan has changed."""
-    take_added = Signal(str, str)
+    recording_added = Signal(str, str)
     """Its fingerprint, and what labelling by playing made of it."""
     warned = Signal(str)
     failed = Signal(str)
     _arrived = Signal()
-    _take_ended = Signal(str)
+    _recording_ended = Signal(str)
 
     def __init__(self, document: Document, loader: RunLoader, jobs: Jobs) -> None:
         super().__init__()
         self._document, self._loader, self._jobs = document, loader, jobs
-        self.plan = Plan(document.project)
-        self.sight = Sight()
+        self.options = LiveOptions(document.project)
+        self.result = LiveResult()
         self._job: Job | None = None
-        self._newest: Sight | None = None
+        self._newest: LiveResult | None = None
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._closed = False
         self._spotting_for: set[str] = set()
         self._learning: Job | None = None
         self._arrived.connect(self._take_newest)
-        self._take_ended.connect(self._after_take)
+        self._recording_ended.connect(self._after_recording)
         document.settings_changed.connect(self.adjust)
         loader.run_changed.connect(self.adjust)
 
@@ -55,23 +55,23 @@ class Live(QObject):
     @property
     def advice(self) -> Advice | None:
         """None while the picture is unlike any that the run trained on."""
-        return self.sight.advice if self.sight.familiar else None
+        return self.result.advice if self.result.familiar else None
 
     def adjust(self, **changes: Any) -> None:
         """Takes effect at the next frame. So does a new run, or a change to the project."""
-        self.plan = replace(
-            self.plan, project=self._document.project, run=self._loader.run, **changes
+        self.options = replace(
+            self.options, project=self._document.project, run=self._loader.run, **changes
         )
         self.changed.emit()
 
-    def start(self, target: Target, *, from_window: bool = False) -> None:
+    def start(self, area: CaptureArea, *, from_window: bool = False) -> None:
         self.stop()
         stopped, shape = threading.Event(), self._document.project.frame_size
 
         def work(_: Job) -> None:
-            with Camera(target, shape, from_window=from_window) as camera:
-                watcher = Watcher(camera, self._take_ended.emit)
-                watcher.watch(lambda: None if stopped.is_set() else self.plan, self._offer)
+            with ScreenGrabber(area, shape, from_window=from_window) as grabber:
+                loop = CaptureLoop(grabber, self._recording_ended.emit)
+                loop.watch(lambda: None if stopped.is_set() else self.options, self._offer)
 
         self._stopped, self._job = stopped, Job("Watching")
         self._job.failed.connect(self._fail)
@@ -89,29 +89,29 @@ class Live(QObject):
         if job := self._job:
             self._stopped.set()
             job.wait()
-            self._job, self._newest, self.sight = None, None, Sight()
+            self._job, self._newest, self.result = None, None, LiveResult()
             self.adjust(record=False, label=False, in_the_way=())
-            self.sighted.emit()
+            self.result_changed.emit()
 
     def close(self) -> None:
         """A take that is not in the project yet joins it when the project is next opened."""
         self._closed = True
         self.stop()
 
-    def collect_takes(self) -> None:
+    def collect_recordings(self) -> None:
         """Add to the project whatever was recorded, in this sitting or in one that was killed."""
         project = self._document.project
 
-        def work(job: Job) -> list[FinishedTake]:
+        def work(job: Job) -> list[FinishedRecording]:
             ready = []
-            for take in finished_takes(project, self.warned.emit):
+            for recorded in finished_recordings(project, self.warned.emit):
                 try:
-                    ready.append(labelled(project, take, job.progress))
+                    ready.append(labelled(project, recorded, job.progress))
                 except (KibitzError, OSError) as error:  # it waits, and holds up no other
                     self.failed.emit(describe(error))
             return ready
 
-        if not self._closed and any(project.folder.glob(f"{TAKES}/*.json")):
+        if not self._closed and any(project.folder.glob(f"{PENDING_FOLDER}/*.json")):
             self._jobs.start("Saving the recording", work, self._add)
 
     def _prepare_spotter(self) -> None:
@@ -135,31 +135,31 @@ class Live(QObject):
                 on_failure=self.warned.emit,
             )
 
-    def _add(self, takes: list[FinishedTake]) -> None:
-        for take in takes:
-            if self._document.apply("Add a recording", take.add_to, is_final=True):
-                take.forget()
-                self.take_added.emit(take.arrival.video.fingerprint, take.summary)
+    def _add(self, finished: list[FinishedRecording]) -> None:
+        for recorded in finished:
+            if self._document.apply("Add a recording", recorded.add_to, is_final=True):
+                recorded.forget()
+                self.recording_added.emit(recorded.inspected.video.fingerprint, recorded.summary)
 
-    def _offer(self, sight: Sight) -> None:
+    def _offer(self, result: LiveResult) -> None:
         """On the loop's thread. A sight that the window has not taken yet is replaced."""
         with self._lock:
-            waiting, self._newest = self._newest, sight
+            waiting, self._newest = self._newest, result
         if waiting is None:
             self._arrived.emit()
 
     def _take_newest(self) -> None:
         with self._lock:
-            sight, self._newest = self._newest, None
-        if sight and self._job:
-            self.sight = sight
-            self.sighted.emit()
+            result, self._newest = self._newest, None
+        if result and self._job:
+            self.result = result
+            self.result_changed.emit()
 
-    def _after_take(self, problem: str) -> None:
+    def _after_recording(self, problem: str) -> None:
         if problem:
             self.adjust(record=False, label=False)
             self.failed.emit(problem)
-        self.collect_takes()
+        self.collect_recordings()
 
     def _fail(self, message: str) -> None:
         self.failed.emit(message)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.session.document import Document
-from kibitz.app.session.live import Live
+from kibitz.app.session.live import LiveController
 from kibitz.models.dataset.reading import read_ahead
 
 SETTLE_MS = 2000
@@ -14,7 +14,7 @@ SETTLE_MS = 2000
 class ReadAhead(QObject):
     """It shows no progress and no error: whatever needs the frames reads those still missing."""
 
-    def __init__(self, document: Document, live: Live) -> None:
+    def __init__(self, document: Document, live: LiveController) -> None:
         super().__init__()
         self._document, self._live, self._jobs = document, live, Jobs()
         self._reading: object = None

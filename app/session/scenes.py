@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from kibitz.app.layers.scene import Layer, Scene, Style
-from kibitz.app.session.checker import Checker
 from kibitz.app.session.live_session import LiveSession
 from kibitz.app.session.playhead import Playhead
-from kibitz.app.session.reviewer import Reviewer
+from kibitz.app.session.proposal_reviewer import ProposalReviewer
+from kibitz.app.session.run_reviewer import RunReviewer
 from kibitz.models.live.shown import Shown, read_shown
 
 
@@ -20,11 +20,15 @@ class Scenes(QObject):
     style_changed = Signal()
 
     def __init__(
-        self, base: LiveSession, playhead: Playhead, reviewer: Reviewer, checker: Checker
+        self,
+        base: LiveSession,
+        playhead: Playhead,
+        reviewer: RunReviewer,
+        proposal_reviewer: ProposalReviewer,
     ) -> None:
         super().__init__()
         self._base, self._playhead = base, playhead
-        self._reviewer, self._checker = reviewer, checker
+        self._reviewer, self._proposal_reviewer = reviewer, proposal_reviewer
         self.style = Style()
         self.shown: Sequence[Shown] = ()
         """What was on show while the open recording was made."""
@@ -32,19 +36,19 @@ class Scenes(QObject):
         for signal in (
             playhead.frame_changed,
             base.document.changed,
-            checker.changed,
+            proposal_reviewer.changed,
             reviewer.advice_changed,
             self.style_changed,
-            base.extras.layers_changed,
+            base.plugin_layers.layers_changed,
         ):
             signal.connect(self.changed)
 
     def current(self) -> Scene | None:
         """Return the scene of the frame on screen; None until it has a board."""
-        base, playhead, checker = self._base, self._playhead, self._checker
+        base, playhead, proposal_reviewer = self._base, self._playhead, self._proposal_reviewer
         if not (playhead.frame and playhead.regions):
             return None
-        likely = (each.event for each in checker.pending if each.is_likely)
+        likely = (each.event for each in proposal_reviewer.pending if each.is_likely)
         return Scene(
             playhead.frame.t,
             base.project.settings,
@@ -54,8 +58,8 @@ class Scenes(QObject):
             base.loader.run.info.lead_s if base.loader.run else None,
             self.style,
             self.shown,
-            [checker.draft] if checker.draft else list(likely),
-            base.extras.uncovered_layers,
+            [proposal_reviewer.draft] if proposal_reviewer.draft else list(likely),
+            base.plugin_layers.uncovered_layers,
         )
 
     def restyle(self, **changes: Any) -> None:

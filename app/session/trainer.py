@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from kibitz.models.runs.store import Outcome
 
 
-class Trainer(QObject):
+class BackgroundTrainer(QObject):
     changed = Signal()
     epoch_ended = Signal()
     started = Signal()

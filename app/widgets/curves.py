@@ -12,7 +12,7 @@ from kibitz.app.widgets.plots import make_plot
 COLOURS = (theme.ACCENT, "#e69f00", theme.GOOD)
 
 
-class Curves(QWidget):
+class LinePlot(QWidget):
     def __init__(self, x_title: str, y_title: str) -> None:
         super().__init__()
         self._titles = x_title, y_title

@@ -10,10 +10,10 @@ from kibitz.app.layers.board import paint_lattice
 from kibitz.app.layers.marks import image_of, ring, tag
 from kibitz.app.layers.scene import Layer, Viewport
 from kibitz.app.layers.stack import paint_scene
-from kibitz.app.session.checker import Checker
 from kibitz.app.session.document import Document
 from kibitz.app.session.labeller import Labeller, Tool
 from kibitz.app.session.playhead import Playhead
+from kibitz.app.session.proposal_reviewer import ProposalReviewer
 from kibitz.app.session.scenes import Scenes
 from kibitz.app.widgets import theme
 from kibitz.app.window.box_drag import CURSORS, BoxDrag, edges_under
@@ -32,12 +32,12 @@ class Canvas(QWidget):
         document: Document,
         playhead: Playhead,
         labeller: Labeller,
-        checker: Checker,
+        proposal_reviewer: ProposalReviewer,
         scenes: Scenes,
     ) -> None:
         super().__init__()
         self._document, self._playhead, self._labeller = document, playhead, labeller
-        self._checker, self._scenes = checker, scenes
+        self._proposal_reviewer, self._scenes = proposal_reviewer, scenes
         self._zoom, self._pan = 1.0, QPointF()
         self._pressed_at = self._mouse_at = QPointF()
         self._box: BoxDrag | None = None
@@ -107,7 +107,7 @@ class Canvas(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Its second click would otherwise place the next play, unseen."""
-        if not self._checker.current:
+        if not self._proposal_reviewer.current:
             self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

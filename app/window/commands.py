@@ -34,11 +34,15 @@ class Command:
 
 
 def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
-    bench, canvas, checker = workspace.bench, workspace.canvas, workspace.bench.checker
-    document, playhead, labeller = bench.document, bench.playhead, bench.labeller
+    session, canvas, proposal_reviewer = (
+        workspace.session,
+        workspace.canvas,
+        workspace.session.proposal_reviewer,
+    )
+    document, playhead, labeller = session.document, session.playhead, session.labeller
 
     def has_run() -> bool:
-        return bench.loader.run is not None
+        return session.loader.run is not None
 
     def tool(tool: Tool, title: str, key: str, icon: str) -> Command:
         def possible() -> bool:
@@ -51,11 +55,11 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
 
     def layer(layer: Layer, title: str, key: str, icon: str) -> Command:
         def shown() -> bool:
-            return layer in bench.scenes.style.layers
+            return layer in session.scenes.style.layers
 
         name = f"layer_{layer.name}".lower()
         return Command(
-            name, title, (key,), icon, lambda: bench.scenes.show_layer(layer, not shown()), shown
+            name, title, (key,), icon, lambda: session.scenes.show_layer(layer, not shown()), shown
         )
 
     def jumps(finding: Finding, modifier: str) -> list[Command]:
@@ -65,7 +69,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
                 f"{way.capitalize()} {finding.value}",
                 (f"{modifier}+{arrow}",),
                 f"chevron-{arrow.lower()}",
-                partial(bench.reviewer.go_to, finding, direction),
+                partial(session.reviewer.go_to, finding, direction),
                 enabled=has_run,
             )
             for way, arrow, direction in (("previous", "Left", -1), ("next", "Right", 1))
@@ -84,18 +88,18 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
         project_settings.edit(workspace, document, playhead, added)
 
     def switch_snapping() -> None:
-        bench.snapper.enabled = not bench.snapper.enabled
-        preferences().setValue(SNAPS, bench.snapper.enabled)
+        session.snapper.enabled = not session.snapper.enabled
+        preferences().setValue(SNAPS, session.snapper.enabled)
 
     # fmt: off
     return {
         "File": [
-            Command("add_videos", "Add videos…", ("Ctrl+Shift+O",), "plus", partial(file_dialogs.add_videos, workspace, bench)),
-            Command("add_frames", "Add a folder of frames…", (), "", partial(file_dialogs.add_frames, workspace, bench)),
-            Command("import", "Import labels…", ("Ctrl+I",), "", partial(file_dialogs.import_labels, workspace, bench)),
-            Command("export_labels", "Export labels…", (), "", partial(file_dialogs.export_labels, workspace, bench)),
-            Command("export_picture", "Export this picture…", ("Ctrl+E",), "image-outline", partial(file_dialogs.export_picture, workspace, bench)),
-            Command("export_video", "Export an mp4 with the layers…", ("Ctrl+Shift+E",), "movie-outline", partial(file_dialogs.export_video, workspace, bench), enabled=has_run),
+            Command("add_videos", "Add videos…", ("Ctrl+Shift+O",), "plus", partial(file_dialogs.add_videos, workspace, session)),
+            Command("add_frames", "Add a folder of frames…", (), "", partial(file_dialogs.add_frames, workspace, session)),
+            Command("import", "Import labels…", ("Ctrl+I",), "", partial(file_dialogs.import_labels, workspace, session)),
+            Command("export_labels", "Export labels…", (), "", partial(file_dialogs.export_labels, workspace, session)),
+            Command("export_picture", "Export this picture…", ("Ctrl+E",), "image-outline", partial(file_dialogs.export_picture, workspace, session)),
+            Command("export_video", "Export an mp4 with the layers…", ("Ctrl+Shift+E",), "movie-outline", partial(file_dialogs.export_video, workspace, session), enabled=has_run),
             Command("settings", "Project settings…", ("Ctrl+,",), "cog-outline", edit_settings),
         ],
         "Edit": [
@@ -107,7 +111,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             Command("select_all", "Select every label", ("Ctrl+A",), "", lambda: labeller.select(playhead.events)),
             Command("earlier", "Shift the selection a frame earlier", ("Ctrl+Shift+Left",), "", partial(labeller.step_selection, -1)),
             Command("later", "Shift the selection a frame later", ("Ctrl+Shift+Right",), "", partial(labeller.step_selection, 1)),
-            Command("snap", "Snap late clicks", (), "", switch_snapping, lambda: bench.snapper.enabled),
+            Command("snap", "Snap late clicks", (), "", switch_snapping, lambda: session.snapper.enabled),
             Command("uncover", "Forget this side's covered marks", (), "", uncover),
             Command("escape", "Drop the point, action and selection", ("Esc",), "", labeller.escape),
             tool(Tool.LABEL, "Label", "Ctrl+L", "cursor-default-click-outline"),
@@ -125,8 +129,8 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             Command("forward_second", "Forward 1 s", ("D",), "chevron-double-right", partial(playhead.skip, 1)),
             Command("previous_label", "Previous label", ("Up",), "", partial(labeller.go_to_label, -1)),
             Command("next_label", "Next label", ("Down",), "", partial(labeller.go_to_label, 1)),
-            Command("previous_proposal", "Previous proposal", ("Shift+Up",), "", partial(checker.go, -1)),
-            Command("next_proposal", "Next proposal", ("Shift+Down",), "", partial(checker.go, 1)),
+            Command("previous_proposal", "Previous proposal", ("Shift+Up",), "", partial(proposal_reviewer.go, -1)),
+            Command("next_proposal", "Next proposal", ("Shift+Down",), "", partial(proposal_reviewer.go, 1)),
             *jumps(Finding.DISAGREEMENT, "Ctrl"),
             *jumps(Finding.FALSE_ALARM, "Shift"),
             *jumps(Finding.UNCERTAIN, "Alt"),
@@ -146,15 +150,15 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
             Command("fit", "Fit the frame", ("Ctrl+0",), "fit-to-screen-outline", canvas.fit),
         ],
         "Model": [
-            Command("train", "Train", ("Ctrl+T",), "school-outline", bench.trainer.start, enabled=lambda: not bench.trainer.job),
-            Command("propose", "Propose labels", ("Ctrl+P",), "", checker.propose),
-            Command("name_cards", "Name the cards…", (), "", partial(name_cards, workspace, document, checker)),
-            Command("place", "Place a dozen plays", (), "", checker.start_placing),
-            Command("accept_confident", "Accept every confident proposal", (), "", checker.accept_confident),
-            Command("accept", "Check or accept a proposal", ("Return", "Enter"), "", checker.accept),
-            Command("find_matches", "Find the matches", (), "", checker.find_matches),
-            Command("live", "Go live", ("Ctrl+Shift+L",), "", workspace.live_panel.go_live),
-            Command("cancel_training", "Cancel training", (), "", bench.trainer.cancel, enabled=lambda: bool(bench.trainer.job)),
+            Command("train", "Train", ("Ctrl+T",), "school-outline", session.trainer.start, enabled=lambda: not session.trainer.job),
+            Command("propose", "Propose labels", ("Ctrl+P",), "", proposal_reviewer.propose),
+            Command("name_cards", "Name the cards…", (), "", partial(name_cards, workspace, document, proposal_reviewer)),
+            Command("place", "Place a dozen plays", (), "", proposal_reviewer.start_placing),
+            Command("accept_confident", "Accept every confident proposal", (), "", proposal_reviewer.accept_confident),
+            Command("accept", "Check or accept a proposal", ("Return", "Enter"), "", proposal_reviewer.accept),
+            Command("find_matches", "Find the matches", (), "", proposal_reviewer.find_matches),
+            Command("live", "Go live", ("Ctrl+Shift+L",), "", workspace.live_dock.go_live),
+            Command("cancel_training", "Cancel training", (), "", session.trainer.cancel, enabled=lambda: bool(session.trainer.job)),
         ],
     }
     # fmt: on

@@ -12,7 +12,7 @@ from kibitz.app.jobs.job import Job
 from kibitz.app.layers import export
 from kibitz.app.layers.stack import drawn_in
 from kibitz.app.session.importer import Question
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.project_session import ProjectSession
 from kibitz.app.widgets.basic import choice, column, label
 from kibitz.app.widgets.save_dialog import SaveDialog
 from kibitz.app.window.start_page import choose_videos
@@ -34,29 +34,29 @@ EXPORTS = {
 }
 
 
-def add_videos(parent: QWidget, bench: Workbench) -> None:
+def add_videos(parent: QWidget, session: ProjectSession) -> None:
     if paths := choose_videos(parent):
-        bench.importer.add_videos(paths)
+        session.importer.add_videos(paths)
 
 
-def add_frames(parent: QWidget, bench: Workbench) -> None:
+def add_frames(parent: QWidget, session: ProjectSession) -> None:
     if name := QFileDialog.getExistingDirectory(parent, "Add a folder of numbered frames"):
         rate, given = QInputDialog.getDouble(
             parent, "Frame rate", "Frames a second:", 30, 0.01, MAX_RATE, 3
         )
         if given:
-            bench.importer.add_videos([Path(name)], rate)
+            session.importer.add_videos([Path(name)], rate)
 
 
-def export_labels(parent: QWidget, bench: Workbench) -> None:
-    project, recording = bench.project, bench.playhead.recording
+def export_labels(parent: QWidget, session: ProjectSession) -> None:
+    project, recording = session.project, session.playhead.recording
     if not recording:
         return
     name, chosen = QFileDialog.getSaveFileName(
         parent, "Export labels", str(project.folder / recording.name), ";;".join(EXPORTS)
     )
     suffix = chosen.partition("*")[2].rstrip(")")
-    if name and (target := _save_dialog(parent, bench).checked(name, suffix)):
+    if name and (target := _save_dialog(parent, session).checked(name, suffix)):
 
         def work(_: Job) -> None:
             text = format_labels(
@@ -67,14 +67,14 @@ def export_labels(parent: QWidget, bench: Workbench) -> None:
             # Excel reads a table as UTF-8 only if it starts with a byte-order mark.
             write_atomically(target, text.encode("utf-8-sig" if suffix == ".csv" else "utf-8"))
 
-        bench.jobs.start("Saving", work, partial(_saved, bench, target))
+        session.jobs.start("Saving", work, partial(_saved, session, target))
 
 
-def import_labels(parent: QWidget, bench: Workbench) -> None:
-    if bench.playhead.recording and (
+def import_labels(parent: QWidget, session: ProjectSession) -> None:
+    if session.playhead.recording and (
         name := QFileDialog.getOpenFileName(parent, "Import labels", "", LABELS)[0]
     ):
-        bench.importer.import_labels(Path(name))
+        session.importer.import_labels(Path(name))
 
 
 def ask(parent: QWidget, question: Question) -> None:
@@ -91,24 +91,27 @@ def ask(parent: QWidget, question: Question) -> None:
     dialog.open()
 
 
-def export_picture(parent: QWidget, bench: Workbench) -> None:
-    frame, scene = bench.playhead.frame, bench.scenes.current()
-    if frame and (target := _choose_target(parent, bench, f"-{frame.number}", ".png")):
+def export_picture(parent: QWidget, session: ProjectSession) -> None:
+    frame, scene = session.playhead.frame, session.scenes.current()
+    if frame and (target := _choose_target(parent, session, f"-{frame.number}", ".png")):
         pixels = drawn_in(frame.pixels, scene) if scene else frame.pixels
-        bench.jobs.start(
-            "Saving", lambda _: write_picture(target, pixels), partial(_saved, bench, target)
+        session.jobs.start(
+            "Saving", lambda _: write_picture(target, pixels), partial(_saved, session, target)
         )
 
 
-def export_video(parent: QWidget, bench: Workbench) -> None:
+def export_video(parent: QWidget, session: ProjectSession) -> None:
     project, run, recording, scene = (
-        bench.project,
-        bench.loader.run,
-        bench.playhead.recording,
-        bench.scenes.current(),
+        session.project,
+        session.loader.run,
+        session.playhead.recording,
+        session.scenes.current(),
     )
     if not (
-        run and recording and scene and (target := _choose_target(parent, bench, "-kibitz", ".mp4"))
+        run
+        and recording
+        and scene
+        and (target := _choose_target(parent, session, "-kibitz", ".mp4"))
     ):
         return
 
@@ -123,19 +126,19 @@ def export_video(parent: QWidget, bench: Workbench) -> None:
                     yield advice
 
             export.check_target(project, target, video.path)
-            export.export(video, target, replace(scene, extras=()), advices())
+            export.export(video, target, replace(scene, plugin_layers=()), advices())
 
-    bench.jobs.start("Exporting", work, partial(_saved, bench, target))
-
-
-def _save_dialog(parent: QWidget, bench: Workbench) -> SaveDialog:
-    return SaveDialog(parent, bench.project.folder, bench.messages.failed.emit)
+    session.jobs.start("Exporting", work, partial(_saved, session, target))
 
 
-def _choose_target(parent: QWidget, bench: Workbench, tail: str, suffix: str) -> Path | None:
-    stem = bench.playhead.recording.name if bench.playhead.recording else ""
-    return _save_dialog(parent, bench).choose(f"{stem}{tail}{suffix}")
+def _save_dialog(parent: QWidget, session: ProjectSession) -> SaveDialog:
+    return SaveDialog(parent, session.project.folder, session.messages.failed.emit)
 
 
-def _saved(bench: Workbench, target: Path, _: None) -> None:
-    bench.messages.said.emit(f"Saved {target}")
+def _choose_target(parent: QWidget, session: ProjectSession, tail: str, suffix: str) -> Path | None:
+    stem = session.playhead.recording.name if session.playhead.recording else ""
+    return _save_dialog(parent, session).choose(f"{stem}{tail}{suffix}")
+
+
+def _saved(session: ProjectSession, target: Path, _: None) -> None:
+    session.messages.said.emit(f"Saved {target}")

@@ -27,7 +27,7 @@ from kibitz.core.project.files import SETTINGS_FILE
 from kibitz.core.project.store import ProjectStore, is_project
 
 if TYPE_CHECKING:
-    from kibitz.app.session.workbench import Workbench
+    from kibitz.app.session.project_session import ProjectSession
     from kibitz.app.window.workspace import Workspace
 
 
@@ -72,13 +72,13 @@ class MainWindow(QMainWindow):
         if videos and (videos[0].is_dir() or videos[0].name == SETTINGS_FILE):
             self._open_project(videos[0] if videos[0].is_dir() else videos[0].parent)
         elif videos and self.workspace:
-            self.workspace.bench.importer.add_videos(videos, label_files=labels)
+            self.workspace.session.importer.add_videos(videos, label_files=labels)
         elif videos:
             start = partial(self._start_project, videos, labels)
             self._jobs.start("Reading videos", partial(_project_for, videos), start)
-        elif labels and self.workspace and self.workspace.bench.playhead.recording:
+        elif labels and self.workspace and self.workspace.session.playhead.recording:
             for path in labels:
-                self.workspace.bench.importer.import_labels(path)
+                self.workspace.session.importer.import_labels(path)
         elif labels:
             self.notice.error(f"{labels[0]}: open the video that these labels belong to first")
 
@@ -121,12 +121,12 @@ class MainWindow(QMainWindow):
         from kibitz.models.workflows.recordings import new_game_project
 
         def record(store: ProjectStore) -> None:
-            bench = self._open(store)
-            bench.messages.said.emit(f"The recording is saved in {bench.project.folder}")
+            session = self._open(store)
+            session.messages.said.emit(f"The recording is saved in {session.project.folder}")
             if self.workspace:
-                self.workspace.show_panel("Live")
-                self.workspace.live_panel.record.setChecked(True)
-                self.workspace.live_panel.go_live()
+                self.workspace.show_dock("Live")
+                self.workspace.live_dock.record.setChecked(True)
+                self.workspace.live_dock.go_live()
 
         self._jobs.start("Opening", lambda _: new_game_project(), record)
 
@@ -139,24 +139,24 @@ class MainWindow(QMainWindow):
         self._jobs.start("Opening", lambda _: ProjectStore(folder), self._open)
 
     def _start_project(self, videos: list[Path], labels: list[Path], store: ProjectStore) -> None:
-        bench = self._open(store)
-        bench.importer.add_videos(videos, label_files=labels)
-        bench.messages.said.emit(f"Labels are saved as you go, in {bench.project.folder}")
+        session = self._open(store)
+        session.importer.add_videos(videos, label_files=labels)
+        session.messages.said.emit(f"Labels are saved as you go, in {session.project.folder}")
 
-    def _open(self, store: ProjectStore) -> "Workbench":
-        from kibitz.app.session.workbench import Workbench
+    def _open(self, store: ProjectStore) -> "ProjectSession":
+        from kibitz.app.session.project_session import ProjectSession
         from kibitz.app.window.workspace import Workspace
 
-        bench = Workbench(store)
-        bench.messages.failed.connect(self.notice.error)
-        bench.messages.warned.connect(self.notice.warning)
+        session = ProjectSession(store)
+        session.messages.failed.connect(self.notice.error)
+        session.messages.warned.connect(self.notice.warning)
         preferences.remember_project(store.project.folder)
-        self._show_workspace(workspace := Workspace(bench))
+        self._show_workspace(workspace := Workspace(session))
         workspace.restore()
-        bench.importer.note_videos()
-        bench.loader.load()
-        bench.live.collect_takes()
-        return bench
+        session.importer.note_videos()
+        session.loader.load()
+        session.live.collect_recordings()
+        return session
 
     def _show_workspace(self, workspace: "Workspace | None") -> None:
         if self.workspace:
@@ -167,7 +167,7 @@ class MainWindow(QMainWindow):
         self.notice.hide()
         self.start_page.show_recent(preferences.recent_projects())
         self.setWindowTitle(
-            f"{workspace.bench.project.folder.name} – Kibitz" if workspace else "Kibitz"
+            f"{workspace.session.project.folder.name} – Kibitz" if workspace else "Kibitz"
         )
         self._fill_menus()
         if workspace:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QWidget
 from kibitz.app.jobs.job import failure_message
 from kibitz.app.panels.host import Host
 from kibitz.app.panels.spec import PanelSpec
-from kibitz.app.session.workbench import Workbench
+from kibitz.app.session.project_session import ProjectSession
 from kibitz.app.widgets.basic import boxed, column
 from kibitz.app.widgets.notices import Notice
 from kibitz.core.errors import KibitzError
@@ -90,7 +90,7 @@ class PluginDock(QDockWidget):
             self._layout.insertWidget(1, panel, stretch=1)
 
 
-def plugin_docks(bench: Workbench) -> dict[str, PluginDock]:
+def plugin_docks(session: ProjectSession) -> dict[str, PluginDock]:
     """By id. A plug-in that cannot be loaded gets a dock too, to say why."""
     docks: dict[str, PluginDock] = {}
     for number, plugin in enumerate(find_plugins(GROUP, ATTRIBUTE)):
@@ -101,7 +101,7 @@ def plugin_docks(bench: Workbench) -> dict[str, PluginDock]:
                 raise KibitzError(f"{plugin.name}: another panel has the id {spec.id!r}")
         except PLUGIN_ERRORS as error:
             spec = PanelSpec(f"broken-{number}", f"{plugin.name} (broken)", partial(_fail, error))
-        docks[spec.id] = PluginDock(partial(Host, bench), plugin, spec)
+        docks[spec.id] = PluginDock(partial(Host, session), plugin, spec)
     return docks
 
 

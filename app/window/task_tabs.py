@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QDockWidget, QTabWidget, QWidget
 
-from kibitz.app.docks.dock import Panel
+from kibitz.app.docks.dock import Dock
 
 
 def fixed_dock(title: str, contents: QWidget) -> QDockWidget:
@@ -19,7 +19,7 @@ def fixed_dock(title: str, contents: QWidget) -> QDockWidget:
 class TaskTabs(QTabWidget):
     """Plug-in panels share its dock's place, with tabs of their own below."""
 
-    def __init__(self, panels: Mapping[str, Panel]) -> None:
+    def __init__(self, panels: Mapping[str, Dock]) -> None:
         super().__init__(documentMode=True)
         self._panels, self._uncovered = panels, False
         self.tabBar().setDrawBase(False)

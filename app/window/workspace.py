@@ -12,18 +12,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kibitz.app.docks.actions import PalettePanel
-from kibitz.app.docks.dock import Panel
-from kibitz.app.docks.events import EventsPanel
-from kibitz.app.docks.live import LivePanel
-from kibitz.app.docks.proposals import ProposalsPanel
-from kibitz.app.docks.recordings import RecordingsPanel
-from kibitz.app.docks.review import ReviewPanel
-from kibitz.app.docks.training import TrainingPanel
+from kibitz.app.docks.actions import ActionsDock
+from kibitz.app.docks.dock import Dock
+from kibitz.app.docks.events import EventsDock
+from kibitz.app.docks.live import LiveDock
+from kibitz.app.docks.proposals import ProposalsDock
+from kibitz.app.docks.recordings import RecordingsDock
+from kibitz.app.docks.review import ReviewDock
+from kibitz.app.docks.training import TrainingDock
 from kibitz.app.preferences import SNAPS, preferences, project_key
 from kibitz.app.session.next_step import next_step
+from kibitz.app.session.project_session import ProjectSession
 from kibitz.app.session.read_ahead import ReadAhead
-from kibitz.app.session.workbench import Workbench
 from kibitz.app.widgets.basic import boxed, column
 from kibitz.app.widgets.notices import JobBar
 from kibitz.app.window import file_dialogs
@@ -60,24 +60,26 @@ Area = Qt.DockWidgetArea
 
 
 class Workspace(QMainWindow):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, session: ProjectSession) -> None:
         super().__init__()
-        self.bench = bench
-        bench.snapper.enabled = bool(preferences().value(SNAPS, True, bool))
-        self._read_ahead = ReadAhead(bench.document, bench.live)
-        document, playhead, labeller = bench.document, bench.playhead, bench.labeller
-        self.canvas = Canvas(document, playhead, labeller, bench.checker, bench.scenes)
-        self.timeline = Timeline(playhead, labeller, bench.thumbnails, Lanes(bench))
-        self.live_panel = LivePanel(bench, playhead, bench.checker)
+        self.session = session
+        session.snapper.enabled = bool(preferences().value(SNAPS, True, bool))
+        self._read_ahead = ReadAhead(session.document, session.live)
+        document, playhead, labeller = session.document, session.playhead, session.labeller
+        self.canvas = Canvas(
+            document, playhead, labeller, session.proposal_reviewer, session.scenes
+        )
+        self.timeline = Timeline(playhead, labeller, session.thumbnails, Lanes(session))
+        self.live_dock = LiveDock(session, playhead, session.proposal_reviewer)
         self.menus = menus_of(self)
         self._commands = [command for commands in self.menus.values() for command in commands]
         self.commands = {command.id: action_for(command, self) for command in self._commands}
         use_saved_keys(self.commands)
         self.next_step = StepBanner(
-            document, playhead, labeller, partial(next_step, bench), self.commands
+            document, playhead, labeller, partial(next_step, session), self.commands
         )
         middle = column(
-            self.next_step, self.canvas, Transport(bench.playhead, self.commands), self.timeline
+            self.next_step, self.canvas, Transport(session.playhead, self.commands), self.timeline
         )
         middle.setSpacing(0)
         middle.setStretch(1, 1)
@@ -86,31 +88,31 @@ class Workspace(QMainWindow):
         self._add_panels()
         self._add_plugins()
         self._bind_action_keys()
-        job_bar = JobBar(bench.jobs)
+        job_bar = JobBar(session.jobs)
         self.statusBar().addPermanentWidget(job_bar)
         job_bar.refresh()
 
-        bench.messages.said.connect(self._say)
-        bench.importer.asked.connect(partial(file_dialogs.ask, self))
-        bench.checker.offered.connect(partial(self.show_panel, "Proposals"))
-        bench.trainer.started.connect(partial(self.show_panel, "Train"))
+        session.messages.said.connect(self._say)
+        session.importer.asked.connect(partial(file_dialogs.ask, self))
+        session.proposal_reviewer.offered.connect(partial(self.show_dock, "Proposals"))
+        session.trainer.started.connect(partial(self.show_dock, "Train"))
         for signal in (
-            bench.document.changed,
-            bench.playhead.recording_changed,
-            bench.labeller.changed,
-            bench.checker.changed,
-            bench.labeller.selection_changed,
-            bench.loader.run_changed,
-            bench.trainer.changed,
-            bench.jobs.changed,
-            bench.scenes.style_changed,
+            session.document.changed,
+            session.playhead.recording_changed,
+            session.labeller.changed,
+            session.proposal_reviewer.changed,
+            session.labeller.selection_changed,
+            session.loader.run_changed,
+            session.trainer.changed,
+            session.jobs.changed,
+            session.scenes.style_changed,
         ):
             signal.connect(self._refresh)
         self._refresh()
 
     def restore(self) -> None:
         """The layout, and the place in the video, as they were when the project was last closed."""
-        saved, project = preferences(), self.bench.project
+        saved, project = preferences(), self.session.project
         if isinstance(layout := saved.value("layout"), QByteArray):
             self.restoreState(layout)
         self.tasks.choose("Review" if run_numbers(project) else "Events")
@@ -118,20 +120,20 @@ class Workspace(QMainWindow):
             " "
         )
         if recording := project.recording_with(fingerprint):
-            self.bench.playhead.open(recording, float(t))
+            self.session.playhead.open(recording, float(t))
         else:
-            self.bench.playhead.open(next(iter(project.settings.recordings), None))
+            self.session.playhead.open(next(iter(project.settings.recordings), None))
 
     def remember(self) -> None:
-        saved, playhead = preferences(), self.bench.playhead
+        saved, playhead = preferences(), self.session.playhead
         saved.setValue("layout", self.saveState())
         if playhead.recording:
             saved.setValue(
-                project_key(self.bench.project.folder, "place"),
+                project_key(self.session.project.folder, "place"),
                 f"{playhead.recording.fingerprint} {playhead.t}",
             )
 
-    def show_panel(self, title: str) -> QWidget:
+    def show_dock(self, title: str) -> QWidget:
         self.tasks.choose(title)
         self.tasks.dock.raise_()
         return self.panels[title]
@@ -141,7 +143,7 @@ class Workspace(QMainWindow):
         for dock in self.plugins.values():
             dock.close()
         self._read_ahead.close()
-        self.bench.close()
+        self.session.close()
 
     def _say(self, message: str) -> None:
         self.statusBar().showMessage(message, 6000)
@@ -149,7 +151,7 @@ class Workspace(QMainWindow):
     def _refresh(self) -> None:
         self.next_step.refresh()
         for name in NEEDING_A_RUN:
-            self.commands[name].setVisible(self.bench.loader.run is not None)
+            self.commands[name].setVisible(self.session.loader.run is not None)
         for command in self._commands:
             if command.checked:
                 self.commands[command.id].setChecked(command.checked())
@@ -176,20 +178,22 @@ class Workspace(QMainWindow):
         self.addToolBar(toolbar)
 
     def _add_panels(self) -> None:
-        bench, commands = self.bench, self.commands
-        document, playhead, labeller = bench.document, bench.playhead, bench.labeller
-        left: dict[str, Panel] = {
-            "Recordings": RecordingsPanel(document, playhead, bench.loader, commands),
-            "Actions": PalettePanel(document, playhead, labeller, bench.checker),
+        session, commands = self.session, self.commands
+        document, playhead, labeller = session.document, session.playhead, session.labeller
+        left: dict[str, Dock] = {
+            "Recordings": RecordingsDock(document, playhead, session.loader, commands),
+            "Actions": ActionsDock(document, playhead, labeller, session.proposal_reviewer),
         }
-        right: dict[str, Panel] = {
-            "Events": EventsPanel(document, playhead, labeller),
-            "Proposals": ProposalsPanel(playhead, bench.checker, bench.crops, commands),
-            "Train": TrainingPanel(document, bench.trainer, bench.loader),
-            "Review": ReviewPanel(
-                document, playhead, bench.loader, bench.reviewer, bench.scenes, commands
+        right: dict[str, Dock] = {
+            "Events": EventsDock(document, playhead, labeller),
+            "Proposals": ProposalsDock(
+                playhead, session.proposal_reviewer, session.crops, commands
             ),
-            "Live": self.live_panel,
+            "Train": TrainingDock(document, session.trainer, session.loader),
+            "Review": ReviewDock(
+                document, playhead, session.loader, session.reviewer, session.scenes, commands
+            ),
+            "Live": self.live_dock,
         }
         self.panels, self.tasks = left | right, TaskTabs(right)
         self.tasks.setMinimumWidth(RIGHT_WIDTH)
@@ -202,7 +206,7 @@ class Workspace(QMainWindow):
         self.resizeDocks(docks, [2, 3], Qt.Orientation.Vertical)
 
     def _add_plugins(self) -> None:
-        self.plugins = plugin_docks(self.bench)
+        self.plugins = plugin_docks(self.session)
         for dock in self.plugins.values():
             dock.setMinimumWidth(RIGHT_WIDTH)
             self.tabifyDockWidget(self.tasks.dock, dock)
@@ -215,4 +219,4 @@ class Workspace(QMainWindow):
             shortcut = QShortcut(self)
             shortcut.setAutoRepeat(False)
             shortcut.setKeys([QKeySequence(each) for each in key + azerty.get(key, "")])
-            shortcut.activated.connect(partial(self.bench.labeller.press, key))
+            shortcut.activated.connect(partial(self.session.labeller.press, key))

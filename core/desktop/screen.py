@@ -24,7 +24,7 @@ class OutOfSightError(KibitzError):
 
 
 @dataclass(frozen=True)
-class Target:
+class CaptureArea:
     """Where the game is."""
 
     rect: Rect
@@ -35,18 +35,18 @@ class Target:
     """Whether the game is all of the window but its black bars, rather than `rect` of it."""
 
     @classmethod
-    def of_window(cls, window: Window) -> "Target":
+    def of_window(cls, window: Window) -> "CaptureArea":
         return cls(window.rect, window, whole_window=True)
 
     @classmethod
-    def of_region(cls, rect: Rect, system: System) -> "Target":
+    def of_region(cls, rect: Rect, system: System) -> "CaptureArea":
         """It follows the topmost window under it, if it lies wholly in that one."""
         under = next((each for each in other_windows(system) if each.rect.overlaps(rect)), None)
         return cls(rect, under if under and under.rect.holds(rect) else None)
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class Screenshot:
     at_s: float
     """By `time.perf_counter`, at the start of the grab."""
     pixels: Pixels
@@ -58,14 +58,14 @@ def other_windows(system: System) -> list[Window]:
     return [window for window in system.windows() if window.process_id != os.getpid()]
 
 
-class Camera:
+class ScreenGrabber:
     """For one thread. Make it after the QApplication, since mss sets Windows' scaling mode."""
 
     def __init__(
-        self, target: Target, shape: Size | None = None, *, from_window: bool = False
+        self, area: CaptureArea, shape: Size | None = None, *, from_window: bool = False
     ) -> None:
         """`shape` is that of the recordings. `from_window` reads the window's own pixels."""
-        self._target, self._shape, self._from_window = target, shape, from_window
+        self._area, self._shape, self._from_window = area, shape, from_window
         self._system = open_system()
         self._system.require_capture()
         self._screen = mss.MSS()
@@ -80,21 +80,21 @@ class Camera:
         self._screen.close()
         self._system.close()
 
-    def grab(self) -> Shot:
-        at_s, window = time.perf_counter(), self._target.window
+    def grab(self) -> Screenshot:
+        at_s, window = time.perf_counter(), self._area.window
         if at_s - self._checked_at_s > RECHECK_S:
             self._screen.close()  # mss lists the monitors only once, and one may be unplugged
             self._screen, self._checked_at_s = mss.MSS(), at_s
         if window is None:
-            return Shot(at_s, self._read(self._target.rect, self._target.rect), self._target.rect)
+            return Screenshot(at_s, self._read(self._area.rect, self._area.rect), self._area.rect)
         if (frame := self._system.rect_of(window.id)) is None:
             raise OutOfSightError("the game's window is minimised or closed")
         rect = self._picture_in(frame, window).moved(frame.x, frame.y)
-        return Shot(at_s, self._read(rect, frame), rect)
+        return Screenshot(at_s, self._read(rect, frame), rect)
 
     def _picture_in(self, frame: Rect, window: Window) -> Rect:
-        if not self._target.whole_window:
-            part = self._target.rect.moved(-window.rect.x, -window.rect.y)
+        if not self._area.whole_window:
+            part = self._area.rect.moved(-window.rect.x, -window.rect.y)
             return part.rescaled(window.rect.size, frame.size)
         if self._picture and self._picture[0] == frame.size:
             return self._picture[1]
@@ -112,8 +112,8 @@ class Camera:
             raise OutOfSightError(
                 f"the region {rect} is partly off the screen, or its monitor is unplugged"
             )
-        if self._from_window and self._target.window:
-            bgra = self._system.read_window(self._target.window.id, rect.moved(-frame.x, -frame.y))
+        if self._from_window and self._area.window:
+            bgra = self._system.read_window(self._area.window.id, rect.moved(-frame.x, -frame.y))
         else:
             try:
                 bgra = np.asarray(self._screen.grab((rect.x, rect.y, rect.right, rect.bottom)))

@@ -43,8 +43,8 @@ class Project:
 
     def current_id(self, action_id: str) -> str:
         """What an action is called now, if it has been renamed or merged."""
-        heirs = (each.id for each in self.settings.actions if action_id in each.former_ids)
-        return action_id if action_id in self.action_ids else next(heirs, action_id)
+        merged_into = (each.id for each in self.settings.actions if action_id in each.former_ids)
+        return action_id if action_id in self.action_ids else next(merged_into, action_id)
 
     def unused_id(self, pattern: str, start: int = 1, taken: Collection[str] = ()) -> str:
         """A name that no action has or has had, so that no run mistakes it for another."""

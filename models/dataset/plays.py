@@ -14,7 +14,7 @@ from kibitz.core.progress import Progress, part_of, silent
 from kibitz.models.dataset.cached_recording import CHUNK_TICKS, CachedRecording
 from kibitz.models.hand.card_book import CardBook
 from kibitz.models.hand.looks import Looks
-from kibitz.models.hand.plays import Play, find_plays
+from kibitz.models.hand.plays import HandPlay, find_plays
 
 OVERLAP_TICKS = 100
 MIN_COMPARED = 4
@@ -23,9 +23,9 @@ CLEAR_CHANGE = 2.0
 
 def plays_in(
     recording: CachedRecording, progress: Progress = silent, ticks: range | None = None
-) -> list[Play]:
+) -> list[HandPlay]:
     """Return those at `ticks`, or all. The recording is read a few minutes at a time."""
-    ticks_s, found = recording.all_ticks_s, list[Play]()
+    ticks_s, found = recording.all_ticks_s, list[HandPlay]()
     ticks = range(len(ticks_s)) if ticks is None else ticks
     for done, start in enumerate(starts := ticks[::CHUNK_TICKS]):
         own = range(start, min(start + CHUNK_TICKS, ticks.stop))
@@ -39,7 +39,7 @@ def plays_in(
     return found
 
 
-def _timed(recording: CachedRecording, plays: list[Play]) -> list[Play]:
+def _timed(recording: CachedRecording, plays: list[HandPlay]) -> list[HandPlay]:
     """With no bar to go by, the board shows if cards land as they leave or as the next comes."""
     dragged = [each for each in plays if each.away_ticks]
     if len(dragged) < MIN_COMPARED or any(each.is_paid for each in plays):
@@ -62,7 +62,7 @@ def _lasting_change(recording: CachedRecording, tick: int) -> float:
     return float(cv2.blur(stays, (4, 4)).max())
 
 
-def cards_of(recording: CachedRecording, plays: Sequence[Play], book: CardBook) -> list[int]:
+def cards_of(recording: CachedRecording, plays: Sequence[HandPlay], book: CardBook) -> list[int]:
     """Return each play's number in the book. New cards join it, the liveliest pictures first."""
     by_look = {play.look.tobytes(): play for play in plays}
     numbers = {}
@@ -85,7 +85,7 @@ def slot_picture(frame: Pixels, regions: Regions, slot: int) -> Pixels:
     return np.array_split(row, regions.slots, axis=int(hand.width >= hand.height))[slot].copy()
 
 
-def exact_time(video: Video, recording: CachedRecording, play: Play) -> float:
+def exact_time(video: Video, recording: CachedRecording, play: HandPlay) -> float:
     """Return the time of the first frame that shows a play, in the gauge or else in its slot."""
     ticks_s, regions = recording.all_ticks_s, recording.regions
     ticks = np.clip(

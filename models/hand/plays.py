@@ -39,7 +39,7 @@ MIN_SPEND, CLEAR_SPEND = 0.01, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Play:
+class HandPlay:
     tick: int
     """The first that shows the release."""
     slot: int
@@ -68,7 +68,7 @@ class _Absence(NamedTuple):
         return self.next_look == self.look
 
 
-def find_plays(slots: Pixels, gauges: Pixels | None) -> list[Play]:
+def find_plays(slots: Pixels, gauges: Pixels | None) -> list[HandPlay]:
     """From `[ticks, slots, 24, 24, 3]` and `[ticks, 2, 32, 3]`, of ticks in a row."""
     departures = sorted(_departures(slots, gauges), key=lambda play: play.tick)
     cooldowns = list(_cooldowns(slots, gauges)) if _cards_stay(slots) else []
@@ -78,7 +78,7 @@ def find_plays(slots: Pixels, gauges: Pixels | None) -> list[Play]:
     return departures
 
 
-def _is_replaced(slots: Pixels, play: Play) -> bool:
+def _is_replaced(slots: Pixels, play: HandPlay) -> bool:
     """Return whether a card surely went: it was paid for or left a gap, and did not come back."""
     later, card = Looks(slots[play.tick :, play.slot][:A_WHILE_TICKS]), Looks(play.look[None])
     has_gap = later.contrast[:2].min(initial=np.inf) < FAINT_SHARE / 2 * card.contrast[0]
@@ -94,7 +94,7 @@ def _cards_stay(slots: Pixels) -> bool:
     return bool(swapped.size and np.median(swapped.mean(axis=1)) < MAX_SWAPPED)
 
 
-def _cooldowns(slots: Pixels, gauges: Pixels | None) -> Iterator[Play]:
+def _cooldowns(slots: Pixels, gauges: Pixels | None) -> Iterator[HandPlay]:
     """A play may leave other cards too dear, and dim them too, but its own goes darkest."""
     greys = slots[:, :, 4:-4:2, 4:-4:2].mean(axis=4).reshape(*slots.shape[:2], -1)
     light = np.sort(greys)[..., : greys.shape[2] // 2].mean(axis=2) + 1  # what flies over is bright
@@ -112,10 +112,10 @@ def _cooldowns(slots: Pixels, gauges: Pixels | None) -> Iterator[Play]:
         if is_new and not is_all_dark and _is_dimmed(slots[tick:, slot][:RESTING_TICKS], look):
             last[slot] = tick
             rest_tick = first + _nearest(track, look)
-            yield Play(_paid_tick(gauges, tick), slot, look, rest_tick, SURE)
+            yield HandPlay(_paid_tick(gauges, tick), slot, look, rest_tick, SURE)
 
 
-def _with_shared_looks(plays: list[Play]) -> Iterator[Play]:
+def _with_shared_looks(plays: list[HandPlay]) -> Iterator[HandPlay]:
     """Give a slot's plays of one card its most typical look, since things fly over some of them."""
     looks, slots = Looks(np.array([each.look for each in plays])), [each.slot for each in plays]
     is_same = (looks.likeness(looks) >= SAME_CARD) & np.equal.outer(slots, slots)
@@ -149,7 +149,7 @@ def _paid_tick(gauges: Pixels | None, tick: int) -> int:
     return tick - ticks_since_drop(gauges[tick - SETTLED_TICKS : tick + 1])
 
 
-def _departures(slots: Pixels, gauges: Pixels | None) -> Iterator[Play]:
+def _departures(slots: Pixels, gauges: Pixels | None) -> Iterator[HandPlay]:
     cards = discover_cards(slots)
     tracker = HandTracker(HandReader(cards, drags=True), knows_all_cards=False)
     hands = tracker.follow(np.arange(len(slots)) * TICK_S, slots, None)
@@ -167,7 +167,7 @@ def _departures(slots: Pixels, gauges: Pixels | None) -> Iterator[Play]:
                 confidence = UNFINISHED
             look, stay = cards.pictures[each.look], np.flatnonzero(looks[:, each.slot] == each.look)
             rest_tick = int(stay[_nearest(slots[stay, each.slot], look)])
-            yield Play(
+            yield HandPlay(
                 paid.get(each, each.left + usual_lag),
                 each.slot,
                 look,

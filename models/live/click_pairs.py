@@ -14,8 +14,8 @@ from kibitz.core.geometry import Grid
 from kibitz.core.media.state import TICK_S, ticks_at
 from kibitz.models.dataset.board_cues import patch_at
 from kibitz.models.dataset.cached_recording import CachedRecording
-from kibitz.models.hand.plays import Play
-from kibitz.models.live.take import Click
+from kibitz.models.hand.plays import HandPlay
+from kibitz.models.live.recording import Click
 
 SHOWS_WITHIN_S = (-0.1, 0.7)
 """When a play shows, from its click. A phone's mirror is slow."""
@@ -39,7 +39,7 @@ class Pair(NamedTuple):
 def pair_clicks(
     recording: CachedRecording,
     grid: Grid,
-    plays: Sequence[Play],
+    plays: Sequence[HandPlay],
     times_s: Floats,
     clicks: Sequence[Click],
 ) -> tuple[dict[int, Pair], float]:

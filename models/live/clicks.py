@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from kibitz.core.desktop.mouse import MouseWatcher
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.formats.labels import Labels
 from kibitz.core.geometry import Regions
 from kibitz.core.media.video import Video
@@ -19,7 +19,7 @@ from kibitz.core.storage.files import inside, write_atomically
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, exact_time, plays_in
 from kibitz.models.live.click_pairs import pair_clicks
-from kibitz.models.live.take import FinishedTake, Take
+from kibitz.models.live.recording import FinishedRecording, LiveRecording
 from kibitz.models.spotter.hand_check import check_hand
 
 BLIND_S = 1.0
@@ -33,33 +33,35 @@ UNEXPLAINED_S = (3.0, 1.0)
 class ClickRecorder:
     """Notes each release of the mouse over the board in a take."""
 
-    def __init__(self, take: Take, mouse: MouseWatcher, regions: Regions) -> None:
+    def __init__(self, recorded: LiveRecording, mouse: MouseWatcher, regions: Regions) -> None:
         """`regions` are on the take's frames."""
-        self._take, self._mouse, self._regions = take, mouse, regions
+        self._recorded, self._mouse, self._regions = recorded, mouse, regions
         self._seen_s = -math.inf
 
-    def follow(self, shot: Shot) -> None:
-        take, buttons = self._take, list(self._mouse.drain())
-        t = round(shot.at_s - take.began_at_s, 3)
+    def follow(self, shot: Screenshot) -> None:
+        recorded, buttons = self._recorded, list(self._mouse.drain())
+        t = round(shot.at_s - recorded.began_at_s, 3)
         if t - self._seen_s > BLIND_S:
             buttons = []
             if self._seen_s >= 0:
-                take.uncover((self._seen_s, t))
+                recorded.uncover((self._seen_s, t))
         self._seen_s = t
         for button in buttons:
             # The middle of the pixel under the pointer, on the take's frame.
             across, down = shot.rect.to_unit((button.x + 0.5, button.y + 0.5))
-            x, y = round(across * take.size[0], 2), round(down * take.size[1], 2)
+            x, y = round(across * recorded.size[0], 2), round(down * recorded.size[1], 2)
             if not button.pressed and self._regions.board.contains((x, y)):
-                take.add_click((round(button.at_s - take.began_at_s, 3), x, y))
+                recorded.add_click((round(button.at_s - recorded.began_at_s, 3), x, y))
 
 
-def labelled(project: Project, take: FinishedTake, progress: Progress) -> FinishedTake:
+def labelled(
+    project: Project, recorded: FinishedRecording, progress: Progress
+) -> FinishedRecording:
     """Return the take with a label for each play that has a click, and no other."""
-    if (clicks := take.clicks) is None or take.regions is None:
-        return take
-    with Video(take.arrival.video.path) as video:
-        recording = CachedRecording.showing(project, video, take.regions)
+    if (clicks := recorded.clicks) is None or recorded.regions is None:
+        return recorded
+    with Video(recorded.inspected.video.path) as video:
+        recording = CachedRecording.showing(project, video, recorded.regions)
         found = plays_in(recording, progress)
         plays = [each for each in found if each.confidence >= LIKELY]
         times_s = np.array([exact_time(video, recording, each) for each in plays]).round(3)
@@ -80,13 +82,15 @@ def labelled(project: Project, take: FinishedTake, progress: Progress) -> Finish
     if unsure := sum(not each.is_sure for each in paired.values()):
         summary += f" {unsure} had two clicks at once, and are saved without a place."
     if len(events) < MIN_CONFIRMED * len(clicks):
-        path = inside(project.folder, "notes", "clicks", f"{take.arrival.video.path.stem}.jsonl")
+        path = inside(
+            project.folder, "notes", "clicks", f"{recorded.inspected.video.path.stem}.jsonl"
+        )
         write_atomically(
             path, format_events(Event(t, "click", x, y) for t, x, y in clicks).encode()
         )
         summary += f" Check the hand's box and slots. All the clicks are kept in {path}."
-    arrival, uncovered = (
-        replace(take.arrival, labels=Labels(tuple(events))),
-        (*take.uncovered, *holes),
+    inspected, uncovered = (
+        replace(recorded.inspected, labels=Labels(tuple(events))),
+        (*recorded.uncovered, *holes),
     )
-    return replace(take, arrival=arrival, uncovered=uncovered, clicks=None, summary=summary)
+    return replace(recorded, inspected=inspected, uncovered=uncovered, clicks=None, summary=summary)

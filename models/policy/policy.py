@@ -59,7 +59,7 @@ class Policy:
     weights: BlendWeights = field(default_factory=BlendWeights)
     lines: LineScorer | None = None
     """None until training has finished."""
-    heirs: tuple[int, ...] = ()
+    merged_into: tuple[int, ...] = ()
     """As `Prediction.merged` takes them. Empty unless an action has been merged away or removed."""
 
     def observer(self) -> Observer:
@@ -182,4 +182,4 @@ class Policy:
             )
             for n, each in enumerate(seen)
         ]
-        return [each.merged(self.heirs) for each in found] if self.heirs else found
+        return [each.merged(self.merged_into) for each in found] if self.merged_into else found

@@ -115,7 +115,7 @@ def scan_recording(
         CACHE_VERSION,
         run.digest,
         run.costs,
-        run.policy.heirs,
+        run.policy.merged_into,
         recording.fingerprint,
         recording.rate,
         regions,

@@ -23,7 +23,7 @@ MAX_TICKS = 9000
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class PolicyPass:
     """What could go on show over the covered ticks of some spans."""
 
     offers: Offers
@@ -67,13 +67,13 @@ def trials(
     return found
 
 
-def sweeps(
+def policy_passes(
     policy: Policy,
     rule: DisplayRule,
     spans: Mapping[SampleTimes, Sequence[Span]],
     progress: Progress,
     limit: int = MAX_TICKS,
-) -> list[Sweep]:
+) -> list[PolicyPass]:
     use_threads(1)  # the other cores do better at decoding
     ticks = {}
     for times, own_spans in spans.items():
@@ -94,5 +94,5 @@ def sweeps(
             offers.append(rule.offer(prediction))
         scored = within(recording.releases_s, spans[times]) & (times.states_s <= times_s[-1])
         moves = times.states_s[scored], recording.releases_s[scored]
-        found.append(Sweep(Offers.of(offers), within(times_s, times.held), *moves))
+        found.append(PolicyPass(Offers.of(offers), within(times_s, times.held), *moves))
     return found

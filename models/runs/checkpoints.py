@@ -19,7 +19,7 @@ from kibitz.models.runs.store import (
     checkpoint_path,
     costs_of,
     current_names,
-    heirs_of,
+    merge_targets,
 )
 from kibitz.models.suggestions.prediction import GONE
 
@@ -42,15 +42,19 @@ class Run:
     @property
     def action_ids(self) -> tuple[str, ...]:
         """Those of its actions that have not been merged away or removed."""
-        heirs, names = self.policy.heirs, self.info.actions
-        return tuple(name for n, name in enumerate(names) if not heirs or heirs[n] == n)
+        merged_into, names = self.policy.merged_into, self.info.actions
+        return tuple(name for n, name in enumerate(names) if not merged_into or merged_into[n] == n)
 
     def suits(self, project: Project) -> bool:
         """Return whether the project's actions are still as they were when it was loaded."""
         names = self.info.actions
-        heirs = self.policy.heirs or tuple(range(len(names)))
-        now = current_names(project, names), heirs_of(project, names), costs_of(project, self.info)
-        return now == (names, heirs, self.costs)
+        merged_into = self.policy.merged_into or tuple(range(len(names)))
+        now = (
+            current_names(project, names),
+            merge_targets(project, names),
+            costs_of(project, self.info),
+        )
+        return now == (names, merged_into, self.costs)
 
 
 def save_checkpoint(
@@ -69,15 +73,18 @@ def read_checkpoint(
     try:
         if info.format == 1:
             tensors = format_1.upgraded(tensors, len(info.actions), info.grid)
-        heirs = heirs_of(project, info.actions, info.histories)
+        merged_into = merge_targets(project, info.actions, info.histories)
         info = _renamed(info, current_names(project, info.actions, info.histories))
         trained = np.array([action in info.label_counts for action in info.actions])
         policy = policy_from(tensors, info.actions, trained, info.grid, target)
     except (LookupError, RuntimeError, TypeError, ValueError):
         raise KibitzError(f"{path}: damaged: its weights do not suit its actions") from None
     costs = costs_of(project, info)
-    if heirs != tuple(range(len(heirs))) and (np.not_equal(heirs, GONE) & trained).any():
-        policy = replace(policy, heirs=heirs)
+    if (
+        merged_into != tuple(range(len(merged_into)))
+        and (np.not_equal(merged_into, GONE) & trained).any()
+    ):
+        policy = replace(policy, merged_into=merged_into)
     return Run(path, info, priced(policy, costs), digest_of(arrays), costs), tensors
 
 

@@ -124,7 +124,7 @@ def current_names(
     return tuple(names)
 
 
-def heirs_of(
+def merge_targets(
     project: Project, action_ids: tuple[str, ...], histories: tuple[tuple[str, ...], ...] = ()
 ) -> tuple[int, ...]:
     """Return the number of the action that each of a run's now counts as.

@@ -28,7 +28,7 @@ class Example:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class ExampleSource:
     """One recording's part in the training."""
 
     recording: CachedRecording
@@ -73,7 +73,7 @@ class Source:
 
 def sources_of(
     project: Project, wanted: Callable[[Event], bool], room: int = MAX_MOVES
-) -> list[Source]:
+) -> list[ExampleSource]:
     """Return the recordings with the first `wanted` moves, and any with rejections.
 
     Those labelled by a person come first, and then the most recently added.
@@ -96,5 +96,5 @@ def sources_of(
                 side: [(a, min(b, end_s)) for a, b in project.covered(each, side)] for side in Side
             }
             room -= len(moves)
-            found.append(Source(recording, moves, covered, rejected))
+            found.append(ExampleSource(recording, moves, covered, rejected))
     return found

@@ -13,7 +13,7 @@ from kibitz.core.project.proposals import LIKELY
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, plays_in
 from kibitz.models.hand.card_book import CardBook, is_unnamed
-from kibitz.models.spotter.trust import MIN_MOVES, Trust, pairs_with, trust_of
+from kibitz.models.spotter.accuracy import MIN_MOVES, ProposalAccuracy, accuracy_of, pairs_with
 
 CHECKED_LABELS = 150
 MIN_RECALL = 0.7
@@ -31,20 +31,22 @@ class HandCheck(NamedTuple):
 
 def check_hand(project: Project, progress: Progress) -> HandCheck:
     book, votes = CardBook(project), defaultdict[int, Counter[str]](Counter)
-    trust, near = Trust(), 0
+    accuracy, near = ProposalAccuracy(), 0
     for recording, labels in _checked_labels(project):
         plays = [each for each in plays_in(recording, progress) if each.confidence >= LIKELY]
         times_s = recording.release_times(np.array([each.tick for each in plays], int))
         is_right = np.isin(range(len(plays)), list(pairs_with(labels, times_s.tolist())))
-        trust = trust.plus(trust_of(len(labels), is_right, within(times_s, covered_spans(labels))))
+        accuracy = accuracy.plus(
+            accuracy_of(len(labels), is_right, within(times_s, covered_spans(labels)))
+        )
         paired = pairs_with(labels, times_s.tolist(), within_s=LATE_LABEL_S)
         near += len(paired)
         cards = cards_of(recording, [plays[number] for number in paired], book)
         for card, label in zip(cards, paired.values(), strict=True):
             votes[card][label.action_id] += 1
-    if trust.labelled >= MIN_MOVES and near < MIN_RECALL * trust.labelled:
+    if accuracy.labelled >= MIN_MOVES and near < MIN_RECALL * accuracy.labelled:
         sentence = (
-            f"The hand showed only {near} of {trust.labelled} labelled moves, and is not used."
+            f"The hand showed only {near} of {accuracy.labelled} labelled moves, and is not used."
         )
         return HandCheck(book, False, sentence)
     for card, names in votes.items():
@@ -52,7 +54,7 @@ def check_hand(project: Project, progress: Progress) -> HandCheck:
         has_name = known in project.action_ids and not is_unnamed(known)
         if not has_name or count >= max(MIN_VOTES, 0.7 * names.total()):
             book.name(card, name)
-    return HandCheck(book, True, trust.sentence("reading the hand"))
+    return HandCheck(book, True, accuracy.sentence("reading the hand"))
 
 
 def _checked_labels(project: Project) -> list[tuple[CachedRecording, list[Event]]]:

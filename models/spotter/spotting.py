@@ -14,12 +14,12 @@ from kibitz.core.geometry import Point, Rect
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.proposals import UNKNOWN_ACTION, Proposal
 from kibitz.models.policy.checkpoint import prefixed, under
+from kibitz.models.spotter.accuracy import ProposalAccuracy
 from kibitz.models.spotter.calibration import Calibration
 from kibitz.models.spotter.examples import SIDES
 from kibitz.models.spotter.fitting import new_locator
 from kibitz.models.spotter.naming import Namer, crop_at
 from kibitz.models.spotter.network import Locator, centre_at, nearby
-from kibitz.models.spotter.trust import Trust
 
 FAINTEST = -3.0
 PEAK_RADIUS, SAME_TICKS, SURE_LOGIT = 0.11, 4, 1.0
@@ -47,7 +47,7 @@ class Spotter:
     action_ids: tuple[str, ...]
     sides: tuple[Side, ...]
     calibration: Calibration
-    trust: Trust
+    accuracy: ProposalAccuracy
 
     def proposal(self, peak: Peak, t: float, boards: Sequence[Pixels], board: Rect) -> Proposal:
         """`boards` are those at `naming.OFFSETS` from the peak."""
@@ -60,7 +60,7 @@ class Spotter:
         weights = prefixed("locator", self.locator.state_dict())
         weights |= prefixed("namer", self.namer.state_dict())
         named = {name: each.numpy() for name, each in weights.items()}
-        return named | {"calibration": self.calibration, "trust": self.trust}
+        return named | {"calibration": self.calibration, "trust": self.accuracy}
 
     @classmethod
     def from_arrays(
@@ -70,8 +70,15 @@ class Spotter:
         locator, namer = new_locator(), Namer(len(action_ids))
         locator.load_state_dict(under("locator", tensors))
         namer.load_state_dict(under("namer", tensors))
-        calibration, trust = (arrays[name].tolist() for name in ("calibration", "trust"))
-        return cls(locator, namer, action_ids, sides, Calibration(*calibration), Trust(*trust))
+        calibration, accuracy = (arrays[name].tolist() for name in ("calibration", "trust"))
+        return cls(
+            locator,
+            namer,
+            action_ids,
+            sides,
+            Calibration(*calibration),
+            ProposalAccuracy(*accuracy),
+        )
 
 
 def peaks_at(tick: int, logits: Tensor, sides: Iterable[Side]) -> list[Peak]:

@@ -16,13 +16,13 @@ from kibitz.core.project.proposals import LIKELY
 from kibitz.core.storage.cache import cache_path, read_arrays, write_arrays
 from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.spotter import naming
+from kibitz.models.spotter.accuracy import MIN_MOVES, ProposalAccuracy, accuracy_of, pairs_with
 from kibitz.models.spotter.calibration import Calibration
 from kibitz.models.spotter.changes import changes_at
-from kibitz.models.spotter.examples import SIDES, Example, Source, sources_of
+from kibitz.models.spotter.examples import SIDES, Example, ExampleSource, sources_of
 from kibitz.models.spotter.fitting import fit_locator, new_locator
 from kibitz.models.spotter.network import Locator
 from kibitz.models.spotter.spotting import Peak, Spotter, peaks_at, strongest
-from kibitz.models.spotter.trust import MIN_MOVES, Trust, pairs_with, trust_of
 
 VERSION = 5
 HELD_OUT_SHARE = 0.3
@@ -48,12 +48,12 @@ def spotter_for(project: Project, progress: Progress) -> Spotter:
     action_ids, grid = tuple(sorted({move.action_id for move in moves})), project.settings.grid
     path = cache_path(project.folder, "spotter", VERSION, grid, [each.key for each in sources])
     if not (spotter := read_arrays(path, partial(Spotter.from_arrays, action_ids, sides))):
-        locator, calibration, trust = _located(sources, sides, grid, progress)
+        locator, calibration, accuracy = _located(sources, sides, grid, progress)
         actions = np.array([action_ids.index(move.action_id) for move in moves])
         crops = [crop for source in sources for crop in _crops(source)]
         report = partial(progress, "Learning to tell moves apart")
         namer = naming.fit_namer(crops, actions, len(action_ids), report)
-        spotter = Spotter(locator, namer, action_ids, sides, calibration, trust)
+        spotter = Spotter(locator, namer, action_ids, sides, calibration, accuracy)
         write_arrays(path, **spotter.arrays())
     return spotter
 
@@ -79,15 +79,15 @@ def boards_round(recording: CachedRecording, tick: int) -> list[Pixels]:
     return [view.board for view in recording.views(ticks_s)]
 
 
-def _crops(source: Source) -> Iterator[Pixels]:
+def _crops(source: ExampleSource) -> Iterator[Pixels]:
     recording = source.recording
     for move, tick in zip(source.moves, source.ticks_of(source.moves).tolist(), strict=True):
         yield naming.crop_at(boards_round(recording, tick), recording.board_xy(move) or (0, 0))
 
 
 def _located(
-    sources: Sequence[Source], sides: Sequence[Side], grid: Grid, progress: Progress
-) -> tuple[Locator, Calibration, Trust]:
+    sources: Sequence[ExampleSource], sides: Sequence[Side], grid: Grid, progress: Progress
+) -> tuple[Locator, Calibration, ProposalAccuracy]:
     """Learn without the end of each recording, be judged on that, and learn from the mistakes."""
     rng, locator = np.random.default_rng(0), new_locator()
     moves, later, others = list[Example](), list[Example](), list[Example]()
@@ -127,23 +127,23 @@ def _located(
     fit_locator(locator, moves + later, others, STEPS[1], part_of(progress, LEARNING, 2, 3))
 
     if not judged:
-        return locator, USUAL, Trust()
+        return locator, USUAL, ProposalAccuracy()
     counts, *columns = zip(*judged, strict=True)
     logits, is_right = map(np.concatenate, columns)
     calibration = USUAL.fitted(logits, is_right)
     is_likely = np.array([calibration.chance(each) >= LIKELY for each in logits], bool)
-    trust = trust_of(sum(counts), is_right[is_likely], is_likely[is_likely])
-    return locator, calibration._replace(offset=OFFSET_KEPT * calibration.offset), trust
+    accuracy = accuracy_of(sum(counts), is_right[is_likely], is_likely[is_likely])
+    return locator, calibration._replace(offset=OFFSET_KEPT * calibration.offset), accuracy
 
 
-def _cut_of(source: Source) -> int:
+def _cut_of(source: ExampleSource) -> int:
     """Return the tick from which a recording is held out at first."""
     ticks, held = source.ticks_of(source.moves), int(HELD_OUT_SHARE * len(source.moves))
     return int(ticks[-held - 1] + ticks[-held]) // 2 + 1 if held else len(source.is_silent)
 
 
 def _judged(
-    source: Source, peaks: Sequence[Peak], first: int, sides: Sequence[Side], grid: Grid
+    source: ExampleSource, peaks: Sequence[Peak], first: int, sides: Sequence[Side], grid: Grid
 ) -> tuple[int, np.ndarray, Bools]:
     """Return the count of labels from tick `first` on; and each peak's logit, and if it has one."""
     recording, peaks = source.recording, [each for each in peaks if each.tick >= first]

@@ -74,13 +74,15 @@ class Prediction:
     gone: frozenset[str] = frozenset()
     """The actions that the project no longer has. They keep their rows, at no probability."""
 
-    def merged(self, heirs: Sequence[int]) -> "Prediction":
+    def merged(self, merged_into: Sequence[int]) -> "Prediction":
         """Return it with each action counted as the one of this number, or left out if `GONE`."""
-        members = np.equal.outer(np.arange(len(heirs)), heirs)
+        members = np.equal.outer(np.arange(len(merged_into)), merged_into)
         shares = members * self.actions
         actions = shares.sum(axis=1)
-        cells = (shares + TINY * np.eye(len(heirs))) @ self.cells
-        cards = np.append(np.where(np.equal(heirs, GONE), UNKNOWN, heirs), [UNKNOWN, EMPTY])
+        cells = (shares + TINY * np.eye(len(merged_into))) @ self.cells
+        cards = np.append(
+            np.where(np.equal(merged_into, GONE), UNKNOWN, merged_into), [UNKNOWN, EMPTY]
+        )
         return replace(
             self,
             actions=actions / actions.sum(),
@@ -88,7 +90,9 @@ class Prediction:
             hand=replace(self.hand, actions=cards[self.hand.actions]),
             ready_in_s=np.where(shares > 0, self.ready_in_s, np.inf).min(axis=1),
             open_cells=(shares > 0) @ self.open_cells,
-            gone=frozenset(compress(self.action_ids, (n not in heirs for n in range(len(heirs))))),
+            gone=frozenset(
+                compress(self.action_ids, (n not in merged_into for n in range(len(merged_into))))
+            ),
         )
 
     @property

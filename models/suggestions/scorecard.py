@@ -29,7 +29,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Row:
+class ScoreRow:
     model: Figure
     commonest: Figure | None
     """Of always suggesting the commonest moves of the training labels."""
@@ -138,7 +138,7 @@ class CurvePoint:
 class Scorecard:
     moves: int
     minutes: float
-    rows: dict[str, Row]
+    rows: dict[str, ScoreRow]
     confusion: dict[str, dict[str, int]]
     """Played, then suggested."""
     verdict: str = ""
@@ -160,12 +160,12 @@ def score(
             if count := len(model) - model.count(None):
                 hits = model.count(True), baseline.count(True), 0
                 own, usual, never = (proportion(each, count) for each in hits)
-                rows[f"{measure}_top{top}"] = Row(
+                rows[f"{measure}_top{top}"] = ScoreRow(
                     own, usual, never, paired_p_value(model, baseline)
                 )
     if placed := [trial for trial in trials if trial.board_xy]:
         errors = _median([trial.error_px(trial.guess) for trial in placed])
-        rows["error_px"] = Row(errors, _median([t.error_px(commonest) for t in placed]), None)
+        rows["error_px"] = ScoreRow(errors, _median([t.error_px(commonest) for t in placed]), None)
 
     ticks = sum(len(track.times_s) for track in tracks)
     moves = sum(len(track.states_s) for track in tracks)
@@ -173,10 +173,10 @@ def score(
     if ticks and moves:
         rows |= _announcements(tracks)
         alarms = sum(len(track.false_alarms()) for track in tracks)
-        rows["false_alarms_per_min"] = Row(_rate(alarms, minutes), None, Figure(0, 0, 0))
+        rows["false_alarms_per_min"] = ScoreRow(_rate(alarms, minutes), None, Figure(0, 0, 0))
         # Ticks are not independent, but the stretches between moves nearly are.
         on = proportion(sum(int(track.act.sum()) for track in tracks) / ticks * moves, moves)
-        rows["time_on"] = Row(on, Figure(1, 1, 1), Figure(0, 0, 0))
+        rows["time_on"] = ScoreRow(on, Figure(1, 1, 1), Figure(0, 0, 0))
 
     confusion: dict[str, Counter[str]] = {}
     for trial in trials:
@@ -184,7 +184,7 @@ def score(
     return Scorecard(len(trials), minutes, rows, {k: dict(confusion[k]) for k in sorted(confusion)})
 
 
-def _announcements(tracks: Sequence[Track]) -> dict[str, Row]:
+def _announcements(tracks: Sequence[Track]) -> dict[str, ScoreRow]:
     """The peer of good timing is the same suggestions at the wrong times."""
     model = np.concatenate([track.announced() for track in tracks])
     shifted = [[t.announced(round(share * len(t.act))) for t in tracks] for share in SHIFT_SHARES]
@@ -195,8 +195,8 @@ def _announcements(tracks: Sequence[Track]) -> dict[str, Row]:
         proportion(float(hits), len(model)) for hits in (model.sum(), typical.sum(), len(model), 0)
     )
     return {
-        "announced": Row(own, always, never),
-        "announced_over_luck": Row(
+        "announced": ScoreRow(own, always, never),
+        "announced_over_luck": ScoreRow(
             own, luck, None, paired_p_value(model.tolist(), typical.tolist())
         ),
     }

@@ -20,7 +20,7 @@ from kibitz.core.project.settings import Settings
 from kibitz.core.project.store import ProjectStore, is_project
 from kibitz.core.storage.files import delete_drafts, inside
 from kibitz.core.storage.home import chosen_home
-from kibitz.models.workflows.recordings import Arrival, inspect_video
+from kibitz.models.workflows.recordings import InspectedVideo, inspect_video
 
 MATCHES = 8
 
@@ -45,7 +45,7 @@ def open_demo(folder: Path) -> ProjectStore:
 
 
 def record_matches(
-    project: Project, count: int, progress: Progress, on_match: Callable[[Arrival], None]
+    project: Project, count: int, progress: Progress, on_match: Callable[[InspectedVideo], None]
 ) -> None:
     """Those that the project lacks. Match N has the seed N."""
     seeds = [seed for seed in range(1, count + 1) if f"duel-{seed}" not in project.events]

@@ -18,7 +18,7 @@ from kibitz.models.dataset.reading import fetch_states, fetch_whole
 from kibitz.models.dataset.sample_times import SampleTimes
 from kibitz.models.dataset.signature import changes_of
 from kibitz.models.dataset.split import WHOLE
-from kibitz.models.review.scoring import scorecard, sweeps, trials
+from kibitz.models.review.scoring import policy_passes, scorecard, trials
 from kibitz.models.review.unlike import unlike_warning
 from kibitz.models.runs.checkpoints import Run
 from kibitz.models.runs.locks import training_lock
@@ -62,7 +62,9 @@ def evaluate(
         if not (tried := trials(policy, scored)):
             raise KibitzError(f"{project.folder}: the held-out play has no moves of your own")
         rule = info.display_rule(project.settings)
-        tracks = [each.track(rule) for each in sweeps(policy, rule, scored, progress, sys.maxsize)]
+        tracks = [
+            each.track(rule) for each in policy_passes(policy, rule, scored, progress, sys.maxsize)
+        ]
         card = scorecard(policy, info, tried, tracks, scored)
         trim_cache(project.folder)
     return replace(card, warnings=tuple(warnings))

@@ -20,9 +20,9 @@ from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.dataset.plays import cards_of, plays_in
 from kibitz.models.dataset.reading import fetch_whole
 from kibitz.models.devices import use_threads
-from kibitz.models.hand.plays import Play
+from kibitz.models.hand.plays import HandPlay
+from kibitz.models.spotter.accuracy import MIN_MOVES
 from kibitz.models.spotter.hand_check import HandCheck, check_hand
-from kibitz.models.spotter.trust import MIN_MOVES
 
 if TYPE_CHECKING:
     from kibitz.models.spotter.placer import Placer
@@ -30,11 +30,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Offer:
+class ProposalBatch:
     """Proposals by recording, and how far to trust them."""
 
     proposals: dict[str, list[Proposal]]
-    trust: str
+    accuracy: str
 
     def add_to(self, project: Project) -> Project:
         """An edit."""
@@ -59,7 +59,9 @@ def awaiting_labels(project: Project) -> list[Recording]:
     ]
 
 
-def propose(project: Project, recordings: Sequence[CachedRecording], progress: Progress) -> Offer:
+def propose(
+    project: Project, recordings: Sequence[CachedRecording], progress: Progress
+) -> ProposalBatch:
     """Return every move that can be seen in them, the doubtful ones too."""
     all_fit = fetch_whole(recordings, progress)
     proposer, found = _Proposer(project, progress), {}
@@ -68,7 +70,7 @@ def propose(project: Project, recordings: Sequence[CachedRecording], progress: P
         found[each.name] = proposer.proposals(each, report)
         kept = recordings if all_fit else [each]
         trim_cache(project.folder, keep=[s.path for r in kept for s in r.stores.values()])
-    return Offer(found, " ".join(proposer.said))
+    return ProposalBatch(found, " ".join(proposer.said))
 
 
 class _Proposer:
@@ -95,7 +97,7 @@ class _Proposer:
             found += self._from_board(recording, sides, progress)
         return sorted(found, key=lambda each: each.event.t)
 
-    def _from_hand(self, recording: CachedRecording, plays: Sequence[Play]) -> list[Proposal]:
+    def _from_hand(self, recording: CachedRecording, plays: Sequence[HandPlay]) -> list[Proposal]:
         """A play whose place is in doubt is proposed without one: its time and card are sure."""
         book = self._hand.book
         plays = [p for p in plays if p.confidence >= LIKELY or book.find(p.look) is not None]
@@ -155,11 +157,13 @@ class _Proposer:
 
         use_threads(1)
         spotter = spotter_for(self._project, self._progress)
-        self.said.append(spotter.trust.sentence("watching the board"))
+        self.said.append(spotter.accuracy.sentence("watching the board"))
         return spotter
 
 
-def propose_for_all(project: Project, progress: Progress, also: Recording | None = None) -> Offer:
+def propose_for_all(
+    project: Project, progress: Progress, also: Recording | None = None
+) -> ProposalBatch:
     """For the recordings that await labels, and for one more."""
     chosen = {each.name: each for each in (*awaiting_labels(project), *filter(None, [also]))}
     unmarked = [name for name, each in chosen.items() if not project.regions_of(each)]
@@ -174,4 +178,4 @@ def propose_for_all(project: Project, progress: Progress, also: Recording | None
     left_out = f" No board is marked on {', '.join(unmarked)}, so that is left out." * bool(
         unmarked
     )
-    return replace(offer, trust=offer.trust + left_out)
+    return replace(offer, accuracy=offer.accuracy + left_out)

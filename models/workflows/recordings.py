@@ -36,7 +36,7 @@ DEVICE_ON_WINDOWS = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 
 
 @dataclass(frozen=True)
-class Arrival:
+class InspectedVideo:
     """A video that has been checked, with its labels. Finding this out is the slow part."""
 
     video: VideoFacts
@@ -55,9 +55,9 @@ def inspect_videos(
     project: Project | None = None,
     choices: Choices | None = None,
     regions: Regions | None = None,
-) -> list[Arrival]:
+) -> list[InspectedVideo]:
     """Their labels come from `events_file`, or else from STEM.jsonl beside each."""
-    arrivals = []
+    inspected_videos = []
     for done, path in enumerate(paths):
         report = part_of(progress, "Reading videos", done, len(paths))
         report(0)
@@ -73,26 +73,26 @@ def inspect_videos(
             if not (project and known and project.events[known.name]):
                 raise
             labels = Labels()  # the recording's own stay as they are, so there is nothing to ask
-        arrivals.append(Arrival(facts, labels, events_file is not None, warning))
-    return arrivals
+        inspected_videos.append(InspectedVideo(facts, labels, events_file is not None, warning))
+    return inspected_videos
 
 
-def inspect_video(path: Path) -> Arrival:
+def inspect_video(path: Path) -> InspectedVideo:
     return inspect_videos([path])[0]
 
 
 def add_videos(
-    project: Project, arrivals: Sequence[Arrival], own_regions: Regions | None = None
+    project: Project, inspected_videos: Sequence[InspectedVideo], own_regions: Regions | None = None
 ) -> Project:
     """An edit. Labels that the user has worked on are left as they are, unless asked."""
-    for arrival in arrivals:
-        video, known = arrival.video, recording_of(project, arrival.video)
+    for inspected in inspected_videos:
+        video, known = inspected.video, recording_of(project, inspected.video)
         name = known.name if known else _free_name(project, video.name)
-        takes_labels = not known or arrival.is_asked_for or _only_adds(project, known, arrival)
+        takes_labels = not known or inspected.is_asked_for or _only_adds(project, known, inspected)
         try:
             regions = own_regions and own_regions.on_frame(video.frame_size)
             if known:
-                project = _found_again(project, known, arrival, regions)
+                project = _found_again(project, known, inspected, regions)
             else:
                 path = _relative(video.path, project.folder)
                 facts = video.fingerprint, video.frame_size, video.duration_s, regions, video.rate
@@ -101,26 +101,28 @@ def add_videos(
         except KibitzError as error:
             raise KibitzError(f"{video.path}: {error}") from None
         if takes_labels:
-            project = add_labels(project, name, arrival.labels)
-        if takes_labels and not (known and arrival.is_asked_for):
+            project = add_labels(project, name, inspected.labels)
+        if takes_labels and not (known and inspected.is_asked_for):
             project = edits.change_recording(project, name, imported=_digest(project.events[name]))
     return project
 
 
-def arrival_warnings(before: Project, after: Project, arrivals: Sequence[Arrival]) -> list[str]:
+def import_warnings(
+    before: Project, after: Project, inspected_videos: Sequence[InspectedVideo]
+) -> list[str]:
     """Return what the user should know of an `add_videos`."""
     found = []
-    for arrival in arrivals:
-        video, known = arrival.video, recording_of(before, arrival.video)
-        found += [arrival.warning] if arrival.warning else []
+    for inspected in inspected_videos:
+        video, known = inspected.video, recording_of(before, inspected.video)
+        found += [inspected.warning] if inspected.warning else []
         if known and known.rate != video.rate:
             found.append(
                 f"{known.name}: now has {video.rate:g} frames a second. Labels that a file gave"
                 " in seconds keep their times, and all others their frames"
             )
-        if not known or arrival.is_asked_for or _only_adds(before, known, arrival):
-            found += arrival.labels.notes
-        elif lacking := _lacking(after, known.name, arrival.labels.events):
+        if not known or inspected.is_asked_for or _only_adds(before, known, inspected):
+            found += inspected.labels.notes
+        elif lacking := _lacking(after, known.name, inspected.labels.events):
             found.append(
                 f"{known.name}: its labels stay as you left them. {file_beside(video.path)} has"
                 f" {lacking} other(s); import it if you want those"
@@ -129,12 +131,12 @@ def arrival_warnings(before: Project, after: Project, arrivals: Sequence[Arrival
 
 
 def add_marked_videos(
-    project: Project, arrivals: Sequence[Arrival], own_regions: Regions | None = None
+    project: Project, inspected_videos: Sequence[InspectedVideo], own_regions: Regions | None = None
 ) -> Project:
     """Where there is no window to mark a board in, a video that would have none is refused."""
-    project = add_videos(project, arrivals, own_regions)
-    for arrival in arrivals:
-        project.require_regions(arrival.video.path, arrival.video.frame_size)
+    project = add_videos(project, inspected_videos, own_regions)
+    for inspected in inspected_videos:
+        project.require_regions(inspected.video.path, inspected.video.frame_size)
     return project
 
 
@@ -182,11 +184,11 @@ def rate_of(project: Project, path: Path) -> float | None:
     return known.rate if known else None
 
 
-def videos_to_note(project: Project) -> list[Arrival]:
+def videos_to_note(project: Project) -> list[InspectedVideo]:
     """Return the videos that have moved, or whose digest the project lacks, for `add_videos`."""
     found = ((each, locate(project, each)) for each in project.settings.recordings)
     return [
-        Arrival(VideoFacts.at(path, each.rate), is_asked_for=True)
+        InspectedVideo(VideoFacts.at(path, each.rate), is_asked_for=True)
         for each, path in found
         if path and (path != project.video_path(each) or not each.digest)
     ]
@@ -207,13 +209,13 @@ def missing_warnings(project: Project) -> list[str]:
 
 
 def _found_again(
-    project: Project, known: Recording, arrival: Arrival, regions: Regions | None
+    project: Project, known: Recording, inspected: InspectedVideo, regions: Regions | None
 ) -> Project:
-    video, name = arrival.video, known.name
+    video, name = inspected.video, known.name
     if known.awaits_upgrade:
         project = on_todays_picture(project, name, video.path)
     if known.rate and video.rate and known.rate != video.rate:
-        offered = () if arrival.labels.by_frame else arrival.labels.events
+        offered = () if inspected.labels.by_frame else inspected.labels.events
         typed_s = {*known.typed_s, *(event.t for event in offered)}
         old_rate, rate = known.rate, video.rate
 
@@ -230,12 +232,12 @@ def _found_again(
     return edits.change_recording(project, name, path=path, regions=regions, digest=video.digest)
 
 
-def _only_adds(project: Project, known: Recording, arrival: Arrival) -> bool:
+def _only_adds(project: Project, known: Recording, inspected: InspectedVideo) -> bool:
     """Return whether its labels are untouched since they came in, and the file still has them."""
     present = project.events[known.name]
     if known.imported != _digest(present):
         return False
-    offered = edits.spelt_alike(project, arrival.labels.events)
+    offered = edits.spelt_alike(project, inspected.labels.events)
     return set(present) <= set(offered)
 
 

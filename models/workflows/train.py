@@ -24,7 +24,7 @@ from kibitz.models.policy.checkpoint import optimiser_tensors, restore_optimiser
 from kibitz.models.policy.network import Network
 from kibitz.models.policy.policy import Policy
 from kibitz.models.review.learning_curve import learning_curve
-from kibitz.models.review.scoring import MAX_TICKS, scorecard, sweeps, trials
+from kibitz.models.review.scoring import MAX_TICKS, policy_passes, scorecard, trials
 from kibitz.models.review.unlike import widest_margins
 from kibitz.models.runs import store as runs
 from kibitz.models.runs.checkpoints import Run, priced, read_checkpoint, save_checkpoint
@@ -208,7 +208,7 @@ def _assess(
     validated = dataset.data.held_out is not None
     spans = dataset.spans(held_out=validated)
     rule = DisplayRule(info.threshold, info.lead_s)
-    swept = sweeps(policy, rule, spans, progress, MAX_TICKS if validated else MAX_TICKS // 6)
+    swept = policy_passes(policy, rule, spans, progress, MAX_TICKS if validated else MAX_TICKS // 6)
     if swept:
         offers = [each.offers for each in swept]
         minutes = sum(len(each.times_s) for each in offers) * TICK_S / 60

@@ -20,7 +20,7 @@ def test_from_a_folder_of_videos_to_labels_by_following_the_banner(user, tmp_pat
         GAME.write(tmp_path / f"{seed}.mp4", seed, arena=seed).with_suffix(".jsonl").unlink()
     moves = {(str(seed), m.released / 5): m for seed in range(2) for m in GAME.moves(seed)}
     user.open(tmp_path)
-    banner, checker = user.workspace.next_step, user.bench.checker
+    banner, proposal_reviewer = user.workspace.next_step, user.session.proposal_reviewer
 
     def press(text):
         user.until(lambda: banner.button.text() == text, seconds=120)
@@ -47,7 +47,9 @@ def test_from_a_folder_of_videos_to_labels_by_following_the_banner(user, tmp_pat
         assert text.startswith("28 ")
 
     seen = {
-        p.event.action_id: moves[n, p.event.t] for n, its in checker.waiting.items() for p in its
+        p.event.action_id: moves[n, p.event.t]
+        for n, its in proposal_reviewer.waiting.items()
+        for p in its
     }
     dialog = QApplication.activeModalWidget()
     for card, box in dialog.names.items():
@@ -55,26 +57,28 @@ def test_from_a_folder_of_videos_to_labels_by_following_the_banner(user, tmp_pat
     dialog.accept()
     press("Place 12 plays")
     for _ in range(12):
-        user.until(lambda: user.bench.playhead.frame and user.bench.playhead.playing)
+        user.until(lambda: user.session.playhead.frame and user.session.playhead.playing)
         user.click(
-            cards.place_of(moves[user.bench.playhead.recording.name, checker.current.event.t])
+            cards.place_of(
+                moves[user.session.playhead.recording.name, proposal_reviewer.current.event.t]
+            )
         )
     user.until(lambda: banner.button.text() == "Accept all", seconds=120)
-    assert "Of 12 clicks that it had not learnt from" in panel.trust.text()
+    assert "Of 12 clicks that it had not learnt from" in panel.accuracy.text()
     press("Accept all")
 
-    project = open_project(user.bench.project.folder)
+    project = open_project(user.session.project.folder)
     saved = [(event, moves[name, event.t]) for name, its in project.events.items() for event in its]
     assert (len(saved), project.settings.grid, banner.button.text()) == (28, cards.GRID, "Train")
     assert all(event.action_id == NAMES[move.card] for event, move in saved)
     assert sum(e.point_px == pytest.approx(cards.place_of(m), abs=10) for e, m in saved) >= 26
     user.keys("U")
-    assert checker.count == 16
+    assert proposal_reviewer.count == 16
 
     palette = user.workspace.panels["Actions"]
     QTest.mouseClick(palette.search, LEFT)
     user.keys("C", "Return")
-    assert user.bench.labeller.armed == "c"
+    assert user.session.labeller.armed == "c"
 
 
 def test_the_snap_switch_is_remembered(user, store):
@@ -87,15 +91,13 @@ def test_the_snap_switch_is_remembered(user, store):
 
 
 def test_record_my_game_starts_a_project_and_records(user, tmp_path, monkeypatch):
-    from kibitz.app.docks.live import LivePanel
+    from kibitz.app.docks.live import LiveDock
     from kibitz.models.workflows import recordings
 
     started = []
     monkeypatch.setattr(recordings, "user_documents_path", lambda: tmp_path)
-    monkeypatch.setattr(
-        LivePanel, "go_live", lambda panel: started.append(panel.record.isChecked())
-    )
+    monkeypatch.setattr(LiveDock, "go_live", lambda panel: started.append(panel.record.isChecked()))
     buttons = user.window.start_page.findChildren(QPushButton)
     QTest.mouseClick(next(each for each in buttons if each.text() == "Record my game"), LEFT)
     user.until(lambda: started)
-    assert (started, user.bench.project.folder) == ([True], tmp_path / "Kibitz" / "My game 1")
+    assert (started, user.session.project.folder) == ([True], tmp_path / "Kibitz" / "My game 1")

@@ -10,8 +10,8 @@ from kibitz.core.geometry import Rect
 from kibitz.core.media.video import Video
 from kibitz.core.project.settings import Settings
 from kibitz.core.project.store import ProjectStore, open_project
+from kibitz.models.live.recording import finished_recordings
 from kibitz.models.live.shown import read_shown
-from kibitz.models.live.take import finished_takes
 
 pytestmark = pytest.mark.skipif(not desk.AVAILABLE, reason="needs Xvfb, openbox, xcompmgr, xdotool")
 uses_trained = pytest.mark.xdist_group("trained")
@@ -102,14 +102,14 @@ def test_a_recording_survives_a_kill_and_needs_no_model(tmp_path, matches):
         _, rect = at.play(matches[0], chase.SIZE)
         live, _ = at.live(tmp_path, "--region", rect, "--record")
         eventually(lambda: sum(path.stat().st_size for path in tmp_path.glob("videos/*")) > 8000)
-        assert not list(finished_takes(store.project))
+        assert not list(finished_recordings(store.project))
         live.kill()
         live.wait()
-    (take,) = finished_takes(store.project)
+    (take,) = finished_recordings(store.project)
     store.apply("Recover", take.add_to)
     take.forget()
     assert store.project.settings.recordings[0].duration_s > 0.3
-    assert not list(finished_takes(store.project))
+    assert not list(finished_recordings(store.project))
 
 
 def test_the_doctor_reports_and_a_region_off_screen_is_refused(tmp_path, store):

@@ -28,13 +28,13 @@ def test_from_a_bare_video_to_a_suggestion_by_mouse_and_keys(user, tmp_path, sho
     panel = user.workspace.panels["Train"]
     user.until(lambda: panel.curves.plot, seconds=120)
     user.keys("O", "N", "O")  # labelling goes on meanwhile
-    assert user.bench.trainer.job
+    assert user.session.trainer.job
     assert len(user.saved) == len(moves) + 1
 
-    user.until(lambda: user.bench.loader.run, seconds=240)
+    user.until(lambda: user.session.loader.run, seconds=240)
     assert "held-out moves" in panel.scorecard.verdict.text()
     user.keys("J", "J", "J", "J", "J", "J", "J")
-    reviewer = user.bench.reviewer
+    reviewer = user.session.reviewer
     user.until(
         lambda: (
             reviewer.advice and reviewer.advice.prediction.t == pytest.approx(unlabelled["t"] - 0.8)
@@ -51,9 +51,9 @@ def test_cancel_keeps_the_epochs_done_and_closing_stops_the_work(user, store, sh
     shorten(15)
     user.open(store.project.folder)
     user.keys("Ctrl+T")
-    user.until(lambda: user.bench.trainer.epochs, seconds=120)
+    user.until(lambda: user.session.trainer.epochs, seconds=120)
     QTest.mouseClick(user.workspace.panels["Train"].cancel, LEFT)
-    user.until(lambda: user.bench.loader.run)
-    assert len(user.bench.loader.run.info.epochs) < 10
+    user.until(lambda: user.session.loader.run)
+    assert len(user.session.loader.run.info.epochs) < 10
     QTest.mouseClick(user.workspace.panels["Train"].resume, LEFT)
-    assert user.bench.trainer.job  # the fixtures close the window, and then look for threads
+    assert user.session.trainer.job  # the fixtures close the window, and then look for threads

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from support import chase
-from support.camera import go_live
 from support.driver import LEFT
+from support.grabber import go_live
 
 from kibitz.app.panels.host import Host
 from kibitz.core.duel import painter
@@ -46,9 +46,9 @@ def folder(original, tmp_path):
 def checking(user, folder):
     user.open(folder)
     user.click_row(user.workspace.panels["Recordings"].tree, 1)
-    user.until(lambda: user.bench.playhead.frame)
+    user.until(lambda: user.session.playhead.frame)
     QTest.mouseClick(user.workspace.next_step.button, LEFT)
-    user.until(lambda: user.bench.checker.pending, seconds=120)
+    user.until(lambda: user.session.proposal_reviewer.pending, seconds=120)
     return user
 
 
@@ -73,12 +73,12 @@ def test_the_command_finds_both_sides_moves_and_changes_nothing(kibitz, folder):
 
 
 def test_the_checking_loop_needs_only_keys_and_each_step_undoes(checking, folder):
-    user, checker = checking, checking.bench.checker
-    first, second, third, fourth = (each.event for each in checker.pending[:4])
-    likely = [each for each in checker.pending if each.is_likely]
+    user, proposal_reviewer = checking, checking.session.proposal_reviewer
+    first, second, third, fourth = (each.event for each in proposal_reviewer.pending[:4])
+    likely = [each for each in proposal_reviewer.pending if each.is_likely]
     assert user.saved == ()
     user.keys("Return")
-    assert user.bench.playhead.playing
+    assert user.session.playhead.playing
     user.keys("Return", "1", "Del")
     user.click((100, 400))
     user.keys("Return", "Esc")
@@ -92,14 +92,14 @@ def test_the_checking_loop_needs_only_keys_and_each_step_undoes(checking, folder
     assert [each.confidence for each in likely] == sorted(each.confidence for each in likely)
     assert [p.event for p in open_project(folder).proposals["new"] if p.rejected] == [third]
     user.keys("Return")
-    user.bench.playhead.seek((checker.current.event.t + 20) % 40)
+    user.session.playhead.seek((proposal_reviewer.current.event.t + 20) % 40)
     user.keys("1")  # scrubbed away, so the key is for nothing
     user.keys("U", "U", "U", "U")
-    assert (user.saved, checker.pending[2].event) == ((), third)
+    assert (user.saved, proposal_reviewer.pending[2].event) == ((), third)
 
 
 def test_the_contact_sheet_accepts_a_group_and_the_rest_are_not_covered(checking, folder):
-    user, panel = checking, checking.workspace.show_panel("Proposals")
+    user, panel = checking, checking.workspace.show_dock("Proposals")
     user.until(lambda: panel.sheet.count() and not panel.sheet.item(1).icon().isNull())
     name, count = panel.sheet.item(0).text().split(": ")
     QTest.mouseClick(panel.sheet.viewport(), LEFT, pos=QPoint(20, 12))
@@ -134,13 +134,17 @@ def test_live_each_move_is_spotted_once_and_soon(folder):
 def test_a_panel_hears_of_moves_spotted_live(user, folder, monkeypatch):
     first = read_events(folder / "truth.jsonl")[0]
     user.open(folder)
-    host, heard = Host(user.bench, "test", user.workspace), []
+    host, heard = Host(user.session, "test", user.workspace), []
     host.proposals_changed.connect(lambda: heard.extend(host.proposals))
     host.spot_live()
     go_live(
-        user, monkeypatch, folder / "new.mp4", first.t - 1, lambda: user.bench.live.plan.spotter
+        user,
+        monkeypatch,
+        folder / "new.mp4",
+        first.t - 1,
+        lambda: user.session.live.options.spotter,
     )
     user.until(lambda: first.action_id in [each.event.action_id for each in heard])
     assert host.is_live and host.recording is None and host.t > heard[0].event.t
     host.close()
-    assert user.bench.live.plan.spotter is None
+    assert user.session.live.options.spotter is None

@@ -19,8 +19,8 @@ class Driver:
         return self.window.workspace
 
     @property
-    def bench(self):
-        return self.workspace.bench
+    def session(self):
+        return self.workspace.session
 
     @property
     def canvas(self):
@@ -29,21 +29,23 @@ class Driver:
     @property
     def saved(self):
         """The open recording's events, as they are on disk."""
-        return open_project(self.bench.project.folder).events[self.bench.playhead.recording.name]
+        return open_project(self.session.project.folder).events[
+            self.session.playhead.recording.name
+        ]
 
     def until(self, condition, seconds=20):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
 
     def open(self, *paths):
         self.window.open_paths(paths)
-        self.until(lambda: self.workspace and self.bench.playhead.frame)
+        self.until(lambda: self.workspace and self.session.playhead.frame)
 
     def shows(self, t):
         """Waits for the frame of this time."""
-        self.until(lambda: abs(self.bench.playhead.frame.t - t) < 1e-3)
+        self.until(lambda: abs(self.session.playhead.frame.t - t) < 1e-3)
 
     def seek(self, t):
-        self.bench.playhead.seek(t)
+        self.session.playhead.seek(t)
         self.shows(t)
 
     def keys(self, *names):

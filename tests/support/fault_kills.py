@@ -9,14 +9,14 @@ from itertools import count
 
 import numpy as np
 
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.formats.labels import Labels
 from kibitz.core.formats.table_labels import format_table
 from kibitz.core.geometry import Rect
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.store import ProjectStore
-from kibitz.models.live.take import Take, finished_takes
+from kibitz.models.live.recording import LiveRecording, finished_recordings
 from kibitz.models.runs import store as runs
 from kibitz.models.workflows.importing import add_labels, labels_for_recording
 from support import chase
@@ -54,15 +54,17 @@ def recording(store, marks, say):
     while True:
         rng, rect = np.random.default_rng(next(marks)), Rect(0, 0, *chase.SIZE)
         picture = rng.integers(0, 256, (*chase.SIZE[::-1], 3), np.uint8)
-        take = Take(store.project, Shot(0, picture, rect), store.project.settings.regions)
+        take = LiveRecording(
+            store.project, Screenshot(0, picture, rect), store.project.settings.regions
+        )
         for frame in range(90):
-            while not take.add_frame(Shot(frame / 30, np.roll(picture, frame, 0), rect)):
+            while not take.add_frame(Screenshot(frame / 30, np.roll(picture, frame, 0), rect)):
                 time.sleep(0.001)
             if frame >= 30 and frame % 6 == 0:
                 take.add_click((frame / 30, mark := next(marks), 0))
                 say(("labels", mark, 1))
         take.close()
-        collect_takes(store)
+        collect_recordings(store)
 
 
 def training(store, marks, say):
@@ -83,15 +85,15 @@ def training(store, marks, say):
         )
 
 
-def collect_takes(store):
+def collect_recordings(store):
     def damaged(message):
         raise AssertionError(message)
 
-    for take in list(finished_takes(store.project, damaged)):
+    for take in list(finished_recordings(store.project, damaged)):
         # No hand shows in them, so every click that was kept is made a label here.
         events = tuple(Event(t, store.project.action_ids[0], x, y) for t, x, y in take.clicks or ())
-        arrival = replace(take.arrival, labels=Labels(events))
-        store.apply("Add a recording", replace(take, arrival=arrival).add_to)
+        inspected = replace(take.inspected, labels=Labels(events))
+        store.apply("Add a recording", replace(take, inspected=inspected).add_to)
         take.forget()
 
 
@@ -121,7 +123,7 @@ def kill(work, folder, number, after_s, *, after_reports=0):
 def check(before, reports):
     """Raises unless the project opens, and holds all that it held and all that was reported."""
     store = ProjectStore(before.folder)
-    collect_takes(store)
+    collect_recordings(store)
     project = store.project
     events = [event for each in project.events.values() for event in each]
     places = {(e.t, e.x, e.y) for e in events}

@@ -2,13 +2,13 @@
 
 import random
 
-from kibitz.models.analyses.opponent.readers.card_table import Card, CardTable
+from kibitz.models.analyses.opponent.readers.card_table import CardFacts, CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement
 
 NAMES = ("ant", "bee", "cat", "dog", "elk", "fox", "gnu", "hen")
 COSTS = dict(zip(NAMES, (1, 2, 2, 3, 3, 4, 5, 6), strict=True))
 TABLE = CardTable(
-    tuple(Card((name,), ("small", "big")[cost > 2], cost) for name, cost in COSTS.items())
+    tuple(CardFacts((name,), ("small", "big")[cost > 2], cost) for name, cost in COSTS.items())
 )
 
 

@@ -6,7 +6,13 @@ import typer
 from kibitz.app.cli.api import options, progress_bar, warn
 from kibitz.core.errors import KibitzError
 from kibitz.core.storage.files import refuse_to_overwrite
-from kibitz.models.analyses.formation.options import MAX_CLUSTERS, Kernel, Method, Options, Points
+from kibitz.models.analyses.formation.options import (
+    MAX_CLUSTERS,
+    FormationMethod,
+    FormationOptions,
+    Kernel,
+    Points,
+)
 
 
 def positive(value: float | None) -> float | None:
@@ -20,11 +26,11 @@ def formation(
     recording: options.OneRecording = None,
     as_json: options.AsJson = False,
     method: Annotated[
-        Method, typer.Option(case_sensitive=False, help="peaks is the paper's recipe.")
-    ] = Options.method,
+        FormationMethod, typer.Option(case_sensitive=False, help="peaks is the paper's recipe.")
+    ] = FormationOptions.method,
     kernel: Annotated[
         Kernel, typer.Option(case_sensitive=False, help="How density is measured.")
-    ] = Options.kernel,
+    ] = FormationOptions.kernel,
     clusters: Annotated[
         int | None, typer.Option(min=1, max=MAX_CLUSTERS, help="How many centres to take.")
     ] = None,
@@ -33,7 +39,7 @@ def formation(
     ] = None,
     window_s: Annotated[
         float, typer.Option("--window-sec", callback=positive, help="The step of the timeline.")
-    ] = Options.window_s,
+    ] = FormationOptions.window_s,
     points: Annotated[
         Points, typer.Option(case_sensitive=False, help="What to cluster in a recording.")
     ] = Points.PLACEMENTS,
@@ -47,7 +53,7 @@ def formation(
 ) -> None:
     """Name the formations in a RoboCup log, a tracking table or a project's recordings."""
     from kibitz.models.analyses.formation import report
-    from kibitz.models.analyses.formation.sources import whereabouts_of_file
+    from kibitz.models.analyses.formation.sources import positions_in_file
     from kibitz.models.analyses.formation.workflow import analyse
 
     for path in filter(None, (out, plot)):
@@ -55,21 +61,21 @@ def formation(
     with progress_bar() as progress:
         if source.is_dir():
             from kibitz.core.project.store import open_project
-            from kibitz.models.analyses.formation.board import whereabouts_of_project
+            from kibitz.models.analyses.formation.board import positions_in_project
 
-            whereabouts = whereabouts_of_project(open_project(source), recording, points, progress)
+            positions = positions_in_project(open_project(source), recording, points, progress)
         elif recording and source.exists():
             raise KibitzError(f"{source}: is not a project, so it has no recording {recording!r}")
         else:
-            whereabouts = whereabouts_of_file(source, progress, fps)
+            positions = positions_in_file(source, progress, fps)
         analysis = analyse(
-            whereabouts, Options(method, kernel, clusters, cutoff, window_s), None, progress
+            positions, FormationOptions(method, kernel, clusters, cutoff, window_s), None, progress
         )
-    warn(*whereabouts.warnings)
+    warn(*positions.warnings)
     if out:
         report.export(analysis, out)
     if plot:
-        from kibitz.app.plugins.formation.poster import save_poster
+        from kibitz.app.plugins.formation.figure import save_figure
 
-        save_poster(analysis, plot)
+        save_figure(analysis, plot)
     print(report.as_json(analysis) if as_json else report.as_text(analysis), end="")

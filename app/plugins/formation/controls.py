@@ -8,9 +8,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from kibitz.app.panels.api import widgets
-from kibitz.models.analyses.formation.options import MAX_CLUSTERS, Kernel, Method, Options
+from kibitz.models.analyses.formation.options import (
+    MAX_CLUSTERS,
+    FormationMethod,
+    FormationOptions,
+    Kernel,
+)
 
-METHODS = {Method.ROLES: "Roles", Method.PEAKS: "Peaks", Method.KMEANS: "K-means"}
+METHODS = {
+    FormationMethod.ROLES: "Roles",
+    FormationMethod.PEAKS: "Peaks",
+    FormationMethod.KMEANS: "K-means",
+}
 METHOD_TIP = (
     "Roles: lines fitted to the places that a team keeps filled.\n"
     "Peaks: density peaks of the raw positions, named by the clusters' sizes.\n"
@@ -18,7 +27,7 @@ METHOD_TIP = (
 )
 
 
-class Controls(QWidget):
+class FormationControls(QWidget):
     changed = Signal()
 
     def __init__(self, stored: dict[str, Any]) -> None:
@@ -31,7 +40,7 @@ class Controls(QWidget):
         self._clusters.setPrefix("K ")
         self._window = widgets.number_box(2, 3600, "The length of the window of time")
         self._window.setSuffix(" s")
-        self._window.setValue(round(Options.window_s))
+        self._window.setValue(round(FormationOptions.window_s))
         # Projects get shared and edited, so a stored choice that makes no sense is passed over.
         with suppress(LookupError, ValueError, TypeError, OverflowError):
             self.method.setCurrentIndex(list(METHODS).index(stored["method"]))
@@ -45,8 +54,8 @@ class Controls(QWidget):
         self.setLayout(widgets.row(self.method, self._kernel, self._clusters, self._window))
 
     @property
-    def options(self) -> Options:
-        return Options(
+    def options(self) -> FormationOptions:
+        return FormationOptions(
             list(METHODS)[self.method.currentIndex()],
             list(Kernel)[self._kernel.currentIndex()],
             self._clusters.value() or None,

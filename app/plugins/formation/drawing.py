@@ -10,7 +10,7 @@ from kibitz.app.panels.api import Strip, faded, theme
 from kibitz.core.arrays import Floats
 from kibitz.core.project.palette import COLOURS
 from kibitz.models.analyses.formation.shape import Shape
-from kibitz.models.analyses.formation.sources import Whereabouts
+from kibitz.models.analyses.formation.sources import Positions
 from kibitz.models.analyses.formation.workflow import Formation
 
 MAX_DOTS = 2500
@@ -20,9 +20,9 @@ def cluster_colour(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
 
 
-def placed(whereabouts: Whereabouts, box: QRectF, xy: Floats) -> list[QPointF]:
+def placed(positions: Positions, box: QRectF, xy: Floats) -> list[QPointF]:
     """Points of the pitch or the board, where that fills `box`. Absent ones are left out."""
-    unit = whereabouts.to_unit(xy[~np.isnan(xy).any(axis=-1)])
+    unit = positions.to_unit(xy[~np.isnan(xy).any(axis=-1)])
     pixels = unit * (box.width(), box.height()) + (box.left(), box.top())
     return [QPointF(x, y) for x, y in pixels.tolist()]
 
@@ -32,7 +32,7 @@ def paint_dots(painter: QPainter, points: Sequence[QPointF], colour: QColor, siz
     painter.drawPoints(QPolygonF(points))
 
 
-def paint_clusters(painter: QPainter, whereabouts: Whereabouts, box: QRectF, shape: Shape) -> None:
+def paint_clusters(painter: QPainter, positions: Positions, box: QRectF, shape: Shape) -> None:
     """The halo is fainter than the core."""
     count = len(shape.labels)
     # At random, since every tenth point of a team would always be the same player.
@@ -42,27 +42,27 @@ def paint_clusters(painter: QPainter, whereabouts: Whereabouts, box: QRectF, sha
         for core, alpha in ((False, 0.45 * strength), (True, strength)):
             points = shape.graph.points[shown & (shape.labels == number) & (shape.core == core)]
             colour = faded(cluster_colour(number), alpha)
-            paint_dots(painter, placed(whereabouts, box, points), colour, size)
+            paint_dots(painter, placed(positions, box, points), colour, size)
 
 
-def paint_lines(painter: QPainter, whereabouts: Whereabouts, box: QRectF, shape: Shape) -> None:
+def paint_lines(painter: QPainter, positions: Positions, box: QRectF, shape: Shape) -> None:
     for line in shape.lines:
-        places = placed(whereabouts, box, line)
+        places = placed(positions, box, line)
         for colour, extra in ((faded(theme.BASE, 0.8), 3), (QColor(theme.TEXT), 0)):
             painter.setPen(QPen(colour, 1.6 + extra))
             painter.drawPolyline(QPolygonF(places))
             paint_dots(painter, places, colour, 8 + extra)
 
 
-def paint_spells(painter: QPainter, strip: Strip, formations: Sequence[Formation]) -> None:
+def paint_intervals(painter: QPainter, strip: Strip, formations: Sequence[Formation]) -> None:
     """A row for each side. The match's formation is the blue one."""
     height = strip.box.height() / len(formations)
     for row, formation in enumerate(formations):
-        for spell in formation.spells:
-            box = strip.span((spell.start_s, spell.end_s)) & strip.box
+        for interval in formation.intervals:
+            box = strip.span((interval.start_s, interval.end_s)) & strip.box
             box = QRectF(box.left(), strip.box.top() + row * height, box.width() - 1, height - 1)
-            usual = spell.name == formation.shape.name
+            usual = interval.name == formation.shape.name
             painter.fillRect(box, faded(theme.ACCENT if usual else theme.MIDDLING, 0.28))
             painter.setPen(QColor(theme.TEXT))
-            if painter.fontMetrics().horizontalAdvance(spell.name) + 4 < box.width():
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, spell.name)
+            if painter.fontMetrics().horizontalAdvance(interval.name) + 4 < box.width():
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, interval.name)

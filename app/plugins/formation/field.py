@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from kibitz.app.panels.api import faded, tag, theme
 from kibitz.app.plugins.formation.drawing import paint_clusters, paint_dots, paint_lines, placed
 from kibitz.models.analyses.formation.shape import Shape
-from kibitz.models.analyses.formation.sources import Whereabouts
+from kibitz.models.analyses.formation.sources import Positions
 from kibitz.models.analyses.formation.squad import Squad
 
 GRASS, RIVALS, BALL = "#14231f", "#7d8898", "#ff6fb0"
@@ -22,12 +22,12 @@ class FieldView(QWidget):
         super().__init__()
         self.setMinimumSize(160, 130)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._shown: tuple[Whereabouts, Squad, Shape | None] | None = None
+        self._shown: tuple[Positions, Squad, Shape | None] | None = None
         self._t: float | None = None
         self._board: QImage | None = None
 
-    def show_shape(self, whereabouts: Whereabouts, squad: Squad, shape: Shape | None) -> None:
-        self._shown = whereabouts, squad, shape
+    def show_shape(self, positions: Positions, squad: Squad, shape: Shape | None) -> None:
+        self._shown = positions, squad, shape
         self.update()
 
     def show_moment(self, t: float | None, board: QImage | None = None) -> None:
@@ -38,34 +38,34 @@ class FieldView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._shown is None:
             return
-        whereabouts, squad, shape = self._shown
+        positions, squad, shape = self._shown
         room = QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        size = QSizeF(*whereabouts.size).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        size = QSizeF(*positions.size).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
         box = QRectF(QPointF(), size)
         box.moveCenter(room.center())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            self._paint_ground(painter, whereabouts, box)
+            self._paint_ground(painter, positions, box)
             if shape:
-                paint_clusters(painter, whereabouts, box, shape)
-                paint_lines(painter, whereabouts, box, shape)
+                paint_clusters(painter, positions, box, shape)
+                paint_lines(painter, positions, box, shape)
             else:
                 tag(painter, box.center(), "too little play here", QColor(theme.QUIET), box)
-            self._paint_players(painter, whereabouts, box, squad)
+            self._paint_players(painter, positions, box, squad)
             corner = box.bottomLeft() + QPointF(0, -10)
             words = f"attacks {ARROWS[squad.forward]}"
             tag(painter, corner, words, QColor(theme.QUIET), box.adjusted(3, 3, -3, -3))
 
-    def _paint_ground(self, painter: QPainter, whereabouts: Whereabouts, box: QRectF) -> None:
-        painter.fillRect(box, QColor(GRASS if whereabouts.tracking else theme.BASE))
+    def _paint_ground(self, painter: QPainter, positions: Positions, box: QRectF) -> None:
+        painter.fillRect(box, QColor(GRASS if positions.tracking else theme.BASE))
         if self._board:
             painter.drawImage(box, self._board)
             painter.fillRect(box, faded(theme.BASE, 0.7))
         painter.setPen(QPen(QColor(theme.LINE), 1))
         painter.drawRect(box)
-        if whereabouts.tracking:
-            metre, middle = box.width() / whereabouts.size[0], box.center()
+        if positions.tracking:
+            metre, middle = box.width() / positions.size[0], box.center()
             painter.drawLine(QPointF(middle.x(), box.top()), QPointF(middle.x(), box.bottom()))
             painter.drawEllipse(middle, CIRCLE_M * metre, CIRCLE_M * metre)
             for depth, width in np.multiply(BOXES_M, metre).tolist():
@@ -73,15 +73,15 @@ class FieldView(QWidget):
                     painter.drawRect(QRectF(left, middle.y() - width / 2, depth, width))
 
     def _paint_players(
-        self, painter: QPainter, whereabouts: Whereabouts, box: QRectF, squad: Squad
+        self, painter: QPainter, positions: Positions, box: QRectF, squad: Squad
     ) -> None:
-        if (tracking := whereabouts.tracking) is None or self._t is None:
+        if (tracking := positions.tracking) is None or self._t is None:
             return
         frame = max(int(np.searchsorted(tracking.times_s, self._t, side="right")) - 1, 0)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for team in tracking.teams:
             painter.setPen(QPen(QColor(theme.TEXT if team.side == squad.side else RIVALS), 1.5))
-            for place in placed(whereabouts, box, team.xy[frame]):
+            for place in placed(positions, box, team.xy[frame]):
                 painter.drawEllipse(place, 4, 4)
-        ball = placed(whereabouts, box, tracking.ball_xy[[frame]])
+        ball = placed(positions, box, tracking.ball_xy[[frame]])
         paint_dots(painter, ball, QColor(BALL), 7)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kibitz.app.panels.api import Strip, faded, theme
-from kibitz.app.plugins.formation.drawing import paint_spells
+from kibitz.app.plugins.formation.drawing import paint_intervals
 from kibitz.models.analyses.formation.workflow import Analysis
 
 
@@ -32,7 +32,7 @@ class Scrubber(QWidget):
         strip = self._strip(self._analysis)
         with QPainter(self) as painter:
             painter.fillRect(strip.box, QColor(theme.BASE))
-            paint_spells(painter, strip, self._analysis.formations)
+            paint_intervals(painter, strip, self._analysis.formations)
             if self._t is not None:
                 window = strip.span(self._analysis.window_round(self._t))
                 painter.fillRect(window, faded(theme.TEXT, 0.16))
@@ -47,5 +47,5 @@ class Scrubber(QWidget):
     mouseMoveEvent = mousePressEvent  # noqa: N815
 
     def _strip(self, analysis: Analysis) -> Strip:
-        start_s, end_s = analysis.whereabouts.span_s
+        start_s, end_s = analysis.positions.span_s
         return Strip(QRectF(self.rect()), start_s, end_s if end_s > start_s else start_s + 1)

@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QBoxLayout, QTabBar, QWidget
 
 from kibitz.app.panels.api import widgets
 from kibitz.app.plugins.formation.field import FieldView
+from kibitz.app.plugins.formation.model import FormationModel
 from kibitz.app.plugins.formation.plots import ShapePlots
-from kibitz.app.plugins.formation.survey import Survey
 from kibitz.core.clock import clock
 from kibitz.models.analyses.formation.report import headline
 
 
 class ResultView(QWidget):
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, model: FormationModel) -> None:
         super().__init__()
-        self._survey = survey
+        self._model = model
         self.sides = QTabBar(drawBase=False, usesScrollButtons=False)
         self.sides.setElideMode(Qt.TextElideMode.ElideMiddle)
         self.sides.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -28,19 +28,19 @@ class ResultView(QWidget):
         page.addLayout(self._body, 1)
         self.setLayout(page)
         self.sides.tabBarClicked.connect(self._show_side)
-        self.plots.picked.connect(lambda point: survey.toggle_centre(self.side, point))
+        self.plots.picked.connect(lambda point: model.toggle_centre(self.side, point))
 
     @property
     def side(self) -> int:
         return max(self.sides.currentIndex(), 0)
 
     def refresh(self) -> None:
-        if (analysis := self._survey.analysis) is None:
+        if (analysis := self._model.analysis) is None:
             return
         squads, shapes, window = (
-            analysis.whereabouts.squads,
-            self._survey.shapes,
-            self._survey.window,
+            analysis.positions.squads,
+            self._model.shapes,
+            self._model.window,
         )
         while self.sides.count() > len(squads):
             self.sides.removeTab(self.sides.count() - 1)
@@ -61,9 +61,9 @@ class ResultView(QWidget):
             words += [
                 headline(shape, alternatives=1) if is_team else "tenths by line, from the back"
             ]
-            words += ["your centres"] * bool(self._survey.picks.get(squads[self.side].side))
+            words += ["your centres"] * bool(self._model.picks.get(squads[self.side].side))
         self.caption.setText(" · ".join(words))
-        self.field.show_shape(analysis.whereabouts, squads[self.side], shape)
+        self.field.show_shape(analysis.positions, squads[self.side], shape)
         self.plots.show_shape(shape)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

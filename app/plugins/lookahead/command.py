@@ -54,8 +54,8 @@ def _search(
 
     search = MatchSearch.of(project, recording, t, generation)
     with progress_bar() as progress:
-        [outlook] = deque(search.look_ahead(t, simulations, progress), maxlen=1)
-    warn(outlook.caution)
+        [result] = deque(search.look_ahead(t, simulations, progress), maxlen=1)
+    warn(result.caution)
     candidates = [
         _move(
             project,
@@ -67,14 +67,14 @@ def _search(
             "prior": round(each.prior, 4),
             "win_chance": round(each.win_chance, 4),
             "line": [
-                {"t": round(outlook.match_start_s + play.t, 3), "side": list(Side)[play.side]}
+                {"t": round(result.match_start_s + play.t, 3), "side": list(Side)[play.side]}
                 | _move(project, recording, play.action_id, play.board_xy)
                 for play in each.line
             ],
         }
-        for each in outlook.candidates
+        for each in result.candidates
     ]
-    return {"t": t, "generation": outlook.generation, "candidates": candidates}
+    return {"t": t, "generation": result.generation, "candidates": candidates}
 
 
 def _exchanges(project: "Project", recording: "Recording", t: float) -> Record:

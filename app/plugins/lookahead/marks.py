@@ -11,17 +11,17 @@ from kibitz.core.geometry import Point
 from kibitz.models.analyses.lookahead.workflow import MatchReview
 
 
-class Mark(NamedTuple):
+class MoveMark(NamedTuple):
     text: str
     action_id: str
     board_xy: Point | None
     own: bool
 
 
-def paint_marks(marks: Sequence[Mark], painter: QPainter, view: Viewport, scene: Scene) -> None:
+def paint_marks(marks: Sequence[MoveMark], painter: QPainter, view: Viewport, scene: Scene) -> None:
     """The player's moves are solid and the opponent's dashed. The first are painted on top."""
     board, step = scene.regions.board, QPointF(0, painter.fontMetrics().height() + 3)
-    placed: list[tuple[Mark, QPointF, QPointF]] = []
+    placed: list[tuple[MoveMark, QPointF, QPointF]] = []
     for mark in marks:
         if mark.board_xy:
             point = view.point(board.to_pixels(mark.board_xy))

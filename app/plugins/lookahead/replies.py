@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from kibitz.app.panels.api import Host, colour_of, theme, widgets
-from kibitz.app.plugins.lookahead.marks import Mark, paint_marks
+from kibitz.app.plugins.lookahead.marks import MoveMark, paint_marks
 from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress
 from kibitz.core.project.project import Project
@@ -94,9 +94,9 @@ class RepliesView(QWidget):
         marks = []
         for each in self.exchanges[self._chosen : self._chosen + 1]:
             move = each.suggestion
-            marks.append(Mark(f"if {move.action_id}", move.action_id, move.board_xy, own=True))
+            marks.append(MoveMark(f"if {move.action_id}", move.action_id, move.board_xy, own=True))
             marks += [
-                Mark(
+                MoveMark(
                     f"{reply.action_id} {reply.chance:.0%}",
                     reply.action_id,
                     reply.board_xy,

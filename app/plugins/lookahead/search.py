@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from kibitz.app.panels.api import Host, colour_of, theme, widgets
-from kibitz.app.plugins.lookahead.marks import Mark, paint_chances, paint_marks
+from kibitz.app.plugins.lookahead.marks import MoveMark, paint_chances, paint_marks
 from kibitz.app.plugins.lookahead.training import TrainingRow
 from kibitz.core.clock import clock
 from kibitz.core.errors import KibitzError
@@ -15,7 +15,12 @@ from kibitz.core.project.settings import Recording
 from kibitz.core.rules import Play
 from kibitz.models.analyses.lookahead.generations import Generation
 from kibitz.models.analyses.lookahead.stored_networks import trained_generations
-from kibitz.models.analyses.lookahead.workflow import MatchReview, MatchSearch, Outlook, or_why_not
+from kibitz.models.analyses.lookahead.workflow import (
+    MatchReview,
+    MatchSearch,
+    SearchResult,
+    or_why_not,
+)
 
 SEARCH, REVIEW = "Looking ahead", "Weighing the match"
 SIMULATIONS = {Generation.PLAIN: 5_000, Generation.TAUGHT: 30_000, Generation.ZERO: 30_000}
@@ -34,7 +39,7 @@ class SearchView(QWidget):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self._host = host
-        self.outlook: Outlook | None = None
+        self.result: SearchResult | None = None
         self.review = MatchReview()
         self._subject: MatchSearch | None = None
         self._made_from: object = None
@@ -87,7 +92,7 @@ class SearchView(QWidget):
 
     def _restart(self) -> None:
         self._host.cancel(SEARCH)
-        if self.outlook:
+        if self.result:
             self._show("")
         self._chosen_move = None
         if not self._rested.isActive():
@@ -135,15 +140,15 @@ class SearchView(QWidget):
             work = partial(or_why_not, search.review)
             self._host.start_stream(REVIEW, work, self._show_review, in_process=True)
 
-    def _show(self, found: Outlook | str) -> None:
-        self.outlook = None if isinstance(found, str) else found
+    def _show(self, found: SearchResult | str) -> None:
+        self.result = None if isinstance(found, str) else found
         self.status.setText(
             found
             if isinstance(found, str)
             else f"{found.simulations:,} simulations. {found.caution}"
         )
         self.candidates.clear()
-        shown = self.outlook.candidates[:SHOWN] if self.outlook else ()
+        shown = self.result.candidates[:SHOWN] if self.result else ()
         chosen = next(
             (c for c in shown if c.move == self._chosen_move), shown[0] if shown else None
         )
@@ -153,7 +158,7 @@ class SearchView(QWidget):
             self.candidates.addTopLevelItem(item)
             item.setSelected(each is chosen)
         marks = [
-            Mark(f"{number} {self._id(play)}", self._id(play), play.board_xy, play.side == 0)
+            MoveMark(f"{number} {self._id(play)}", self._id(play), play.board_xy, play.side == 0)
             for number, play in enumerate(chosen.line if chosen else (), start=1)
         ]
         self._host.show_layer(partial(paint_marks, marks) if marks else None)
@@ -175,11 +180,11 @@ class SearchView(QWidget):
         self.review = review
 
     def _choose(self, item: QTreeWidgetItem) -> None:
-        if self.outlook:
-            self._chosen_move = self.outlook.candidates[
+        if self.result:
+            self._chosen_move = self.result.candidates[
                 self.candidates.indexOfTopLevelItem(item)
             ].move
-            QTimer.singleShot(0, self, lambda: self._show(self.outlook or ""))
+            QTimer.singleShot(0, self, lambda: self._show(self.result or ""))
 
     def _jump(self, item: QTreeWidgetItem) -> None:
         for mistake in self.review.mistakes[self.mistakes.indexOfTopLevelItem(item) :][:1]:

@@ -12,7 +12,7 @@ from kibitz.core.project.project import Project
 from kibitz.models.analyses.lookahead.generations import TRAINING_MINUTES, Generation
 
 if TYPE_CHECKING:
-    from kibitz.models.analyses.lookahead.selfplay import Outcome
+    from kibitz.models.analyses.lookahead.selfplay import SelfPlayResult
 
 TITLE = "Self-play"
 KINDS = {"From my matches": Generation.TAUGHT, "From zero": Generation.ZERO}
@@ -51,7 +51,7 @@ class TrainingRow(QWidget):
     def _generation(self) -> Generation:
         return KINDS[self.kind.currentText()]
 
-    def _report(self, outcome: "Outcome") -> None:
+    def _report(self, outcome: "SelfPlayResult") -> None:
         self.status.setText("\n".join([outcome.summary, *outcome.warnings[:3]]))
 
     def _end(self) -> None:
@@ -65,7 +65,9 @@ class TrainingRow(QWidget):
             widget.setEnabled(not running)
 
 
-def _train(project: Project, generation: Generation, minutes: int, progress: Progress) -> "Outcome":
+def _train(
+    project: Project, generation: Generation, minutes: int, progress: Progress
+) -> "SelfPlayResult":
     from kibitz.models.analyses.lookahead.selfplay import train_by_self_play
 
     return train_by_self_play(project, generation, minutes=minutes, progress=progress)

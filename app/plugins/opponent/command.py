@@ -14,7 +14,7 @@ from kibitz.core.project.palette import MAX_ACTIONS
 if TYPE_CHECKING:
     from kibitz.core.project.project import Project
     from kibitz.models.analyses.opponent.readers.card_table import CardTable
-    from kibitz.models.analyses.opponent.report import Subject
+    from kibitz.models.analyses.opponent.report import ScoringInput
 
 
 class Fill(StrEnum):
@@ -66,7 +66,7 @@ def opponent(
     from kibitz.core.project.edits import change_settings
     from kibitz.models.analyses.opponent.readers.card_table import CardTable, read_card_table
     from kibitz.models.analyses.opponent.readers.placements import read_placements
-    from kibitz.models.analyses.opponent.report import Subject, subject_of
+    from kibitz.models.analyses.opponent.report import ScoringInput, subject_of
 
     table = read_card_table(cards) if cards else None
     if not source.is_dir():
@@ -76,7 +76,7 @@ def opponent(
             raise KibitzError(
                 f"{source}: is not a project, which RECORDING, --at and --fill-palette need"
             )
-        subject = Subject(str(source), matches, table or CardTable(), grid or Grid(), cycle)
+        subject = ScoringInput(str(source), matches, table or CardTable(), grid or Grid(), cycle)
         return _score(subject, paper=paper, as_json=as_json)
     if board or ticks_per_s:
         raise KibitzError(f"{source}: is a project; --board and --ticks-per-sec are for a log")
@@ -115,7 +115,7 @@ def _opened(folder: Path, table: "CardTable | None", fill: Fill | None) -> "Proj
     return store.project
 
 
-def _score(subject: "Subject", *, paper: bool, as_json: bool) -> None:
+def _score(subject: "ScoringInput", *, paper: bool, as_json: bool) -> None:
     from kibitz.models.analyses.opponent import report as opponent_report
 
     with progress_bar() as progress:
@@ -133,11 +133,11 @@ def _forecast(
 ) -> None:
     from kibitz.models.analyses.opponent.project_logs import moment_in
     from kibitz.models.analyses.opponent.report import (
-        briefing_as_json,
-        briefing_as_text,
+        state_as_json,
+        state_as_text,
         why_unlabelled,
     )
-    from kibitz.models.analyses.opponent.workflow import briefing_of, study_opponent
+    from kibitz.models.analyses.opponent.workflow import fit_opponent, state_of
 
     recording = project.recording(name)
     if not t <= recording.duration_s or not (moment := moment_in(project, recording, t)):
@@ -145,8 +145,8 @@ def _forecast(
     if not moment.is_labelled:
         raise KibitzError(f"{recording.name}: no forecast at {t:g} s; {why_unlabelled(moment)}")
     with progress_bar() as progress:
-        model = study_opponent(project, recording, progress, table)
+        model = fit_opponent(project, recording, progress, table)
     if not model.has_learnt:
         warn("no other match has enough of the opponent's moves, so this only counts cards")
-    briefing = briefing_of(model, moment, project.settings.cycle)
-    print(briefing_as_json(briefing, t) if as_json else briefing_as_text(briefing))
+    state = state_of(model, moment, project.settings.cycle)
+    print(state_as_json(state, t) if as_json else state_as_text(state))

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
 
 from kibitz.app.panels.api import Host, Scene, Viewport, widgets
 from kibitz.app.plugins.opponent.heat import paint_heat
+from kibitz.app.plugins.opponent.model import OpponentModel
 from kibitz.app.plugins.opponent.table_menu import TableMenu
-from kibitz.app.plugins.opponent.views import Board, Deck, Gauge, Odds
-from kibitz.app.plugins.opponent.watch import Watch
+from kibitz.app.plugins.opponent.views import BoardView, DeckView, GaugeView, OddsView
 from kibitz.core.project.events import Side
 from kibitz.models.analyses.opponent.report import why_unlabelled
-from kibitz.models.analyses.opponent.workflow import Briefing
+from kibitz.models.analyses.opponent.workflow import OpponentState
 
 SIDE_BY_SIDE_PX = 620
 NO_MOVES = (
@@ -25,19 +25,23 @@ UNTAUGHT = "Only counting cards. Label the opponent in another match for a bette
 class OpponentPanel(QWidget):
     def __init__(self, host: Host) -> None:
         super().__init__()
-        self._host, self.watch, self.table_menu = host, Watch(host, self), TableMenu(host, self)
-        self.odds, self.deck, self.gauge = Odds(host), Deck(host), Gauge(host)
-        self.board = Board(host)
+        self._host, self.model, self.table_menu = (
+            host,
+            OpponentModel(host, self),
+            TableMenu(host, self),
+        )
+        self.odds, self.deck, self.gauge = OddsView(host), DeckView(host), GaugeView(host)
+        self.board = BoardView(host)
         self.hint, self.record = (widgets.label(role="quiet", wrap=True) for _ in range(2))
         self.cycle, self.resource = widgets.label(role="quiet"), widgets.label(role="quiet")
         self.on_video = widgets.tick_box("On the video", "Draw it over the board", ticked=True)
-        self.new_match = widgets.button("New match", self.watch.start_new_match)
-        self._retry = widgets.button("Learn again", self.watch.learn)
+        self.new_match = widgets.button("New match", self.model.start_new_match)
+        self._retry = widgets.button("Learn again", self.model.learn)
         self._pages = QStackedWidget()
         self._lay_out()
-        self.watch.changed.connect(self._show)
+        self.model.changed.connect(self._show)
         self.on_video.toggled.connect(self._show)
-        self.table_menu.table_changed.connect(self.watch.learn)
+        self.table_menu.table_changed.connect(self.model.learn)
         self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -69,39 +73,39 @@ class OpponentPanel(QWidget):
         self.setLayout(widgets.column(self._pages, foot, margin=8))
 
     def _show(self) -> None:
-        watch, hint = self.watch, self._hint()
+        model, hint = self.model, self._hint()
         self.hint.setText(hint)
         self._pages.setCurrentIndex(not hint)
-        self._retry.setVisible(not (watch.model or watch.busy))
+        self._retry.setVisible(not (model.fitted or model.busy))
         self.new_match.setVisible(self._host.is_live)
-        if watch.briefing:
-            self._show_briefing(watch.briefing)
+        if model.state:
+            self._show_state(model.state)
         self._host.show_layer(self._paint_layer if self.on_video.isChecked() and not hint else None)
 
     def _hint(self) -> str:
         """What to say when there is nothing to show."""
-        model, moment, briefing = self.watch.model, self.watch.moment, self.watch.briefing
+        model, moment, state = self.model.fitted, self.model.moment, self.model.state
         if model is None:
-            return "Learning the opponent…" if self.watch.busy else "Learning has stopped."
+            return "Learning the opponent…" if self.model.busy else "Learning has stopped."
         has_moves = moment and any(event.side is Side.OPPONENT for event in moment.events)
         if moment and not moment.is_labelled and (model.has_learnt or has_moves):
             return f"No forecast: {why_unlabelled(moment)}.\n\n{LABEL_ON}"
-        if not model.has_learnt and not (briefing and briefing.deck):
+        if not model.has_learnt and not (state and state.deck):
             return NO_MOVES
-        if briefing is None:
+        if state is None:
             return "No match is being played here." if self._host.recording else "Open a recording."
         return ""
 
-    def _show_briefing(self, briefing: Briefing) -> None:
+    def _show_state(self, state: OpponentState) -> None:
         for view in (self.odds, self.deck, self.gauge, self.board):
-            view.show_briefing(briefing)
-        cycle, purse = briefing.cycle, briefing.purse
+            view.show_state(state)
+        cycle, resource = state.cycle, state.resource
         self.cycle.setText(f"a card is back after {cycle} others" if cycle else "no cycle")
-        self.gauge.setVisible(purse is not None)
-        level = purse and f"about {purse.level:.0f}{', unsure' * purse.unsure}"
+        self.gauge.setVisible(resource is not None)
+        level = resource and f"about {resource.level:.0f}{', unsure' * resource.unsure}"
         self.resource.setText(level or "needs the actions' costs")
-        score = self.watch.validation and self.watch.validation.next_action
-        if not (self.watch.model and self.watch.model.has_learnt):
+        score = self.model.validation and self.model.validation.next_action
+        if not (self.model.fitted and self.model.fitted.has_learnt):
             self.record.setText(UNTAUGHT)
         elif score:
             self.record.setText(
@@ -112,6 +116,6 @@ class OpponentPanel(QWidget):
             self.record.clear()
 
     def _paint_layer(self, painter: QPainter, view: Viewport, scene: Scene) -> None:
-        if briefing := self.watch.briefing:
+        if state := self.model.state:
             box = view.rect(scene.regions.board)
-            paint_heat(painter, box, briefing.forecast, scene.settings, on_video=True)
+            paint_heat(painter, box, state.forecast, scene.settings, on_video=True)

@@ -9,48 +9,48 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kibitz.app.panels.api import Host, colour_of, faded, image_of, theme
 from kibitz.app.plugins.opponent.heat import paint_heat
-from kibitz.models.analyses.opponent.workflow import Briefing, DeckCard
+from kibitz.models.analyses.opponent.workflow import DeckCard, OpponentState
 
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 GAP = 4
 
 
-class View(QWidget):
+class OpponentView(QWidget):
     def __init__(self, host: Host, tooltip: str) -> None:
         super().__init__(toolTip=tooltip)
-        self.briefing: Briefing | None = None
+        self.state: OpponentState | None = None
         self._host = host
 
     @property
     def line(self) -> int:
         return self.fontMetrics().height()
 
-    def show_briefing(self, briefing: Briefing) -> None:
-        self.briefing = briefing
+    def show_state(self, state: OpponentState) -> None:
+        self.state = state
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.briefing:
+        if self.state:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self._paint(painter, self.briefing)
+                self._paint(painter, self.state)
 
-    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
+    def _paint(self, painter: QPainter, state: OpponentState) -> None:
         raise NotImplementedError
 
     def _colour(self, action_id: str) -> QColor:
         return colour_of(self._host.project.settings, action_id)
 
 
-class Odds(View):
+class OddsView(OpponentView):
     ROWS = 4
 
     def __init__(self, host: Host) -> None:
         super().__init__(host, "The chance of each card, if the opponent plays now")
         self.setFixedHeight(self.ROWS * (self.line + 6 + GAP) - GAP)
 
-    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
-        replies = briefing.forecast.replies
+    def _paint(self, painter: QPainter, state: OpponentState) -> None:
+        replies = state.forecast.replies
         rows = [(each.chance, each.action_id, self._colour(each.action_id)) for each in replies]
         rows.append((1 - sum(row[0] for row in rows), "a card not seen yet", QColor(theme.QUIET)))
         rows.sort(key=lambda row: -row[0])
@@ -63,27 +63,27 @@ class Odds(View):
             _write(painter, box.adjusted(0, 0, -8, 0), f"{chance:.0%}", theme.TEXT, RIGHT)
 
 
-class Deck(View):
+class DeckView(OpponentView):
     COLUMNS, MAX_ROWS = 4, 4
 
     def __init__(self, host: Host) -> None:
         super().__init__(host, "The cards that the opponent has shown, in the order they come back")
 
-    def show_briefing(self, briefing: Briefing) -> None:
-        rows = max(math.ceil(len(self._slots(briefing)) / self.COLUMNS), 1)
+    def show_state(self, state: OpponentState) -> None:
+        rows = max(math.ceil(len(self._slots(state)) / self.COLUMNS), 1)
         self.setFixedHeight(rows * (2 * self.line + 10 + GAP) - GAP)
-        super().show_briefing(briefing)
+        super().show_state(state)
 
-    def _slots(self, briefing: Briefing) -> Sequence[DeckCard | None]:
-        return [*[None] * briefing.unseen, *briefing.deck][-self.COLUMNS * self.MAX_ROWS :]
+    def _slots(self, state: OpponentState) -> Sequence[DeckCard | None]:
+        return [*[None] * state.unseen, *state.deck][-self.COLUMNS * self.MAX_ROWS :]
 
-    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
+    def _paint(self, painter: QPainter, state: OpponentState) -> None:
         width, height = (self.width() + GAP) / self.COLUMNS, 2 * self.line + 10 + GAP
-        for n, card in enumerate(self._slots(briefing)):
+        for n, card in enumerate(self._slots(state)):
             row, column = divmod(n, self.COLUMNS)
             box = QRectF(column * width, row * height, width - GAP, height - GAP)
             if card:
-                self._paint_card(painter, box, card, has_cycle=briefing.cycle > 0)
+                self._paint_card(painter, box, card, has_cycle=state.cycle > 0)
             else:
                 painter.setPen(QPen(QColor(theme.LINE), 1, Qt.PenStyle.DashLine))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -105,29 +105,29 @@ class Deck(View):
             _write(painter, below, f"back in {card.back_in}" if away else "in hand", theme.QUIET)
 
 
-class Gauge(View):
+class GaugeView(OpponentView):
     def __init__(self, host: Host) -> None:
         super().__init__(host, "Estimated from the cards' costs and the usual rate of spending")
         self.setFixedHeight(10)
 
-    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
-        if purse := briefing.purse:
-            box, cap = QRectF(self.rect()), purse.income.cap
+    def _paint(self, painter: QPainter, state: OpponentState) -> None:
+        if resource := state.resource:
+            box, cap = QRectF(self.rect()), resource.income.cap
             _plate(painter, box, theme.BASE)
-            _plate(painter, _part(box, purse.level / cap), faded(theme.MIDDLING, 0.35))
-            _plate(painter, _part(box, (purse.level - purse.doubt) / cap), theme.MIDDLING)
+            _plate(painter, _part(box, resource.level / cap), faded(theme.MIDDLING, 0.35))
+            _plate(painter, _part(box, (resource.level - resource.doubt) / cap), theme.MIDDLING)
             for tenth in range(1, 10):
                 x = box.width() * tenth / 10 - 1
                 painter.fillRect(QRectF(x, 0, 2, box.height()), QColor(theme.WINDOW))
 
 
-class Board(View):
+class BoardView(OpponentView):
     def __init__(self, host: Host) -> None:
         super().__init__(host, "Where the opponent's next card is likely to land")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         host.frame_changed.connect(self.update)
 
-    def _paint(self, painter: QPainter, briefing: Briefing) -> None:
+    def _paint(self, painter: QPainter, state: OpponentState) -> None:
         frame, regions = self._host.frame, self._host.regions
         if frame is None or regions is None or self.height() < 4 * self.line:
             return
@@ -138,7 +138,7 @@ class Board(View):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(box, image_of(board.crop(frame)))
         painter.fillRect(box, faded(theme.BASE, 0.5))
-        paint_heat(painter, box, briefing.forecast, self._host.project.settings)
+        paint_heat(painter, box, state.forecast, self._host.project.settings)
 
 
 def _part(box: QRectF, share: float) -> QRectF:

@@ -7,14 +7,19 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QToolButton, QWidget
 
 from kibitz.app.panels.api import widgets
-from kibitz.models.analyses.phases.options import MAX_CLUSTERS, MAX_WINDOW, Method, Options
+from kibitz.models.analyses.phases.options import (
+    MAX_CLUSTERS,
+    MAX_WINDOW,
+    PhaseMethod,
+    PhaseOptions,
+)
 
 ALL, OPEN, FILE = range(3)
 STICKINESS = {"Short segments": 0.4, "Usual segments": 1.0, "Long segments": 3.0}
 EXPORTS = {"Results as JSON…": ".json", "Segments as CSV…": ".csv", "Plots as a picture…": ".png"}
 
 
-class Controls(QWidget):
+class PhaseControls(QWidget):
     find_asked = Signal()
     file_asked = Signal()
     export_asked = Signal(str)
@@ -29,7 +34,7 @@ class Controls(QWidget):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.method = widgets.choice(
-            (each.label for each in Method),
+            (each.label for each in PhaseMethod),
             "FS-TICC cuts by the state alone, and TICC by decisions too; the others ignore time",
         )
         self.stickiness = widgets.choice(STICKINESS, "How much a change of phase costs")
@@ -65,19 +70,19 @@ class Controls(QWidget):
         self.setMaximumWidth(560)
         self.method.currentIndexChanged.connect(self._offer_what_applies)
         self.source.currentIndexChanged.connect(self._offer_what_applies)
-        self.show_options(Options())
+        self.show_options(PhaseOptions())
         self._offer_what_applies()
 
     @property
-    def options(self) -> Options:
-        return Options(
-            list(Method)[self.method.currentIndex()],
+    def options(self) -> PhaseOptions:
+        return PhaseOptions(
+            list(PhaseMethod)[self.method.currentIndex()],
             self.window_rows.value() or None,
             self.clusters.value() or None,
             STICKINESS[self.stickiness.currentText()],
         )
 
-    def show_options(self, options: Options) -> None:
+    def show_options(self, options: PhaseOptions) -> None:
         self.method.setCurrentText(options.method.label)
         self.window_rows.setValue(options.window or 0)
         self.clusters.setValue(options.clusters or 0)

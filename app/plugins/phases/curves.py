@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from kibitz.app.panels.api import faded, make_plot, theme, widgets
 from kibitz.app.plugins.phases.painting import phase_colour
 from kibitz.core.arrays import Floats
-from kibitz.models.analyses.phases.workflow import Study
+from kibitz.models.analyses.phases.workflow import PhaseResult
 
 CURVE_PX = 38
 MAX_CURVES = 24
@@ -22,7 +22,7 @@ RIBBON = 0.3
 """The height of the solid strip of colours. A curve's is 1."""
 
 
-class Curves(QWidget):
+class FeatureCurves(QWidget):
     """As many as there is room for, those that tell the phases apart best first."""
 
     clicked = Signal(float)
@@ -38,21 +38,21 @@ class Curves(QWidget):
         self.setLayout(widgets.column(self.plot))
         self.setMinimumSize(200, 130)
 
-    def draw(self, study: Study, sources: Sequence[str]) -> None:
+    def draw(self, result: PhaseResult, sources: Sequence[str]) -> None:
         """Several sources are laid end to end."""
         self.plot.clear()
-        features, shown = study.features, list(study.telling[:MAX_CURVES])
+        features, shown = result.features, list(result.telling[:MAX_CURVES])
         self._count = len(shown)
         parts = [part for part in features.parts if part.name in sources]
         ends = {part.name: part.edges[-1] for part in parts}
         offsets = dict(zip(ends, np.cumsum([0, *ends.values()]).tolist(), strict=False))
         left, right = parts[0].edges[0], sum(ends.values())
-        self._draw_bands(study, offsets)
+        self._draw_bands(result, offsets)
         # A row of NaN after each part breaks the curves there.
         times = np.concatenate([part.edges + offsets[part.name] for part in parts])
         gap = np.full((1, len(shown)), np.nan)
         heights = _heights(
-            study, shown, np.concatenate([np.r_[p.values[:, shown], gap] for p in parts])
+            result, shown, np.concatenate([np.r_[p.values[:, shown], gap] for p in parts])
         )
         step = len(times) // MAX_POINTS + 1
         for place, column in enumerate(shown):
@@ -81,8 +81,8 @@ class Curves(QWidget):
         room = max((self.height() - 50) // CURVE_PX, 1)
         self.plot.setYRange(-min(room, self._count), RIBBON, padding=0)
 
-    def _draw_bands(self, study: Study, offsets: dict[str, float]) -> None:
-        here = [each for each in study.segments if each.source in offsets]
+    def _draw_bands(self, result: PhaseResult, offsets: dict[str, float]) -> None:
+        here = [each for each in result.segments if each.source in offsets]
         # K-means can give more segments than there are pixels; the longest stand for them.
         here = sorted(here, key=lambda each: each.start - each.end)[:MAX_BANDS]
         for phase in {each.phase for each in here}:
@@ -110,9 +110,9 @@ class Curves(QWidget):
             self.clicked.emit(self.plot.getViewBox().mapSceneToView(event.scenePos()).x())
 
 
-def _heights(study: Study, columns: list[int], values: Floats) -> Floats:
+def _heights(result: PhaseResult, columns: list[int], values: Floats) -> Floats:
     """On one scale for all sources, and low enough to leave room for a title."""
-    scale, known = study.fit.assigner.scale, study.features.values[:, columns]
+    scale, known = result.fit.assigner.scale, result.features.values[:, columns]
     low = np.maximum(np.nanmin(known, axis=0), scale.low[columns])
     high = np.minimum(np.nanmax(known, axis=0), scale.high[columns])
     return np.asarray(0.04 + 0.6 * (values.clip(low, high) - low) / (high - low))

@@ -9,7 +9,7 @@ from kibitz.app.plugins.phases.painting import phase_colour
 from kibitz.models.analyses.phases.naming import MAX_NAME_LENGTH
 from kibitz.models.analyses.phases.report import TRAITS, traits
 from kibitz.models.analyses.phases.summary import Phase
-from kibitz.models.analyses.phases.workflow import Study, default_name
+from kibitz.models.analyses.phases.workflow import PhaseResult, default_name
 
 LISTED = 6
 
@@ -42,7 +42,7 @@ class Legend(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._study: Study | None = None
+        self._result: PhaseResult | None = None
         self._phase = 0
         self.list = widgets.listing("Phase", "Time", "Visits")
         self.list.setToolTip("Click a phase to jump to its next visit")
@@ -55,15 +55,15 @@ class Legend(QWidget):
         details = widgets.scrolling(widgets.column(self._traits, None))
         self.setLayout(widgets.column(self.list, self.name, details))
 
-    def show_study(self, study: Study) -> None:
-        self._study = study
+    def show_result(self, result: PhaseResult) -> None:
+        self._result = result
         self.list.clear()
-        for number, (name, phase) in enumerate(zip(study.names, study.phases, strict=True)):
+        for number, (name, phase) in enumerate(zip(result.names, result.phases, strict=True)):
             item = QTreeWidgetItem(self.list, [name, f"{phase.share:.0%}", str(phase.visits)])
             item.setIcon(0, QIcon(theme.swatch(phase_colour(number))))
-        rows_px = min(len(study.phases), LISTED) * self.list.sizeHintForRow(0)
+        rows_px = min(len(result.phases), LISTED) * self.list.sizeHintForRow(0)
         self.list.setFixedHeight(rows_px + self.list.header().sizeHint().height() + 2)
-        self._select(min(self._phase, len(study.phases) - 1))
+        self._select(min(self._phase, len(result.phases) - 1))
 
     def follow(self, phase: int) -> None:
         """Not while a name is being typed, which would then go to another phase."""
@@ -71,12 +71,12 @@ class Legend(QWidget):
             self._select(phase)
 
     def _select(self, phase: int) -> None:
-        if self._study:
-            self._phase, name = phase, self._study.names[phase]
+        if self._result:
+            self._phase, name = phase, self._result.names[phase]
             self.list.setCurrentIndex(self.list.model().index(phase, 0))
             self.name.setText("" if name == default_name(phase) else name)
             self.name.setPlaceholderText(f"Give {default_name(phase)} a name")
-            self._traits.show_phase(self._study.phases[phase])
+            self._traits.show_phase(self._result.phases[phase])
 
     def _click(self, item: QTreeWidgetItem) -> None:
         phase = self.list.indexOfTopLevelItem(item)

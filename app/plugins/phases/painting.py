@@ -5,23 +5,23 @@ from PySide6.QtGui import QColor, QPainter
 
 from kibitz.app.panels.api import Scene, Strip, Viewport, tag, theme
 from kibitz.core.project.palette import COLOURS
-from kibitz.models.analyses.phases.workflow import Study, letter
+from kibitz.models.analyses.phases.workflow import PhaseResult, letter
 
 
 def phase_colour(phase: int) -> QColor:
     return QColor(COLOURS[phase % len(COLOURS)])
 
 
-def paint_lane(study: Study, source: str, painter: QPainter, strip: Strip) -> None:
+def paint_lane(result: PhaseResult, source: str, painter: QPainter, strip: Strip) -> None:
     """With the name where it fits, or else the letter, so that colour is never the only sign."""
     width_of = painter.fontMetrics().horizontalAdvance
     painter.setPen(QColor(theme.BASE))
-    for segment in study.segments:
+    for segment in result.segments:
         if segment.source != source:
             continue
         box = strip.span((segment.start_t, segment.end_t)).intersected(strip.box)
         painter.fillRect(box.adjusted(0, 1, -0.5, -1), phase_colour(segment.phase))
-        texts = study.names[segment.phase], letter(segment.phase)
+        texts = result.names[segment.phase], letter(segment.phase)
         text = next((text for text in texts if width_of(text) + 4 < box.width()), "")
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 

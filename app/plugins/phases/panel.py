@@ -9,16 +9,16 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from kibitz.app.panels.api import Host, Job, widgets
-from kibitz.app.plugins.phases.controls import FILE, OPEN, Controls
-from kibitz.app.plugins.phases.curves import Curves
+from kibitz.app.plugins.phases.controls import FILE, OPEN, PhaseControls
+from kibitz.app.plugins.phases.curves import FeatureCurves
+from kibitz.app.plugins.phases.figure import save_figure
 from kibitz.app.plugins.phases.legend import Legend
 from kibitz.app.plugins.phases.painting import paint_lane, paint_name
-from kibitz.app.plugins.phases.poster import save_poster
 from kibitz.core.errors import KibitzError, describe
 from kibitz.models.analyses.phases import report as phase_report
 from kibitz.models.analyses.phases.live import LivePhase
 from kibitz.models.analyses.phases.notes import Notes
-from kibitz.models.analyses.phases.workflow import Study, study_file, study_project
+from kibitz.models.analyses.phases.workflow import PhaseResult, phases_in_file, phases_in_project
 
 JOB = "Finding phases"
 SIDE_BY_SIDE_PX = 760
@@ -34,14 +34,14 @@ class PhasesPanel(QWidget):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self._host, self._notes = host, Notes.of(host.load_data())
-        self.study: Study | None = None
+        self.result: PhaseResult | None = None
         self._job: Job | None = None
         self._live: LivePhase | None = None
         self._source: str | None = None
         """The open recording, as the study names it."""
         self._now: int | None = None
 
-        self.controls, self.curves, self.legend = Controls(), Curves(), Legend()
+        self.controls, self.curves, self.legend = PhaseControls(), FeatureCurves(), Legend()
         self.status = widgets.label(role="quiet", wrap=True)
         self.warning = widgets.label(role="alert", wrap=True)
         self._results = QSplitter(childrenCollapsible=False)
@@ -79,7 +79,7 @@ class PhasesPanel(QWidget):
             recording = notes.recording if notes.recording in project.events else None
             self.controls.show_options(notes.options)
             self.controls.source.setCurrentIndex(OPEN * bool(recording))
-            self._start(partial(study_project, project, recording, notes.options))
+            self._start(partial(phases_in_project, project, recording, notes.options))
 
     def _find_or_stop(self) -> None:
         if self._job and self._job.running:
@@ -98,22 +98,22 @@ class PhasesPanel(QWidget):
         if source == FILE and controls.file:
             decisions = controls.decisions.text()
             self._drop_unless_of(controls.file, None)
-            self._start(partial(study_file, controls.file, options, decisions=decisions))
+            self._start(partial(phases_in_file, controls.file, options, decisions=decisions))
         elif source == OPEN and not recording:
             self._host.failed.emit("Open a recording first, or choose All recordings.")
         else:
             name = recording.name if recording and source == OPEN else None
             self._drop_unless_of(project.folder, name)
-            self._start(partial(study_project, project, name, options))
+            self._start(partial(phases_in_project, project, name, options))
 
     def _drop_unless_of(self, path: Path, recording: str | None) -> None:
         """Or it would pass for the new source's, should that fail or be stopped."""
-        if self.study and (self.study.path, self.study.recording) != (path, recording):
+        if self.result and (self.result.path, self.result.recording) != (path, recording):
             self.legend.name.clearFocus()
-            self.study = None
+            self.result = None
             self._show()
 
-    def _start(self, work: partial[Study]) -> None:
+    def _start(self, work: partial[PhaseResult]) -> None:
         self._job = self._host.start_job(JOB, work, self._take, in_process=True)
         self._job.ended.connect(self._show_busy)
         self._show_busy()
@@ -123,47 +123,47 @@ class PhasesPanel(QWidget):
         self.controls.go.setText("Stop" if busy else "Find phases")
         self._empty.setText(f"{JOB}…" if busy else EMPTY)
 
-    def _take(self, study: Study) -> None:
+    def _take(self, result: PhaseResult) -> None:
         self.legend.name.clearFocus()  # a half-typed name belongs to a phase of the last study
-        self.study = replace(study, given_names=self._notes.names)
+        self.result = replace(result, given_names=self._notes.names)
         self._remember()
         self._show()
 
     def _rename(self, phase: int, text: str) -> None:
-        if self.study:
-            self.study = self.study.renamed(phase, text)
+        if self.result:
+            self.result = self.result.renamed(phase, text)
             self._remember()
-            self._show_names(self.study)
+            self._show_names(self.result)
 
     def _remember(self) -> None:
-        if self.study and (notes := self._notes.after(self.study)) != self._notes:
+        if self.result and (notes := self._notes.after(self.result)) != self._notes:
             self._notes = notes
             self._host.store_data(notes.data())
 
     def _show(self) -> None:
-        study, recording = self.study, self._host.recording
-        self.controls.export.setEnabled(study is not None)
-        self._pages.setCurrentWidget(self._results if study else self._empty)
-        if study is None:
+        result, recording = self.result, self._host.recording
+        self.controls.export.setEnabled(result is not None)
+        self._pages.setCurrentWidget(self._results if result else self._empty)
+        if result is None:
             self._source = self._live = self._now = None
             self.status.clear()
             self.warning.hide()
             self._host.show_lane(None)
             self._host.show_layer(None)
             return
-        self._source = study.source_with(recording.fingerprint) if recording else None
-        board = study.board if self._host.is_live else None
-        self._live = LivePhase(study.fit.assigner, board) if board else None
-        self.curves.draw(study, [self._source] if self._source else list(study.identities))
-        self._show_names(study)
+        self._source = result.source_with(recording.fingerprint) if recording else None
+        board = result.board if self._host.is_live else None
+        self._live = LivePhase(result.fit.assigner, board) if board else None
+        self.curves.draw(result, [self._source] if self._source else list(result.identities))
+        self._show_names(result)
 
-    def _show_names(self, study: Study) -> None:
-        self.legend.show_study(study)
-        self.warning.setText("\n".join(study.warnings))
-        self.warning.setVisible(bool(study.warnings))
-        lane = partial(paint_lane, study, self._source) if self._source else None
+    def _show_names(self, result: PhaseResult) -> None:
+        self.legend.show_result(result)
+        self.warning.setText("\n".join(result.warnings))
+        self.warning.setVisible(bool(result.warnings))
+        lane = partial(paint_lane, result, self._source) if self._source else None
         self._host.show_lane(lane, "Phases", "The phases of play; click to jump")
-        self._show_now(study, self._phase_now(study))
+        self._show_now(result, self._phase_now(result))
 
     def _see_live(self) -> None:
         host = self._host
@@ -173,27 +173,27 @@ class PhasesPanel(QWidget):
 
     def _follow(self) -> None:
         self.curves.show_playhead(self._host.t if self._source else None)
-        if self.study and (phase := self._phase_now(self.study)) != self._now:
-            self._show_now(self.study, phase)
+        if self.result and (phase := self._phase_now(self.result)) != self._now:
+            self._show_now(self.result, phase)
             if phase is not None:
                 self.legend.follow(phase)
 
-    def _phase_now(self, study: Study) -> int | None:
+    def _phase_now(self, result: PhaseResult) -> int | None:
         if self._live:
             return self._live.phase
-        segment = study.segment_at(self._source, self._host.t) if self._source else None
+        segment = result.segment_at(self._source, self._host.t) if self._source else None
         return segment.phase if segment else None
 
-    def _show_now(self, study: Study, phase: int | None) -> None:
-        self._now, words = phase, phase_report.headline(study)
+    def _show_now(self, result: PhaseResult, phase: int | None) -> None:
+        self._now, words = phase, phase_report.headline(result)
         self.curves.show_playhead(self._host.t if self._source else None)
         if self._live:
-            words = f"Live: {'watching…' if phase is None else study.names[phase]}"
-        elif study.board and self._host.recording and not self._source:
+            words = f"Live: {'watching…' if phase is None else result.names[phase]}"
+        elif result.board and self._host.recording and not self._source:
             words += ". The open recording is not in it: find phases again."
         self.status.setText(words)
         self._host.show_layer(
-            None if phase is None else partial(paint_name, study.names[phase], phase)
+            None if phase is None else partial(paint_name, result.names[phase], phase)
         )
 
     def _seek(self, t: float) -> None:
@@ -201,26 +201,26 @@ class PhasesPanel(QWidget):
             self._host.seek(t)
 
     def _jump(self, phase: int) -> None:
-        if self.study and self._source:
-            if visit := self.study.next_visit(phase, self._source, self._host.t):
+        if self.result and self._source:
+            if visit := self.result.next_visit(phase, self._source, self._host.t):
                 # A row's own time may fall just after its frame's, which is in the phase before.
                 self._host.seek(min(visit.start_t + 0.05, visit.end_t))
             else:
-                self._host.say(f"{self.study.names[phase]} does not occur in this recording")
+                self._host.say(f"{self.result.names[phase]} does not occur in this recording")
 
     def _export(self, suffix: str) -> None:
-        host, study = self._host, self.study
-        if not (study and (target := host.choose_target(f"phases{suffix}"))):
+        host, result = self._host, self.result
+        if not (result and (target := host.choose_target(f"phases{suffix}"))):
             return
         saved = f"Saved {target}"
         if suffix != ".png":
             title = f"Saving {target.name}"
             host.start_job(
-                title, lambda _: phase_report.export(study, target), lambda _: host.say(saved)
+                title, lambda _: phase_report.export(result, target), lambda _: host.say(saved)
             )
             return
         try:
-            save_poster(study, target)  # it is made of widgets, so it needs this thread
+            save_figure(result, target)  # it is made of widgets, so it needs this thread
             host.say(saved)
         except (KibitzError, OSError) as error:
             host.failed.emit(describe(error))

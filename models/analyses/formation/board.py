@@ -17,7 +17,7 @@ from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.analyses.formation.options import Points
 from kibitz.models.analyses.formation.shape import MIN_POINTS
-from kibitz.models.analyses.formation.sources import Whereabouts
+from kibitz.models.analyses.formation.sources import Positions
 from kibitz.models.analyses.formation.squad import Squad
 from kibitz.models.analyses.formation.units import MAX_UNITS, find_units
 
@@ -30,12 +30,12 @@ Track = tuple[Floats, Floats]
 """Times `[frames]`, and `board_xy` `[frames, points, 2]`."""
 
 
-def whereabouts_of_project(
+def positions_in_project(
     project: Project,
     name: str | None = None,
     points: Points = Points.PLACEMENTS,
     progress: Progress = silent,
-) -> Whereabouts:
+) -> Positions:
     """Of one recording, or of all, laid end to end."""
     recordings = [project.recording(name)] if name else project.settings.recordings
     if not recordings:
@@ -66,7 +66,7 @@ def whereabouts_of_project(
         raise KibitzError(
             f"{where}: has fewer than {MIN_POINTS} placed moves; label some, or use the units"
         )
-    return Whereabouts(project.folder, tuple(squads), size, (0.0, float(starts_s[-1])))
+    return Positions(project.folder, tuple(squads), size, (0.0, float(starts_s[-1])))
 
 
 def _board(project: Project, recording: Recording) -> Rect:

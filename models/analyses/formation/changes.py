@@ -11,7 +11,7 @@ from kibitz.core.progress import Progress, silent
 from kibitz.core.project.coverage import Span
 from kibitz.models.analyses.assignment import cheapest_labels
 from kibitz.models.analyses.formation.lines import fit_lines
-from kibitz.models.analyses.formation.options import Options
+from kibitz.models.analyses.formation.options import FormationOptions
 from kibitz.models.analyses.formation.roles import find_roles
 from kibitz.models.analyses.formation.shape import (
     MAX_POINTS,
@@ -30,16 +30,19 @@ MAX_EVIDENCE, CHANGE_COST = 5.0, 8.0
 
 
 @dataclass(frozen=True)
-class Spell:
+class FormationInterval:
     start_s: float
     end_s: float
     name: str
     confidence: float | None = None
 
 
-def find_spells(
-    squad: Squad, options: Options, picks: Sequence[Point] = (), progress: Progress = silent
-) -> list[Spell]:
+def find_intervals(
+    squad: Squad,
+    options: FormationOptions,
+    picks: Sequence[Point] = (),
+    progress: Progress = silent,
+) -> list[FormationInterval]:
     """In order. Where the method has no probabilities, each window simply has its own name."""
     by_roles, windows = named_by_roles(squad, options, picks), _windows(squad, options.window_s)
     votes: dict[float, dict[str, float]] = {}
@@ -55,11 +58,11 @@ def find_spells(
     end_s = windows[-1][1]
     spans = _runs(_steadied(votes) if by_roles else _winners(votes), end_s)
     if not by_roles:
-        return [Spell(*span, name) for span, name in spans.items()]
+        return [FormationInterval(*span, name) for span, name in spans.items()]
     # A whole spell says more than its windows' votes, and may turn out the same as the next.
     pooled = {span[0]: _chances(squad.during(span)) for span in spans}
     return [
-        Spell(*span, name, _chances(squad.during(span)).get(name, 0))
+        FormationInterval(*span, name, _chances(squad.during(span)).get(name, 0))
         for span, name in _runs(_winners(pooled), end_s).items()
     ]
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 MAX_CLUSTERS = 50
 
 
-class Method(StrEnum):
+class FormationMethod(StrEnum):
     ROLES = "roles"
     """Lines fitted to the team's roles. A board has no roles, so there it is the same as PEAKS."""
     PEAKS = "peaks"
@@ -28,8 +28,8 @@ class Points(StrEnum):
 
 
 @dataclass(frozen=True)
-class Options:
-    method: Method = Method.ROLES
+class FormationOptions:
+    method: FormationMethod = FormationMethod.ROLES
     kernel: Kernel = Kernel.GAUSSIAN
     clusters: int | None = None
     """By default, three for a team, as in the paper; on a board, as many as stand out."""

@@ -41,7 +41,7 @@ def as_csv(analysis: Analysis) -> str:
 
 def export(analysis: Analysis, path: Path) -> None:
     """The result as .json, or the points as .csv."""
-    refuse_to_overwrite(analysis.whereabouts.path, path)
+    refuse_to_overwrite(analysis.positions.path, path)
     if not (write := {".json": as_json, ".csv": as_csv}.get(path.suffix.lower())):
         raise KibitzError(f"{path}: must end in .json or .csv")
     write_atomically(path, write(analysis).encode())
@@ -53,9 +53,9 @@ def _text_lines(formation: Formation) -> Iterator[str]:
     yield f"{name} ({squad.side}): {headline(shape, 2)}"
     sizes = ", ".join(f"{each.size} ({each.core} core)" for each in shape.clusters)
     yield f"  clusters from the back: {sizes}"
-    for spell in formation.spells:
-        when = f"{clock(spell.start_s, 0)} to {clock(spell.end_s, 0)}"
-        yield f"  {when}  {_named(spell.name, spell.confidence)}"
+    for interval in formation.intervals:
+        when = f"{clock(interval.start_s, 0)} to {clock(interval.end_s, 0)}"
+        yield f"  {when}  {_named(interval.name, interval.confidence)}"
 
 
 def _named(name: str, confidence: float | None) -> str:
@@ -97,7 +97,7 @@ def _record(formation: Formation) -> dict[str, Any]:
                 "formation": each.name,
                 "confidence": _rounded(each.confidence),
             }
-            for each in formation.spells
+            for each in formation.intervals
         ],
     }
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.geometry import Point
 from kibitz.models.analyses.formation.lines import counts_by_share, fit_lines, name_of
-from kibitz.models.analyses.formation.options import MAX_CLUSTERS, Method, Options
+from kibitz.models.analyses.formation.options import MAX_CLUSTERS, FormationMethod, FormationOptions
 from kibitz.models.analyses.formation.peaks import DecisionGraph, decision_graph
 from kibitz.models.analyses.formation.roles import find_roles
 from kibitz.models.analyses.formation.squad import Squad
@@ -57,7 +57,10 @@ class Shape:
 
 
 def find_shape(
-    squad: Squad, options: Options, picks: Sequence[Point] = (), most_points: int = MAX_POINTS
+    squad: Squad,
+    options: FormationOptions,
+    picks: Sequence[Point] = (),
+    most_points: int = MAX_POINTS,
 ) -> Shape | None:
     """None if there is too little play. `picks` are centres that the user chose."""
     squad = squad.sample(most_points)
@@ -98,17 +101,17 @@ def find_shape(
     )
 
 
-def named_by_roles(squad: Squad, options: Options, picks: Sequence[Point] = ()) -> bool:
+def named_by_roles(squad: Squad, options: FormationOptions, picks: Sequence[Point] = ()) -> bool:
     """Once the user has chosen the centres or their number, the clusters give the name instead."""
     return _has_roles(squad, options) and not picks and not options.clusters
 
 
-def _has_roles(squad: Squad, options: Options) -> bool:
-    return squad.is_team and options.method is Method.ROLES and squad.players <= MAX_TEAM
+def _has_roles(squad: Squad, options: FormationOptions) -> bool:
+    return squad.is_team and options.method is FormationMethod.ROLES and squad.players <= MAX_TEAM
 
 
 def _cluster(
-    squad: Squad, graph: DecisionGraph, options: Options, picks: Sequence[Floats]
+    squad: Squad, graph: DecisionGraph, options: FormationOptions, picks: Sequence[Floats]
 ) -> tuple[Ints, Ints]:
     """Each cluster's peak, from the back, and each point's cluster."""
     if picks:
@@ -116,7 +119,7 @@ def _cluster(
     else:
         peaks = graph.centres(options.clusters or (PAPER_CLUSTERS if squad.is_team else None))
     labels = graph.labels(peaks)
-    if options.method is Method.KMEANS and not picks:
+    if options.method is FormationMethod.KMEANS and not picks:
         from sklearn.cluster import KMeans
 
         means = KMeans(len(peaks), n_init=3, random_state=0).fit(graph.points)
@@ -127,10 +130,10 @@ def _cluster(
 
 
 def _lines_of(
-    squad: Squad, places: Floats, points: Floats, options: Options, picks: Sequence[Point]
+    squad: Squad, places: Floats, points: Floats, options: FormationOptions, picks: Sequence[Point]
 ) -> Ints:
     """The line of each cluster, given from the back. To the paper, every cluster is a line."""
-    if squad.is_team and options.method is not Method.ROLES and not picks:
+    if squad.is_team and options.method is not FormationMethod.ROLES and not picks:
         return np.arange(len(places))
     gaps = np.diff(squad.depth_width(places)[:, 0])
     return np.cumsum(np.r_[False, gaps > LINE_GAP * squad.depth_width(points)[:, 0].std()])

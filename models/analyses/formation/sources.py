@@ -15,7 +15,7 @@ from kibitz.models.analyses.tracking.tracking import PITCH_M, Tracking, read_tra
 
 
 @dataclass(frozen=True, eq=False)
-class Whereabouts:
+class Positions:
     """The sides on a pitch or a board, over time."""
 
     path: Path
@@ -33,9 +33,9 @@ class Whereabouts:
         return np.asarray(xy / self.size + (0.5 if self.tracking else 0))
 
 
-def whereabouts_of_file(
+def positions_in_file(
     path: Path, progress: Progress = silent, fps: float | None = None
-) -> Whereabouts:
+) -> Positions:
     tracking = read_tracking(path, progress, fps)
     playing = tracking.open_play
     if not playing.any():
@@ -59,4 +59,4 @@ def whereabouts_of_file(
         if each.players > 10
     )
     span_s = float(times_s[0]), float(times_s[-1])
-    return Whereabouts(path, squads, PITCH_M, span_s, tracking, tuple(warnings))
+    return Positions(path, squads, PITCH_M, span_s, tracking, tuple(warnings))

@@ -8,10 +8,10 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.geometry import Point
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.coverage import Span, within
-from kibitz.models.analyses.formation.changes import Spell, find_spells
-from kibitz.models.analyses.formation.options import Options
+from kibitz.models.analyses.formation.changes import FormationInterval, find_intervals
+from kibitz.models.analyses.formation.options import FormationOptions
 from kibitz.models.analyses.formation.shape import Shape, find_shape, named_by_roles
-from kibitz.models.analyses.formation.sources import Whereabouts
+from kibitz.models.analyses.formation.sources import Positions
 from kibitz.models.analyses.formation.squad import Squad
 
 WINDOW_POINTS = 2000
@@ -25,59 +25,59 @@ class Formation:
     squad: Squad
     shape: Shape
     """For the match. By roles, it is that of the play in the formation that was held longest."""
-    spells: tuple[Spell, ...]
+    intervals: tuple[FormationInterval, ...]
     is_of_whole_match: bool
     """False if `shape` leaves out the play in other formations."""
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    whereabouts: Whereabouts
-    options: Options
+    positions: Positions
+    options: FormationOptions
     formations: tuple[Formation, ...]
     """Left team or own side first."""
 
     def window_round(self, t: float) -> Span:
         """It keeps its length at the ends of the play."""
-        (first_s, last_s), length_s = self.whereabouts.span_s, self.options.window_s
+        (first_s, last_s), length_s = self.positions.span_s, self.options.window_s
         start_s = max(min(t - length_s / 2, last_s - length_s), first_s)
         return start_s, start_s + length_s
 
 
 def analyse(
-    whereabouts: Whereabouts,
-    options: Options,
+    positions: Positions,
+    options: FormationOptions,
     picks: Picks | None = None,
     progress: Progress = silent,
 ) -> Analysis:
     formations = []
-    for squad in whereabouts.squads:
+    for squad in positions.squads:
         centres = (picks or {}).get(squad.side, ())
-        spells = find_spells(squad, options, centres, progress)
-        is_whole = len(spells) < 2 or not named_by_roles(squad, options, centres)
-        held = squad if is_whole else _longest_held(squad, spells)
+        intervals = find_intervals(squad, options, centres, progress)
+        is_whole = len(intervals) < 2 or not named_by_roles(squad, options, centres)
+        held = squad if is_whole else _longest_held(squad, intervals)
         if not (shape := find_shape(held, options, centres)):
-            raise KibitzError(
-                f"{whereabouts.path}: {squad.name} has too little open play to cluster"
-            )
-        if len(spells) == 1:  # it is the match, and a window's smaller sample may name it otherwise
-            spells = [replace(spells[0], name=shape.name, confidence=shape.confidence)]
-        formations.append(Formation(squad, shape, tuple(spells), is_whole))
-    return Analysis(whereabouts, options, tuple(formations))
+            raise KibitzError(f"{positions.path}: {squad.name} has too little open play to cluster")
+        if (
+            len(intervals) == 1
+        ):  # it is the match, and a window's smaller sample may name it otherwise
+            intervals = [replace(intervals[0], name=shape.name, confidence=shape.confidence)]
+        formations.append(Formation(squad, shape, tuple(intervals), is_whole))
+    return Analysis(positions, options, tuple(formations))
 
 
 def shapes_during(analysis: Analysis, span: Span, picks: Picks) -> list[Shape | None]:
     """One for each side, from fewer points, so that it can keep up with a playhead."""
     return [
         find_shape(squad.during(span), analysis.options, picks.get(squad.side, ()), WINDOW_POINTS)
-        for squad in analysis.whereabouts.squads
+        for squad in analysis.positions.squads
     ]
 
 
-def _longest_held(squad: Squad, spells: Sequence[Spell]) -> Squad:
+def _longest_held(squad: Squad, intervals: Sequence[FormationInterval]) -> Squad:
     """The average of two formations would be neither."""
     spans = defaultdict(list)
-    for spell in spells:
-        spans[spell.name].append((spell.start_s, spell.end_s))
+    for interval in intervals:
+        spans[interval.name].append((interval.start_s, interval.end_s))
     masks = (within(squad.times_s, each) for each in spans.values())
     return squad.frames(max(masks, key=lambda mask: int(mask.sum())))

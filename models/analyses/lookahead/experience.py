@@ -9,9 +9,9 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.rules import Play, RecordedRules, Rules
-from kibitz.models.analyses.lookahead.generations import TEMPERS, Generation
-from kibitz.models.analyses.lookahead.judge import Judge, legal_mask
-from kibitz.models.analyses.lookahead.network import Network
+from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator, legal_mask
+from kibitz.models.analyses.lookahead.generations import SEARCH_SETTINGS, Generation
+from kibitz.models.analyses.lookahead.network import SearchNetwork
 from kibitz.models.analyses.lookahead.players import Games, Player, by_policy, by_search
 
 TRACE = 0.93
@@ -42,13 +42,17 @@ class Experience:
 
 
 def self_play(
-    rules: Rules[Any], network: Network, generation: Generation, count: int, seed: Sequence[int]
+    rules: Rules[Any],
+    network: SearchNetwork,
+    generation: Generation,
+    count: int,
+    seed: Sequence[int],
 ) -> Experience:
     rng = np.random.default_rng(seed)
     player: Player = partial(by_policy, rules, network)
     if generation is Generation.ZERO:
-        judge = Judge(rules, network, TEMPERS[generation])
-        player = partial(by_search, judge, ZERO_SIMULATIONS, noise=rng)
+        evaluator = LeafEvaluator(rules, network, SEARCH_SETTINGS[generation])
+        player = partial(by_search, evaluator, ZERO_SIMULATIONS, noise=rng)
     games = Games(rules, rng.integers(1 << 32, 1 << 62, count).tolist())
     turns = list(games.play((player, player), rng))
     ahead, parts = games.results, []

@@ -16,7 +16,7 @@ class Generation(StrEnum):
 
 
 @dataclass(frozen=True)
-class Temper:
+class SearchSettings:
     exploration: float
     """c, in PUCT."""
     temperature: float = 1.0
@@ -27,10 +27,10 @@ class Temper:
     """A rollout that is cut short ends with the value network's word."""
 
 
-TEMPERS = {
-    Generation.PLAIN: Temper(exploration=2.0, rollout_weight=1.0),
-    Generation.TAUGHT: Temper(
+SEARCH_SETTINGS = {
+    Generation.PLAIN: SearchSettings(exploration=2.0, rollout_weight=1.0),
+    Generation.TAUGHT: SearchSettings(
         exploration=0.3, temperature=1.5, rollout_weight=0.25, rollout_turns=4
     ),
-    Generation.ZERO: Temper(exploration=0.5),
+    Generation.ZERO: SearchSettings(exploration=0.5),
 }

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from kibitz.models.analyses.lookahead.experience import Experience
-from kibitz.models.analyses.lookahead.network import Network, forward
+from kibitz.models.analyses.lookahead.network import SearchNetwork, forward
 
 BATCH = 512
 CLIP = 0.2
@@ -15,7 +15,7 @@ ENTROPY_BONUS = 0.01
 
 
 class Learner:
-    def __init__(self, network: Network, seed: int) -> None:
+    def __init__(self, network: SearchNetwork, seed: int) -> None:
         self._weights = {
             name: torch.tensor(value, requires_grad=True) for name, value in network.weights.items()
         }
@@ -23,8 +23,8 @@ class Learner:
         self._rng = torch.Generator().manual_seed(seed)
 
     @property
-    def network(self) -> Network:
-        return Network({name: w.detach().numpy().copy() for name, w in self._weights.items()})
+    def network(self) -> SearchNetwork:
+        return SearchNetwork({name: w.detach().numpy().copy() for name, w in self._weights.items()})
 
     def imitate(self, experience: Experience, rate: float) -> None:
         """One pass of cross-entropy towards its policies: recorded moves, or a search's visits."""

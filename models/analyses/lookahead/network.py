@@ -17,11 +17,13 @@ ILLEGAL_LOGIT = -1e4
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class SearchNetwork:
     weights: Mapping[str, Floats]
 
     @classmethod
-    def fresh(cls, feature_count: int, move_count: int, seed: int, *, dual: bool) -> "Network":
+    def fresh(
+        cls, feature_count: int, move_count: int, seed: int, *, dual: bool
+    ) -> "SearchNetwork":
         """A dual network has one trunk under both heads; otherwise each head has its own."""
         rng, weights = np.random.default_rng(seed), {}
 

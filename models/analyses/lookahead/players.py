@@ -8,15 +8,15 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.rules import Rules
-from kibitz.models.analyses.lookahead.judge import Judge, legal_mask
-from kibitz.models.analyses.lookahead.network import Network
+from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator, legal_mask
+from kibitz.models.analyses.lookahead.network import SearchNetwork
 from kibitz.models.analyses.lookahead.tree import Node, simulate
 
 NOISE_SHARE, NOISE_ALPHA = 0.25, 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Opinions:
+class Decisions:
     """Of B positions."""
 
     features: Floats
@@ -27,37 +27,37 @@ class Opinions:
     """`[B]`, for the side to move."""
 
 
-Player = Callable[[Sequence[Any]], Opinions]
+Player = Callable[[Sequence[Any]], Decisions]
 
 
-def by_policy(rules: Rules[Any], network: Network, positions: Sequence[Any]) -> Opinions:
+def by_policy(rules: Rules[Any], network: SearchNetwork, positions: Sequence[Any]) -> Decisions:
     features = np.array([rules.encode(position) for position in positions])
     legal = legal_mask(rules, positions)
-    return Opinions(features, legal, *network(features, legal))
+    return Decisions(features, legal, *network(features, legal))
 
 
 def by_search(
-    judge: Judge,
+    evaluator: LeafEvaluator,
     simulations: int,
     positions: Sequence[Any],
     noise: np.random.Generator | None = None,
-) -> Opinions:
+) -> Decisions:
     """With `noise` in the root's priors, self-play tries what its network would never think of."""
-    rules = judge.rules
+    rules = evaluator.rules
     roots = [Node(rules, position) for position in positions]
-    simulate(judge, roots)
+    simulate(evaluator, roots)
     if noise:
         for root in roots:
             _unsettle(root.untried or [], noise)
     for _ in range(simulations):
-        simulate(judge, roots)
+        simulate(evaluator, roots)
     policies = np.zeros((len(roots), rules.move_count), np.float32)
     for row, root in zip(policies, roots, strict=True):
         for child in root.children:
             row[child.move] = child.visits / simulations
     features = np.array([rules.encode(position) for position in positions])
     chances = np.array([root.best.chance(root.side) for root in roots])
-    return Opinions(features, legal_mask(rules, positions), policies, chances)
+    return Decisions(features, legal_mask(rules, positions), policies, chances)
 
 
 def _unsettle(untried: list[tuple[float, int]], noise: np.random.Generator) -> None:
@@ -79,7 +79,7 @@ class Games:
 
     def play(
         self, players: tuple[Player, Player], rng: np.random.Generator | None = None
-    ) -> Iterator[tuple[Ints, int, Opinions, Ints]]:
+    ) -> Iterator[tuple[Ints, int, Decisions, Ints]]:
         """Yields which games, the side, its opinions and its moves, until all are over.
 
         With `rng`, moves are drawn from the policies; without, the best is played.
@@ -88,13 +88,13 @@ class Games:
         going, side = list(range(len(positions))), 0
         while going := [n for n in going if rules.result(positions[n]) is None]:
             if games := [n for n in going if rules.to_move(positions[n]) == side]:
-                opinions = players[side]([positions[n] for n in games])
+                decisions = players[side]([positions[n] for n in games])
                 # An exponential race draws each move with its probability.
-                race = rng.exponential(size=opinions.policies.shape) if rng else 1
-                moves = (opinions.policies / race).argmax(axis=1)
+                race = rng.exponential(size=decisions.policies.shape) if rng else 1
+                moves = (decisions.policies / race).argmax(axis=1)
                 for n, move in zip(games, moves.tolist(), strict=True):
                     positions[n] = rules.step(positions[n], move)
-                yield np.array(games), side, opinions, moves
+                yield np.array(games), side, decisions, moves
             side = 1 - side
 
 

@@ -18,7 +18,7 @@ from kibitz.core.rules import load_rules
 from kibitz.models.analyses.lookahead import stored_networks as stored
 from kibitz.models.analyses.lookahead.experience import Experience, recorded, self_play
 from kibitz.models.analyses.lookahead.generations import TRAINING_MINUTES, Generation
-from kibitz.models.analyses.lookahead.network import Network
+from kibitz.models.analyses.lookahead.network import SearchNetwork
 from kibitz.models.analyses.lookahead.players import by_policy, contest
 from kibitz.models.analyses.lookahead.replays import Match, matches_in, rules_of
 from kibitz.models.devices import use_threads
@@ -39,7 +39,7 @@ TRIAL_DEALS = 50
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SelfPlayResult:
     generation: Generation
     games: int
     """Of self-play, in this sitting and in earlier ones."""
@@ -63,7 +63,7 @@ def train_by_self_play(
     seed: int = 0,
     fresh: bool = False,
     progress: Progress = silent,
-) -> Outcome:
+) -> SelfPlayResult:
     """It goes on from the last checkpoint, unless `fresh`. By default taught, if it can be."""
     rules, ends_at = rules_of(project), time.monotonic() + 60 * minutes
     name = project.settings.rules or ""
@@ -75,8 +75,8 @@ def train_by_self_play(
     warnings: list[str] = []
     network, games = stored.fresh_network(rules, generation, seed), 0
     if resuming := not fresh and stored.network_path(project, generation).exists():
-        network, schooling = stored.read_network(project, rules, generation)
-        games = schooling.games
+        network, info = stored.read_network(project, rules, generation)
+        games = info.games
 
     with training_lock(project, "selfplay"), process_pool() as pool:
         from kibitz.models.analyses.lookahead.learner import (
@@ -85,8 +85,8 @@ def train_by_self_play(
 
         use_threads(1)
         if generation is Generation.TAUGHT and not resuming:
-            lessons = _recorded(pool, name, matches[-MAX_MATCHES:], progress, warnings.append)
-            network = _copy(Learner(network, seed), lessons, progress)
+            examples = _recorded(pool, name, matches[-MAX_MATCHES:], progress, warnings.append)
+            network = _copy(Learner(network, seed), examples, progress)
             stored.write_network(project, stored.COPIED, network, games)
         learner, saved_at, games_before = Learner(network, seed), time.monotonic(), games
         try:
@@ -100,7 +100,7 @@ def train_by_self_play(
                 stored.write_network(project, generation, learner.network, games)
         trial = pool.submit(_trial, name, learner.network, network)
         score = result_of(trial, partial(progress, "Trying it out", 0))
-    return Outcome(generation, games, score, tuple(warnings))
+    return SelfPlayResult(generation, games, score, tuple(warnings))
 
 
 def _recorded(
@@ -120,10 +120,10 @@ def _recorded(
     return Experience.joined(parts)
 
 
-def _copy(learner: "Learner", lessons: Experience, progress: Progress) -> Network:
+def _copy(learner: "Learner", examples: Experience, progress: Progress) -> SearchNetwork:
     for epoch in range(COPY_EPOCHS):
         progress("Learning from the recordings", epoch / COPY_EPOCHS)
-        learner.imitate(lessons, _annealed(COPY_RATE, epoch / COPY_EPOCHS))
+        learner.imitate(examples, _annealed(COPY_RATE, epoch / COPY_EPOCHS))
     return learner.network
 
 
@@ -179,12 +179,12 @@ def _replayed(name: str, match: Match) -> Experience:
 
 
 def _played(
-    name: str, network: Network, generation: Generation, seed: tuple[int, ...]
+    name: str, network: SearchNetwork, generation: Generation, seed: tuple[int, ...]
 ) -> Experience:
     return self_play(load_rules(name), network, generation, GAMES[generation], seed)
 
 
-def _trial(name: str, new: Network, old: Network) -> float:
+def _trial(name: str, new: SearchNetwork, old: SearchNetwork) -> float:
     rules = load_rules(name)
     players = partial(by_policy, rules, new), partial(by_policy, rules, old)
     return float(contest(rules, *players, range(TRIAL_DEALS)).mean())

@@ -14,7 +14,7 @@ from kibitz.core.rules import Rules
 from kibitz.core.storage.checkpoints import read_arrays_with, write_arrays_with
 from kibitz.core.storage.files import inside
 from kibitz.models.analyses.lookahead.generations import Generation
-from kibitz.models.analyses.lookahead.network import Network
+from kibitz.models.analyses.lookahead.network import SearchNetwork
 
 FORMAT_VERSION = 1
 MIN_GAMES = 250
@@ -24,7 +24,7 @@ COPIED = "copied"
 
 
 @dataclass(frozen=True)
-class Schooling:
+class TrainingInfo:
     rules: str | None
     games: int = 0
     format: int = FORMAT_VERSION
@@ -47,31 +47,33 @@ def trained_generations(project: Project) -> list[Generation]:
     return sorted([*trained, Generation.PLAIN], key=lambda g: g in trained and not is_ready(g))
 
 
-def fresh_network(rules: Rules[Any], name: str, seed: int = 0) -> Network:
+def fresh_network(rules: Rules[Any], name: str, seed: int = 0) -> SearchNetwork:
     feature_count = len(rules.encode(rules.start(0)))
-    return Network.fresh(feature_count, rules.move_count, seed, dual=name == Generation.ZERO)
+    return SearchNetwork.fresh(feature_count, rules.move_count, seed, dual=name == Generation.ZERO)
 
 
-def write_network(project: Project, name: str, network: Network, games: int) -> None:
-    schooling = Schooling(project.settings.rules, games)
-    write_arrays_with(network_path(project, name), network.weights, "kibitz", schooling)
+def write_network(project: Project, name: str, network: SearchNetwork, games: int) -> None:
+    info = TrainingInfo(project.settings.rules, games)
+    write_arrays_with(network_path(project, name), network.weights, "kibitz", info)
 
 
-def read_network(project: Project, rules: Rules[Any], name: str) -> tuple[Network, Schooling]:
+def read_network(
+    project: Project, rules: Rules[Any], name: str
+) -> tuple[SearchNetwork, TrainingInfo]:
     if not (path := network_path(project, name)).exists():
         raise KibitzError(f"{project.folder}: has no {name} network; kibitz selfplay trains one")
     again = "kibitz selfplay --fresh trains a new one"
-    weights, schooling = _read(path)
+    weights, info = _read(path)
     shapes = {key: value.shape for key, value in fresh_network(rules, name).weights.items()}
-    if (schooling.rules, {k: v.shape for k, v in weights.items()}) != (
+    if (info.rules, {k: v.shape for k, v in weights.items()}) != (
         project.settings.rules,
         shapes,
     ):
         raise KibitzError(f"{path}: was trained for other rules; {again}")
     if not all(np.isfinite(value).all() for value in weights.values()):
         raise KibitzError(f"{path}: damaged; {again}")
-    return Network(weights), schooling
+    return SearchNetwork(weights), info
 
 
-def _read(path: Path) -> tuple[Mapping[str, Floats], Schooling]:
-    return read_arrays_with(path, "kibitz", Schooling, FORMAT_VERSION)
+def _read(path: Path) -> tuple[Mapping[str, Floats], TrainingInfo]:
+    return read_arrays_with(path, "kibitz", TrainingInfo, FORMAT_VERSION)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kibitz.core.rules import Rules
-from kibitz.models.analyses.lookahead.judge import Judge
+from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator
 
 
 class Node:
@@ -76,17 +76,17 @@ class Node:
 
 
 def simulate(
-    judge: Judge, roots: Sequence[Node], leaves: int = 1, first: int | None = None
+    evaluator: LeafEvaluator, roots: Sequence[Node], leaves: int = 1, first: int | None = None
 ) -> None:
     """Adds `leaves` visits to each tree, or one to a new tree; all through `first`, if given."""
     paths = [
-        _descend(judge, root, first)
+        _descend(evaluator, root, first)
         for root in roots
         for _ in range(1 if root.untried is None else leaves)
     ]
     chances = {path[-1]: path[-1].result for path in paths}
     if unfinished := [leaf for leaf, result in chances.items() if result is None]:
-        priors, legal, judged = judge([leaf.position for leaf in unfinished])
+        priors, legal, judged = evaluator([leaf.position for leaf in unfinished])
         chances.update(zip(unfinished, judged.tolist(), strict=True))
         for leaf, row, allowed in zip(unfinished, priors, legal, strict=True):
             moves = np.flatnonzero(allowed)
@@ -98,14 +98,14 @@ def simulate(
             node.wins[1] += 1 - chance
 
 
-def _descend(judge: Judge, node: Node, first: int | None) -> list[Node]:
+def _descend(evaluator: LeafEvaluator, node: Node, first: int | None) -> list[Node]:
     path = [node]
     node.visits += 1
     while node.untried is not None:
         if first is not None and len(path) == 1:
-            node = node.child(judge.rules, first)
+            node = node.child(evaluator.rules, first)
         else:
-            node = node.choose(judge.rules, judge.temper.exploration)
+            node = node.choose(evaluator.rules, evaluator.settings.exploration)
         node.visits += 1
         path.append(node)
     return path

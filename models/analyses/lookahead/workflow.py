@@ -14,9 +14,15 @@ from kibitz.core.progress import Progress, silent
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.core.rules import Play, RecordedRules
-from kibitz.models.analyses.lookahead.generations import TEMPERS, Generation
-from kibitz.models.analyses.lookahead.judge import Judge
-from kibitz.models.analyses.lookahead.outlook import Candidate, candidates, grow, regret, searched
+from kibitz.models.analyses.lookahead.candidates import (
+    Candidate,
+    candidates,
+    grow,
+    regret,
+    searched,
+)
+from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator
+from kibitz.models.analyses.lookahead.generations import SEARCH_SETTINGS, Generation
 from kibitz.models.analyses.lookahead.replays import Match, match_at, rules_of
 from kibitz.models.analyses.lookahead.stored_networks import read_network, trained_generations
 from kibitz.models.analyses.lookahead.tree import Node
@@ -33,7 +39,7 @@ INEXACT = (
 
 
 @dataclass(frozen=True)
-class Outlook:
+class SearchResult:
     t: float
     generation: Generation
     candidates: tuple[Candidate, ...]
@@ -86,31 +92,31 @@ class MatchSearch:
 
     def look_ahead(
         self, t: float, simulations: int, progress: Progress = silent
-    ) -> Iterator[Outlook]:
+    ) -> Iterator[SearchResult]:
         """The player's candidates at `t`, again and again as the search refines them."""
-        rules, judge = self._tools()
+        rules, evaluator = self._tools()
         [position] = self._positions(rules, [t - self.match.start_s])
         if rules.result(position) is not None:
             raise KibitzError(f"{self.match.recording}: replayed to {t:.1f} s, the match is over")
         caution = "" if rules.replays_exactly(self.match.plays) else INEXACT
         root, due = Node(rules, position), time.monotonic() + FIRST_REPORT_S
-        for done in grow(judge, root, simulations):
+        for done in grow(evaluator, root, simulations):
             progress("Looking ahead", done / simulations)
             if done == simulations or time.monotonic() > due:
-                yield Outlook(
+                yield SearchResult(
                     t, self.generation, candidates(rules, root), self.match.start_s, caution
                 )
                 due = time.monotonic() + REPORT_EVERY_S
 
     def review(self, progress: Progress = silent) -> Iterator[MatchReview]:
         """The win chance all through, and then the player's mistakes; yields as it goes."""
-        (rules, judge), match, review = self._tools(), self.match, MatchReview()
+        (rules, evaluator), match, review = self._tools(), self.match, MatchReview()
         length_s = match.end_s - match.start_s
         times_s = [*np.arange(0, length_s, CHANCE_EVERY_S).tolist(), length_s]
         for t, position in zip(times_s, self._positions(rules, times_s), strict=True):
             progress("Weighing the match", t / length_s)
             if (chance := rules.result(position)) is None:
-                chance = searched(judge, position, CHANCE_SIMULATIONS).best.chance(0)
+                chance = searched(evaluator, position, CHANCE_SIMULATIONS).best.chance(0)
             elif match.plays[-1].t > t:
                 break  # the labels go on, so it is only the replay that has ended
             review = replace(review, chances=(*review.chances, (match.start_s + t, chance)))
@@ -118,14 +124,14 @@ class MatchSearch:
 
         own = [play for play in match.plays_under(rules) if play.side == 0]
         # Rollouts are coin tosses, so a loss counts only past two standard errors of theirs.
-        least = max(MIN_LOSS, 2 * judge.temper.rollout_weight / math.sqrt(REGRET_SIMULATIONS))
+        least = max(MIN_LOSS, 2 * evaluator.settings.rollout_weight / math.sqrt(REGRET_SIMULATIONS))
         for play, position in zip(own, self._positions(rules, [p.t for p in own]), strict=True):
             progress("Looking for mistakes", play.t / length_s)
             if (
                 rules.result(position) is None
                 and (move := rules.move_of(position, play)) is not None
             ):
-                best, loss = regret(judge, position, move, REGRET_SIMULATIONS)
+                best, loss = regret(evaluator, position, move, REGRET_SIMULATIONS)
                 if loss >= least:
                     found = Mistake(
                         match.start_s + play.t, play, rules.play_of(position, best), loss
@@ -133,12 +139,12 @@ class MatchSearch:
                     mistakes = sorted((*review.mistakes, found), key=lambda each: -each.loss)
                     yield (review := replace(review, mistakes=tuple(mistakes)))
 
-    def _tools(self) -> tuple[RecordedRules[Any], Judge]:
+    def _tools(self) -> tuple[RecordedRules[Any], LeafEvaluator]:
         threadpool_limits(1, "blas")  # the batches are far too small to share out
         rules, network = rules_of(self.project), None
         if self.generation is not Generation.PLAIN:
             network, _ = read_network(self.project, rules, self.generation)
-        return rules, Judge(rules, network, TEMPERS[self.generation])
+        return rules, LeafEvaluator(rules, network, SEARCH_SETTINGS[self.generation])
 
     def _positions(self, rules: RecordedRules[Any], times_s: list[float]) -> Iterator[Any]:
         try:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz.models.analyses.opponent.choice import Choices, best_stiffness, fit_weights, softmax
+from kibitz.models.analyses.opponent.choice import ChoiceSets, best_stiffness, fit_weights, softmax
 from kibitz.models.analyses.opponent.game import Game
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
-from kibitz.models.analyses.opponent.tracker import Tracker
+from kibitz.models.analyses.opponent.tracker import CardCounter
 
 Feature = str | tuple[str, object, object]
 """A word for what holds of any card; a tuple for what holds of particular cards or kinds."""
@@ -33,7 +33,7 @@ class CardModel:
     replies: Mapping[str | None, Counter[str | None]]
     """By the other side's card."""
 
-    def chances(self, tracker: Tracker, side: int) -> dict[str | None, float]:
+    def chances(self, tracker: CardCounter, side: int) -> dict[str | None, float]:
         """They sum to 1. None is a card that cannot be named."""
         revealed = tracker.players[side].ages
         scores = [
@@ -56,7 +56,7 @@ def learn_cards(matches: Sequence[MatchLog], game: Game) -> CardModel:
     openers: Counter[str | None] = Counter()
     replies: dict[str | None, Counter[str | None]] = defaultdict(Counter)
     for number, match in enumerate(matches):
-        tracker = Tracker(game)
+        tracker = CardCounter(game)
         for play in tracker.walk(match.plays):
             if play.card is None:
                 continue
@@ -92,16 +92,16 @@ def _fit(
     prior = np.array([PRIOR.get(name, 0.0) for name in columns])
     is_general = np.array([isinstance(name, str) for name in columns])
     candidates = [np.where(is_general, *pair) for pair in STIFFNESSES]
-    choices = Choices(features, np.array(sizes), np.array(chosen))
+    choices = ChoiceSets(features, np.array(sizes), np.array(chosen))
     stiffness = best_stiffness(choices, np.array(folds), prior, candidates)
     weights = fit_weights(choices, prior, stiffness)
     return dict(zip(columns, weights.tolist(), strict=True))
 
 
-def _options(tracker: Tracker, side: int) -> list[dict[Feature, float]]:
+def _options(tracker: CardCounter, side: int) -> list[dict[Feature, float]]:
     """The features of each revealed card, and last those of a new one."""
     game, player, threat = tracker.game, tracker.players[side], tracker.unanswered(side)
-    purse = player.purse.at(tracker.t) if player.purse else None
+    resource = player.resource.at(tracker.t) if player.resource else None
     before = player.latest.card if player.latest else None
     # From −1 at the other side's back line to 1 at this side's.
     pressure = 2 * tracker.facing(side, threat.board_xy)[1] - 1 if threat and threat.board_xy else 0
@@ -124,15 +124,15 @@ def _options(tracker: Tracker, side: int) -> list[dict[Feature, float]]:
                 "just back after a pause": pause * (rest == 0),
                 ("after a pause", name, None): pause,
             }
-            if purse and card.cost is not None:
-                income = purse.income
-                dearness = (card.cost - income.usual_cost) / income.usual_cost
-                option["dear"] = dearness
-                option["dear after a pause"] = dearness * pause
-                option["dear and just back"] = dearness * (rest == 0)
-                option["dear when rich"] = dearness * (2 * purse.level / income.cap - 1)
-                option["short"] = max(card.cost - purse.level, 0) / income.usual_cost
-                option["dear when answering"] = dearness * bool(threat)
+            if resource and card.cost is not None:
+                income = resource.income
+                relative_cost = (card.cost - income.usual_cost) / income.usual_cost
+                option["dear"] = relative_cost
+                option["dear after a pause"] = relative_cost * pause
+                option["dear and just back"] = relative_cost * (rest == 0)
+                option["dear when rich"] = relative_cost * (2 * resource.level / income.cap - 1)
+                option["short"] = max(card.cost - resource.level, 0) / income.usual_cost
+                option["dear when answering"] = relative_cost * bool(threat)
             if card.kind:
                 option[f"is {card.kind}"] = 1
                 option["kind follows", game.cards[before].kind, card.kind] = 1

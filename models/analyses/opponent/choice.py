@@ -13,16 +13,16 @@ from kibitz.core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Choices:
+class ChoiceSets:
     features: Any
     """`[options, len(w)]`, dense or sparse. Choice n has the next `sizes[n]` rows."""
     sizes: Ints
     chosen: Ints
     """Counted from the choice's first row."""
 
-    def only(self, kept: Bools) -> "Choices":
+    def only(self, kept: Bools) -> "ChoiceSets":
         rows = np.flatnonzero(kept.repeat(self.sizes))
-        return Choices(self.features[rows], self.sizes[kept], self.chosen[kept])
+        return ChoiceSets(self.features[rows], self.sizes[kept], self.chosen[kept])
 
     def surprise(self, weights: Floats) -> tuple[float, Floats]:
         """−Σ log p(chosen), and its gradient."""
@@ -43,7 +43,7 @@ def softmax(scores: Floats) -> Floats:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def fit_weights(choices: Choices, prior: Floats, stiffness: Floats | float) -> Floats:
+def fit_weights(choices: ChoiceSets, prior: Floats, stiffness: Floats | float) -> Floats:
     """The `w` that minimises the surprise plus ½ Σ stiffness · (w − prior)²."""
     from scipy.optimize import minimize
 
@@ -60,7 +60,7 @@ def fit_weights(choices: Choices, prior: Floats, stiffness: Floats | float) -> F
 
 
 def best_stiffness(
-    choices: Choices, folds: Ints, prior: Floats, candidates: Sequence[Floats]
+    choices: ChoiceSets, folds: Ints, prior: Floats, candidates: Sequence[Floats]
 ) -> Floats:
     """The least surprised by held-out choices. `folds` gives each choice's."""
     splits = [(choices.only(folds != n), choices.only(folds == n)) for n in np.unique(folds)]

@@ -21,7 +21,7 @@ from kibitz.models.analyses.opponent.game import Game
 from kibitz.models.analyses.opponent.paper_labels import CardColumns, place_bits
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
-from kibitz.models.analyses.opponent.tracker import Tracker
+from kibitz.models.analyses.opponent.tracker import CardCounter
 
 TREES, HIDDEN_UNITS, EPOCHS, BATCH = 100, 100, 20, 200
 NESTED_PLAYS = 3
@@ -52,7 +52,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScenarioResult:
     target: str
     scenario: str
     inputs: Inputs
@@ -64,7 +64,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Samples:
+class PaperSamples:
     inputs: Floats
     early: Bools
     labels: dict[str, Floats]
@@ -80,7 +80,7 @@ class Samples:
 
 def run_scenarios(
     folds: Sequence[Fold], cards: CardTable, progress: Progress = silent
-) -> list[Outcome]:
+) -> list[ScenarioResult]:
     """A scenario with nothing to learn from or to score is left out."""
     samples = {inputs: [_split(fold, cards, inputs) for fold in folds] for inputs in Inputs}
     outcomes, runs = [], list(product(("type", "place"), SCENARIOS.items()))
@@ -93,7 +93,7 @@ def run_scenarios(
                 on_learnt, on_held_out = zip(*(_fit(make(), *pair) for pair in pairs), strict=True)
                 train[name], test[name] = figures(on_learnt), figures(on_held_out)
             replies = sum(len(held_out[0]) for _, held_out in pairs)
-            outcomes.append(Outcome(target, letter, inputs, period, replies, test, train))
+            outcomes.append(ScenarioResult(target, letter, inputs, period, replies, test, train))
     return outcomes
 
 
@@ -132,7 +132,7 @@ def _fit(
     return [(labels, powerset[learner.predict(inputs)]) for inputs, labels in (learnt, held_out)]
 
 
-def _split(fold: Fold, cards: CardTable, inputs: Inputs) -> tuple[Samples, Samples]:
+def _split(fold: Fold, cards: CardTable, inputs: Inputs) -> tuple[PaperSamples, PaperSamples]:
     seen = {play.card for match in fold.learnt for play in match.plays if play.card}
     columns = CardColumns(cards, seen, numeric=inputs is not Inputs.PROPERTIES)
     # The paper divides by the match's own length, which is not known until it ends.
@@ -146,7 +146,7 @@ def _split(fold: Fold, cards: CardTable, inputs: Inputs) -> tuple[Samples, Sampl
 
 def samples_of(
     matches: Sequence[MatchLog], columns: CardColumns, length: float, depth: int, from_s: float = 0
-) -> Samples:
+) -> PaperSamples:
     """A reply is the first play after a run of the other side's. At depth 1, each play of the run
     makes a row with it; deeper, the run's last plays make one row, the latest first."""
     width = depth * (columns.width + 5)
@@ -166,7 +166,7 @@ def samples_of(
         "type": np.reshape(types, (rows, len(columns.kinds))),
         "place": np.reshape(places, (rows, 4)),
     }
-    return Samples(np.reshape(inputs, (rows, width)), np.array(early, bool), labels)
+    return PaperSamples(np.reshape(inputs, (rows, width)), np.array(early, bool), labels)
 
 
 @dataclass(frozen=True)
@@ -179,7 +179,7 @@ class _Turn:
 
 
 def _turns(match: MatchLog, columns: CardColumns, length: float) -> Iterator[_Turn]:
-    tracker = Tracker(Game(columns.cards, cycle=0, deck=0, income=None))
+    tracker = CardCounter(Game(columns.cards, cycle=0, deck=0, income=None))
     for number, play in enumerate(match.plays):
         tracker.see(play)
         place = place_bits(play.board_xy and tracker.facing(play.side, play.board_xy))

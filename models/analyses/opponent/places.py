@@ -9,10 +9,10 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.geometry import Grid, Point
-from kibitz.models.analyses.opponent.choice import Choices, fit_weights, softmax
+from kibitz.models.analyses.opponent.choice import ChoiceSets, fit_weights, softmax
 from kibitz.models.analyses.opponent.game import Game
 from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement
-from kibitz.models.analyses.opponent.tracker import Tracker
+from kibitz.models.analyses.opponent.tracker import CardCounter
 
 BLUR, NEAR = 0.05, 0.15
 """In boards: how far a play counts for the cells round it, and how far an answer strays."""
@@ -20,7 +20,7 @@ BACK_OFF = 4.0
 """A card's usual places start as this many plays of its kind's, and its kind's as all cards'."""
 STIFFNESS = 3.0
 FRESH_S = 5.0
-HABIT_PLAYS = 12
+USUAL_PLAYS = 12
 MAX_ROWS = 150_000
 """Plays times cells. A few weights need no more than a sample."""
 PRIOR = np.array([0, 0, 0.5, 0.3, 1, 0.5, 0.5] + [0] * 12, float)
@@ -36,7 +36,7 @@ class PlaceModel:
     counts: Counts
     weights: Floats
 
-    def chances(self, tracker: Tracker, side: int, cards: Sequence[str | None]) -> Floats:
+    def chances(self, tracker: CardCounter, side: int, cards: Sequence[str | None]) -> Floats:
         """`[cards, cells]` by `grid_id`. Each row sums to 1."""
         usual = [_usual(self.grid, self.counts, tracker.game, card) for card in cards]
         chances = softmax(_features(self.grid, tracker, side, cards, usual) @ self.weights)
@@ -44,7 +44,7 @@ class PlaceModel:
 
 
 def learn_places(matches: Sequence[MatchLog], game: Game, grid: Grid) -> PlaceModel:
-    ends = [Tracker(game, match.plays) for match in matches]
+    ends = [CardCounter(game, match.plays) for match in matches]
     counts = _count(grid, ends)
     placed = sum(play.board_xy is not None for match in matches for play in match.plays)
     step = placed * grid.cells // MAX_ROWS + 1
@@ -52,7 +52,7 @@ def learn_places(matches: Sequence[MatchLog], game: Game, grid: Grid) -> PlaceMo
     for match, end in zip(matches, ends, strict=True):
         # Without this match's own plays, or the counts would seem better than they will prove.
         others = {group: counts[group] - own for group, own in _count(grid, [end]).items()}
-        tracker = Tracker(game)
+        tracker = CardCounter(game)
         for play in tracker.walk(match.plays):
             if play.board_xy and not (seen := (seen + 1) % step):
                 usual = _usual(grid, others, game, play.card)
@@ -60,7 +60,7 @@ def learn_places(matches: Sequence[MatchLog], game: Game, grid: Grid) -> PlaceMo
                 chosen.append(grid.cell_at(tracker.facing(play.side, play.board_xy)))
     if not rows:
         return PlaceModel(grid, counts, PRIOR)
-    choices = Choices(np.concatenate(rows), np.full(len(rows), grid.cells), np.array(chosen))
+    choices = ChoiceSets(np.concatenate(rows), np.full(len(rows), grid.cells), np.array(chosen))
     return PlaceModel(grid, counts, fit_weights(choices, PRIOR, STIFFNESS))
 
 
@@ -83,7 +83,7 @@ def _groups(game: Game, card: str | None) -> list[Group]:
     return [("all", None), ("kind", game.cards[card].kind), ("card", card)]
 
 
-def _count(grid: Grid, trackers: Iterable[Tracker]) -> Counts:
+def _count(grid: Grid, trackers: Iterable[CardCounter]) -> Counts:
     counts: dict[Group, Floats] = defaultdict(lambda: np.zeros(grid.cells))
     for tracker in trackers:
         for side, player in enumerate(tracker.players):
@@ -104,28 +104,32 @@ def _usual(grid: Grid, counts: Counts, game: Game, card: str | None) -> Floats:
 
 
 def _features(
-    grid: Grid, tracker: Tracker, side: int, cards: Sequence[str | None], usual: Sequence[Floats]
+    grid: Grid,
+    tracker: CardCounter,
+    side: int,
+    cards: Sequence[str | None],
+    usual: Sequence[Floats],
 ) -> Floats:
     """`[cards, cells, len(PRIOR)]`. A mirror image is a feature of its own, since a game may not
     be symmetric."""
     player = tracker.players[side]
 
-    def habit(points: Iterable[Point]) -> Floats:
+    def density_of(points: Iterable[Point]) -> Floats:
         return np.log1p(_spread(grid, [tracker.facing(side, point) for point in points]))
 
-    anywhere = habit(points[-1] for points in list(player.places.values())[-HABIT_PLAYS:])
+    anywhere = density_of(points[-1] for points in list(player.places.values())[-USUAL_PLAYS:])
     theirs = _relative(grid, tracker, side, tracker.players[1 - side].latest)
     mine = _relative(grid, tracker, side, player.latest)
     features = []
     for card, places in zip(cards, usual, strict=True):
-        here = habit(player.places.get(card, [])[-HABIT_PLAYS:])
+        here = density_of(player.places.get(card, [])[-USUAL_PLAYS:])
         mirrors = _mirrored(grid, places[2]), here, _mirrored(grid, here)
         is_spell = tracker.game.cards[card].kind == "spell"
         features.append([*places, *mirrors, anywhere, *theirs, *mine, *theirs[:2] * is_spell])
     return np.array(features).transpose(0, 2, 1)
 
 
-def _relative(grid: Grid, tracker: Tracker, side: int, play: Placement | None) -> Floats:
+def _relative(grid: Grid, tracker: CardCounter, side: int, play: Placement | None) -> Floats:
     """`[5, cells]`: how each lies to a play. Its lane and its nearness count more while fresh."""
     if play is None or play.board_xy is None:
         return np.zeros((5, grid.cells))

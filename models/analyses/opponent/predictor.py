@@ -13,7 +13,7 @@ from kibitz.models.analyses.opponent.game import Game, learn_game
 from kibitz.models.analyses.opponent.places import PlaceModel, learn_places
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
-from kibitz.models.analyses.opponent.tracker import Tracker
+from kibitz.models.analyses.opponent.tracker import CardCounter
 
 PLACED_CARDS = 8
 """Only the likeliest get a place of their own; the rest share that of an unknown card."""
@@ -44,7 +44,7 @@ class Predictor:
     places: PlaceModel
     plays_learnt: int
 
-    def forecast(self, tracker: Tracker, side: int) -> Forecast:
+    def forecast(self, tracker: CardCounter, side: int) -> Forecast:
         """Of the side's next play, if it comes at `tracker.t`."""
         grid, chances = self.places.grid, self.cards.chances(tracker, side)
         ranked = sorted(filter(None, chances), key=lambda card: (-chances[card], card))

@@ -13,13 +13,13 @@ from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
 from kibitz.models.analyses.opponent.folds import folds_of
 from kibitz.models.analyses.opponent.game import Game, learn_game
-from kibitz.models.analyses.opponent.paper import Outcome, run_scenarios
+from kibitz.models.analyses.opponent.paper import ScenarioResult, run_scenarios
 from kibitz.models.analyses.opponent.project_cards import cards_of
 from kibitz.models.analyses.opponent.project_logs import Moment, logs_apart_from, logs_of
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
 from kibitz.models.analyses.opponent.validation import FIRST_SCORED, Validation, validate
-from kibitz.models.analyses.opponent.workflow import Briefing, Opponent, study_opponent
+from kibitz.models.analyses.opponent.workflow import Opponent, OpponentState, fit_opponent
 
 FOLDS, FEWER_FOLDS, PAPER_FOLDS = 10, 3, 5
 FEWER_FOLDS_FROM_PLAYS = 3000
@@ -33,7 +33,7 @@ BASELINES = {
 
 
 @dataclass(frozen=True)
-class Subject:
+class ScoringInput:
     name: str
     scored: Sequence[MatchLog]
     cards: CardTable
@@ -49,10 +49,10 @@ class Subject:
 
 @dataclass(frozen=True)
 class Report:
-    subject: Subject
+    subject: ScoringInput
     game: Game
     validation: Validation
-    paper: list[Outcome] | None
+    paper: list[ScenarioResult] | None
 
     @property
     def is_by_match(self) -> bool:
@@ -67,15 +67,17 @@ class Report:
 
 def subject_of(
     project: Project, recording: Recording | None = None, table: CardTable | None = None
-) -> Subject:
+) -> ScoringInput:
     scored, others = logs_apart_from(project, recording), []
     if recording:
         scored, others = [log for log in logs_of(project, recording) if log.plays], scored
     name, settings = recording.name if recording else str(project.folder), project.settings
-    return Subject(name, scored, cards_of(project, table), settings.grid, settings.cycle, others)
+    return ScoringInput(
+        name, scored, cards_of(project, table), settings.grid, settings.cycle, others
+    )
 
 
-def assess(subject: Subject, progress: Progress = silent, *, paper: bool = False) -> Report:
+def assess(subject: ScoringInput, progress: Progress = silent, *, paper: bool = False) -> Report:
     validation = _validated(subject, progress)
     if validation.next_action is None:
         raise KibitzError(
@@ -91,17 +93,17 @@ def assess(subject: Subject, progress: Progress = silent, *, paper: bool = False
     )
 
 
-def study_and_assess(
+def fit_and_assess(
     project: Project, recording: Recording | None, progress: Progress = silent
 ) -> Iterator[Opponent | Validation]:
     """The model first, since that is what is waited for; then its figures on the whole project."""
-    model = study_opponent(project, recording, progress)
+    model = fit_opponent(project, recording, progress)
     yield model
     if model.has_learnt:
         yield _validated(subject_of(project), progress)
 
 
-def _validated(subject: Subject, progress: Progress) -> Validation:
+def _validated(subject: ScoringInput, progress: Progress) -> Validation:
     is_large = sum(len(match.plays) for match in subject.matches) >= FEWER_FOLDS_FROM_PLAYS
     folds = folds_of(subject.scored, subject.others, FEWER_FOLDS if is_large else FOLDS)
     return validate(folds, subject.cards, subject.grid, subject.cycle, progress)
@@ -141,29 +143,29 @@ def as_text(report: Report) -> str:
     return "\n".join([*lines, *_paper_lines(report.paper or [])])
 
 
-def briefing_as_json(briefing: Briefing, t: float) -> str:
-    purse, heat = briefing.purse, briefing.forecast.heat
+def state_as_json(state: OpponentState, t: float) -> str:
+    resource, heat = state.resource, state.forecast.heat
     return _dumps(
         {
             "t": t,
-            "next": [asdict(reply) for reply in briefing.forecast.replies],
+            "next": [asdict(reply) for reply in state.forecast.replies],
             "grid_probs": None if heat is None else heat.tolist(),
-            "deck": [asdict(card) for card in briefing.deck],
-            "unseen": briefing.unseen,
-            "resource": purse and {"level": purse.level, "unsure": purse.unsure},
+            "deck": [asdict(card) for card in state.deck],
+            "unseen": state.unseen,
+            "resource": resource and {"level": resource.level, "unsure": resource.unsure},
         }
     )
 
 
-def briefing_as_text(briefing: Briefing) -> str:
+def state_as_text(state: OpponentState) -> str:
     lines = ["Likely next"]
-    lines += [f"  {each.chance:4.0%}  {each.action_id}" for each in briefing.forecast.replies[:5]]
-    lines.append(f"Deck, with {briefing.unseen} not yet seen" if briefing.unseen else "Deck")
-    for card in briefing.deck:
-        state = f"back in {card.back_in}" if card.back_in else "in hand"
-        lines.append(f"  {state:11}{card.action_id}")
-    if purse := briefing.purse:
-        lines.append(f"Resource: about {purse.level:.1f}{' (unsure)' * purse.unsure}")
+    lines += [f"  {each.chance:4.0%}  {each.action_id}" for each in state.forecast.replies[:5]]
+    lines.append(f"Deck, with {state.unseen} not yet seen" if state.unseen else "Deck")
+    for card in state.deck:
+        when = f"back in {card.back_in}" if card.back_in else "in hand"
+        lines.append(f"  {when:11}{card.action_id}")
+    if resource := state.resource:
+        lines.append(f"Resource: about {resource.level:.1f}{' (unsure)' * resource.unsure}")
     return "\n".join(lines)
 
 
@@ -173,7 +175,7 @@ def why_unlabelled(moment: Moment) -> str:
     return f"the opponent is not labelled beyond {clock(moment.opponent_until_s, 0)} in this match"
 
 
-def _paper_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
+def _paper_lines(outcomes: Sequence[ScenarioResult]) -> Iterator[str]:
     for target in dict.fromkeys(each.target for each in outcomes):
         yield f"\nThe paper's scenarios for a reply's {target}: accuracy and F1"
         yield f"{'':28}{'forest':24}{'perceptron':24}majority"

@@ -15,7 +15,7 @@ MAX_REMEMBERED = 40
 
 
 @dataclass(frozen=True)
-class Purse:
+class ResourceEstimate:
     """A side's estimated resource at `t`."""
 
     income: Income
@@ -28,20 +28,20 @@ class Purse:
     def unsure(self) -> bool:
         return self.doubt > 0
 
-    def at(self, t: float) -> "Purse":
+    def at(self, t: float) -> "ResourceEstimate":
         level = self.level + self.income.earned(self.t, t)
-        spilt = max(level - self.income.cap, 0)
-        return Purse(self.income, t, level - spilt, max(self.doubt - spilt, 0))
+        overflow = max(level - self.income.cap, 0)
+        return ResourceEstimate(self.income, t, level - overflow, max(self.doubt - overflow, 0))
 
-    def paying(self, cost: float | None) -> "Purse":
+    def paying(self, cost: float | None) -> "ResourceEstimate":
         doubt = self.doubt + (self.income.usual_cost if cost is None else 0)
         level = self.level - (self.income.usual_cost if cost is None else cost)
-        return Purse(self.income, self.t, max(level, 0), min(doubt, self.income.cap))
+        return ResourceEstimate(self.income, self.t, max(level, 0), min(doubt, self.income.cap))
 
 
 @dataclass
-class Player:
-    purse: Purse | None
+class SideState:
+    resource: ResourceEstimate | None
     turns: int = 0
     latest: Placement | None = None
     ages: dict[str, int] = field(default_factory=dict)
@@ -55,10 +55,10 @@ class Player:
     places: dict[str | None, list[Point]] = field(default_factory=dict)
 
 
-class Tracker:
+class CardCounter:
     def __init__(self, game: Game, plays: Iterable[Placement] = ()) -> None:
-        purse = Purse(game.income, 0, game.income.cap / 2) if game.income else None
-        self.game, self.players, self.t = game, (Player(purse), Player(purse)), 0.0
+        resource = ResourceEstimate(game.income, 0, game.income.cap / 2) if game.income else None
+        self.game, self.players, self.t = game, (SideState(resource), SideState(resource)), 0.0
         """`t` is the time now. Forecasts are of a play that is made then."""
         self._own_lean = 1e-6  # with nothing to go by, the player is at the bottom
         for play in plays:
@@ -87,8 +87,8 @@ class Tracker:
 
     def see(self, play: Placement) -> None:
         player, card = self.players[play.side], self.game.cards[play.card]
-        if player.purse:
-            player.purse = player.purse.at(play.t).paying(card.cost)
+        if player.resource:
+            player.resource = player.resource.at(play.t).paying(card.cost)
         self._turn_cycle(player, play.card)
         if play.card is not None:
             player.played[play.card] += 1
@@ -102,13 +102,13 @@ class Tracker:
                 self._own_lean += (play.board_xy[1] - 0.5) * (1 if play.side == OWN else -1)
         player.turns, player.latest, self.t = player.turns + 1, play, play.t
 
-    def _turn_cycle(self, player: Player, card: str | None) -> None:
+    def _turn_cycle(self, player: SideState, card: str | None) -> None:
         cycle, ages = self.game.cycle, player.ages
         age = cycle if card is None else ages.pop(card, cycle)
         # A card that is back too soon shows that plays were missed, since it was last played.
         missed = max(cycle - age, 0)
-        if missed and player.purse:
-            player.purse = player.purse.paying(None)
+        if missed and player.resource:
+            player.resource = player.resource.paying(None)
         for other, other_age in ages.items():
             player.passed_over[other] += other_age >= cycle
             ages[other] += 1 + missed * (other_age > age)

@@ -14,7 +14,7 @@ from kibitz.models.analyses.opponent.folds import Fold
 from kibitz.models.analyses.opponent.predictor import Predictor, learn
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import Placement
-from kibitz.models.analyses.opponent.tracker import Tracker
+from kibitz.models.analyses.opponent.tracker import CardCounter
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ def validate(
         majority = _majority(fold, predictor)
         for match in fold.held_out:
             progress("Scoring held-out play", number / len(folds))
-            tracker = Tracker(predictor.game)
+            tracker = CardCounter(predictor.game)
             for play in tracker.walk(match.plays):
                 if play.t >= fold.from_s and tracker.players[play.side].turns + 1 >= FIRST_SCORED:
                     for question, answer, guesses in _guesses(predictor, majority, tracker, play):
@@ -77,7 +77,7 @@ def _commonest(values: Iterable[T | None]) -> list[T]:
     return [value for value, _ in Counter(values).most_common(4) if value is not None]
 
 
-def _cell(grid: Grid, tracker: Tracker, play: Placement) -> int | None:
+def _cell(grid: Grid, tracker: CardCounter, play: Placement) -> int | None:
     """Counted from the player's own end, so that both sides' habits add up."""
     if play.board_xy is None:
         return None
@@ -88,7 +88,7 @@ def _cell(grid: Grid, tracker: Tracker, play: Placement) -> int | None:
 def _majority(fold: Fold, predictor: Predictor) -> dict[str, Sequence[object]]:
     game, grid = predictor.game, predictor.places.grid
     cards = [play.card for match in fold.learnt for play in match.plays]
-    ends = ((Tracker(game, match.plays), match) for match in fold.learnt)
+    ends = ((CardCounter(game, match.plays), match) for match in fold.learnt)
     return {
         "card": _commonest(cards),
         "type": _commonest(game.cards[card].kind for card in cards),
@@ -97,7 +97,10 @@ def _majority(fold: Fold, predictor: Predictor) -> dict[str, Sequence[object]]:
 
 
 def _guesses(
-    predictor: Predictor, majority: dict[str, Sequence[object]], tracker: Tracker, play: Placement
+    predictor: Predictor,
+    majority: dict[str, Sequence[object]],
+    tracker: CardCounter,
+    play: Placement,
 ) -> Iterator[tuple[str, object, dict[str, Sequence[object]]]]:
     """Each question that the play answers, its answer, and everyone's guesses, the best first."""
     game, player = predictor.game, tracker.players[play.side]

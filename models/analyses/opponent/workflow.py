@@ -15,18 +15,7 @@ from kibitz.models.analyses.opponent.project_cards import cards_of
 from kibitz.models.analyses.opponent.project_logs import Moment, logs_apart_from, logs_of, moment_in
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import OPPONENT, MatchLog, Placement
-from kibitz.models.analyses.opponent.tracker import Purse, Tracker
-
-__all__ = [
-    "Briefing",
-    "DeckCard",
-    "Opponent",
-    "Reply",
-    "briefing_of",
-    "learn_opponent",
-    "likely_replies",
-    "study_opponent",
-]
+from kibitz.models.analyses.opponent.tracker import CardCounter, ResourceEstimate
 
 MIN_OPPONENT_PLAYS = 10
 MAX_FOLDS = 5
@@ -56,17 +45,17 @@ class DeckCard:
 
 
 @dataclass(frozen=True)
-class Briefing:
+class OpponentState:
     forecast: Forecast
     deck: tuple[DeckCard, ...]
     """The revealed cards, in the order in which they come back."""
     unseen: int
     cycle: int
-    purse: Purse | None
+    resource: ResourceEstimate | None
     """None unless costs are known."""
 
 
-def study_opponent(
+def fit_opponent(
     project: Project,
     recording: Recording | None,
     progress: Progress = silent,
@@ -77,24 +66,24 @@ def study_opponent(
     others = logs_apart_from(project, recording)
     own = logs_of(project, recording) if recording else []
     folds = min(len(own), MAX_FOLDS) if len(own) > 1 else 0
-    lessons = [others] + [
+    training_inputs = [others] + [
         others + [log for n, log in enumerate(own) if n % folds != fold] for fold in range(folds)
     ]
     predictors = []
-    for number, logs in enumerate(lessons):
-        progress("Learning the opponent", number / len(lessons))
+    for number, logs in enumerate(training_inputs):
+        progress("Learning the opponent", number / len(training_inputs))
         predictors.append(learn(logs, cards, settings.grid, settings.cycle))
     spans = recording.match_spans if recording and folds else ()
     by_start_s = {span[0]: predictors[1 + n % folds] for n, span in enumerate(spans)}
-    plays = min(map(_opponent_plays, lessons[1:] or lessons))
+    plays = min(map(_opponent_plays, training_inputs[1:] or training_inputs))
     return Opponent(predictors[0], by_start_s, plays >= MIN_OPPONENT_PLAYS)
 
 
 def learn_opponent(
     project: Project, recording: Recording | None, progress: Progress = silent
 ) -> Opponent:
-    """As `study_opponent`, but it refuses when there is too little to learn from."""
-    model = study_opponent(project, recording, progress)
+    """As `fit_opponent`, but it refuses when there is too little to learn from."""
+    model = fit_opponent(project, recording, progress)
     if not model.has_learnt:
         raise KibitzError(
             f"{project.folder}: label at least {MIN_OPPONENT_PLAYS} of the opponent's moves"
@@ -103,12 +92,12 @@ def learn_opponent(
     return model
 
 
-def briefing_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Briefing:
+def state_of(model: Opponent, moment: Moment, cycle: int | None = None) -> OpponentState:
     """Of a moment that `is_labelled`. `cycle` is the project's setting."""
     predictor = model.by_start_s.get(moment.start_s, model.predictor)
     recent = replace(moment, events=moment.events[-MAX_HISTORY:])
     game = predictor.game if model.has_learnt else _game_so_far(model, recent.unbroken_plays, cycle)
-    tracker = Tracker(game, recent.plays)
+    tracker = CardCounter(game, recent.plays)
     tracker.t = max(moment.t - moment.start_s, tracker.t)
     player = tracker.players[OPPONENT]
     deck = tuple(
@@ -117,7 +106,9 @@ def briefing_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Br
     )
     unseen = max(game.deck - len(deck), 0) if game.cycle else 0
     forecast = predictor.forecast(tracker, OPPONENT)
-    return Briefing(forecast, deck, unseen, game.cycle, player.purse and player.purse.at(tracker.t))
+    return OpponentState(
+        forecast, deck, unseen, game.cycle, player.resource and player.resource.at(tracker.t)
+    )
 
 
 def likely_replies(
@@ -132,7 +123,7 @@ def likely_replies(
         start_s = moment.start_s if moment else t  # which also picks a model that has not seen it
         moment = Moment(start_s, t, (), project.regions_of(recording))
     supposed = replace(moment, t=t + REPLY_S, events=[*moment.events, replace(own, t=t)])
-    return list(briefing_of(model, supposed, project.settings.cycle).forecast.replies[:top])
+    return list(state_of(model, supposed, project.settings.cycle).forecast.replies[:top])
 
 
 @lru_cache(maxsize=4)  # the playhead moves far more often than a card is played

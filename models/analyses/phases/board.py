@@ -19,7 +19,7 @@ BY_BRIGHTNESS = GaugeReader(np.array([1, 1, 1, 0]) / 765)
 
 
 @dataclass(frozen=True, eq=False)
-class Board:
+class BoardFeatures:
     """What it takes to read more of a game as its recordings were read."""
 
     background: Pixels

@@ -9,7 +9,7 @@ from kibitz.core.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class FeatureSequence:
     """An unbroken run of rows: one match of a recording, or a whole file."""
 
     name: str
@@ -31,7 +31,7 @@ class Features:
     names: tuple[str, ...]
     decisions: Bools
     """`[n]`: what the player did. The rest is the state."""
-    parts: tuple[Part, ...]
+    parts: tuple[FeatureSequence, ...]
     in_seconds: bool = True
     """If not, times are row numbers from 0."""
     warnings: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.models.analyses.phases.clustering.gaussians import RIDGE, Gaussians
-from kibitz.models.analyses.phases.clustering.windows import Windows
+from kibitz.models.analyses.phases.clustering.windows import RowWindows
 
 SHORT_GAP_ROWS, LONG_GAP_ROWS = 5, 20
 COLLINEAR = 0.05
@@ -46,7 +46,7 @@ def between_gaps(values: Floats, gaps: Bools) -> list[Floats]:
     return [values[start:end] for start, end in _runs(~np.asarray(gaps.any(axis=1)))]
 
 
-def costs_without(gaps: Bools, windows: Windows, model: Gaussians) -> Floats:
+def costs_without(gaps: Bools, windows: RowWindows, model: Gaussians) -> Floats:
     """Return `windows.costs`, with each row judged by the columns that it has."""
     costs = np.empty((len(gaps), len(model.means)))
     covariances = np.linalg.inv(model.precisions)

@@ -9,13 +9,13 @@ from kibitz.core.geometry import Regions
 from kibitz.core.media.foreground import background_of
 from kibitz.core.media.state import view_of
 from kibitz.models.analyses.assignment import advance, capped
-from kibitz.models.analyses.phases.board import EVERY_S, Board, thumb_of, zone_features
+from kibitz.models.analyses.phases.board import EVERY_S, BoardFeatures, thumb_of, zone_features
 from kibitz.models.analyses.phases.clustering.fitting import Assigner
 
 BACKGROUND_EVERY_ROWS, BACKGROUND_SAMPLES, FIRST_SAMPLES = 5, 45, 9
 
 
-class Follower:
+class PhaseTracker:
     """The forward half of the assignment. It keeps to a phase until that is half a switch dearer
     than the best, or the name on the screen would flicker."""
 
@@ -44,9 +44,9 @@ class Follower:
 class LivePhase:
     """Give it every frame. The background starts as a recording's, and becomes this game's."""
 
-    def __init__(self, assigner: Assigner, board: Board) -> None:
+    def __init__(self, assigner: Assigner, board: BoardFeatures) -> None:
         self.phase: int | None = None
-        self._follower, self._gauge = Follower(assigner), board.gauge
+        self._tracker, self._gauge = PhaseTracker(assigner), board.gauge
         self._background = board.background
         self._samples = deque([board.background] * FIRST_SAMPLES, BACKGROUND_SAMPLES)
         self._past: Pixels | None = None
@@ -65,4 +65,4 @@ class LivePhase:
             state = zone_features(thumb[None], past[None], self._background)[0]
             if self._gauge and view.gauge is not None:
                 state = np.append(state, self._gauge.read(view.gauge[None]))
-            self.phase = self._follower.add(state)
+            self.phase = self._tracker.add(state)

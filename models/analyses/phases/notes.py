@@ -10,8 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from kibitz.core.errors import KibitzError
 from kibitz.models.analyses.phases.naming import Name
-from kibitz.models.analyses.phases.options import Options
-from kibitz.models.analyses.phases.workflow import Study
+from kibitz.models.analyses.phases.options import PhaseOptions
+from kibitz.models.analyses.phases.workflow import PhaseResult
 
 PANEL_ID = "phases"
 
@@ -19,7 +19,7 @@ PANEL_ID = "phases"
 @dataclass(frozen=True)
 class Notes:
     names: tuple[Name, ...] = ()
-    options: Options | None = None
+    options: PhaseOptions | None = None
     """None until the project's recordings have been studied."""
     recording: str | None = None
     """None for all of them."""
@@ -33,11 +33,11 @@ class Notes:
             place = ".".join(map(str, first["loc"]))
             raise KibitzError(f"notes/panels/{PANEL_ID}.json, {place}: {first['msg']}") from None
 
-    def after(self, study: Study) -> "Notes":
+    def after(self, result: PhaseResult) -> "Notes":
         """A file's names are kept too, but not its path, which is private."""
-        if study.board is None:
-            return replace(self, names=study.given_names)
-        return Notes(study.given_names, study.options, study.recording)
+        if result.board is None:
+            return replace(self, names=result.given_names)
+        return Notes(result.given_names, result.options, result.recording)
 
     def data(self) -> dict[str, Any]:
         return dict(TypeAdapter(Notes).dump_python(self, mode="json"))

@@ -9,7 +9,7 @@ MAX_WINDOW, MAX_CLUSTERS, MAX_RESTARTS, MAX_SEED = 50, 24, 100, 2**31 - 1
 RESTARTS = 4
 
 
-class Method(StrEnum):
+class PhaseMethod(StrEnum):
     FS_TICC = "fs-ticc"
     TICC = "ticc"
     K_MEANS = "kmeans"
@@ -21,14 +21,14 @@ class Method(StrEnum):
 
     @property
     def has_window(self) -> bool:
-        return self in (Method.FS_TICC, Method.TICC)
+        return self in (PhaseMethod.FS_TICC, PhaseMethod.TICC)
 
 
 @dataclass(frozen=True)
-class Options:
+class PhaseOptions:
     """What is None is chosen from the data."""
 
-    method: Method = Method.FS_TICC
+    method: PhaseMethod = PhaseMethod.FS_TICC
     window: int | None = None
     clusters: int | None = None
     stickiness: float = 1.0

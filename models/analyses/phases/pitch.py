@@ -3,7 +3,7 @@
 import numpy as np
 
 from kibitz.core.arrays import Floats
-from kibitz.models.analyses.phases.features import Features, Part, per_minute
+from kibitz.models.analyses.phases.features import Features, FeatureSequence, per_minute
 from kibitz.models.analyses.tracking.tracking import Tracking
 
 KICK_M_S = 3.0
@@ -44,7 +44,7 @@ def pitch_features(name: str, tracking: Tracking) -> Features:
     return Features(
         tuple(columns),
         np.arange(len(columns)) >= len(state),
-        (Part(name, times_s, np.column_stack(list(columns.values()))),),
+        (FeatureSequence(name, times_s, np.column_stack(list(columns.values()))),),
         warnings=(tracking.warning,) if tracking.warning else (),
     )
 

@@ -8,7 +8,7 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.storage.files import refuse_to_overwrite, write_atomically
 from kibitz.core.tables.sheet import format_sheet
 from kibitz.models.analyses.phases.summary import Link, Phase
-from kibitz.models.analyses.phases.workflow import Study
+from kibitz.models.analyses.phases.workflow import PhaseResult
 
 MAX_PLAYED = 4
 TRAITS = {
@@ -18,51 +18,51 @@ TRAITS = {
 }
 
 
-def as_json(study: Study) -> str:
-    features, assigner = study.features, study.fit.assigner
+def as_json(result: PhaseResult) -> str:
+    features, assigner = result.features, result.fit.assigner
     roles = list(zip(features.names, features.decisions, strict=True))
     record = {
-        "method": study.options.method,
+        "method": result.options.method,
         "window": assigner.window,
-        "clusters": len(study.phases),
+        "clusters": len(result.phases),
         "switch_cost": assigner.switch_cost,
-        "seed": study.options.seed,
+        "seed": result.options.seed,
         "time_unit": "s" if features.in_seconds else "row",
         "state": [name for name, is_decision in roles if not is_decision],
         "decisions": [name for name, is_decision in roles if is_decision],
         "phases": [
-            {"phase": number, "name": study.names[number], **asdict(phase)}
-            for number, phase in enumerate(study.phases)
+            {"phase": number, "name": result.names[number], **asdict(phase)}
+            for number, phase in enumerate(result.phases)
         ],
-        "segments": list(map(vars, study.segments)),
-        "labels": study.fit.labels.tolist(),
+        "segments": list(map(vars, result.segments)),
+        "labels": result.fit.labels.tolist(),
     }
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def as_table(study: Study) -> str:
+def as_table(result: PhaseResult) -> str:
     """A row for each segment."""
     return format_sheet(
         ("source", "phase", "name", "start", "end", "start_t", "end_t"),
         (
-            (s.source, s.phase, study.names[s.phase], s.start, s.end, s.start_t, s.end_t)
-            for s in study.segments
+            (s.source, s.phase, result.names[s.phase], s.start, s.end, s.start_t, s.end_t)
+            for s in result.segments
         ),
     )
 
 
-def export(study: Study, target: Path) -> None:
+def export(result: PhaseResult, target: Path) -> None:
     """As JSON or CSV, by the suffix."""
-    refuse_to_overwrite(study.path, target)
+    refuse_to_overwrite(result.path, target)
     if (form := {".json": as_json, ".csv": as_table}.get(target.suffix.lower())) is None:
         raise KibitzError(f"{target}: the results are saved as .json or .csv")
-    write_atomically(target, form(study).encode(errors="backslashreplace"))
+    write_atomically(target, form(result).encode(errors="backslashreplace"))
 
 
-def headline(study: Study) -> str:
-    method = study.options.method
-    counts = f"{_count(len(study.phases), 'phase')} in {_count(len(study.segments), 'segment')}"
-    window = f", window {study.fit.assigner.window}" * method.has_window
+def headline(result: PhaseResult) -> str:
+    method = result.options.method
+    counts = f"{_count(len(result.phases), 'phase')} in {_count(len(result.segments), 'segment')}"
+    window = f", window {result.fit.assigner.window}" * method.has_window
     return f"{counts}, by {method.label}{window}"
 
 

@@ -14,11 +14,11 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress, silent
 from kibitz.core.project.project import Project
 from kibitz.models.analyses.phases import naming
-from kibitz.models.analyses.phases.board import Board
+from kibitz.models.analyses.phases.board import BoardFeatures
 from kibitz.models.analyses.phases.clustering.fitting import Fit, fit_phases
-from kibitz.models.analyses.phases.features import Features, Part
+from kibitz.models.analyses.phases.features import Features, FeatureSequence
 from kibitz.models.analyses.phases.naming import Extent, Name
-from kibitz.models.analyses.phases.options import Options
+from kibitz.models.analyses.phases.options import PhaseOptions
 from kibitz.models.analyses.phases.pitch import pitch_features
 from kibitz.models.analyses.phases.series import columns_in, read_series
 from kibitz.models.analyses.phases.summary import (
@@ -32,10 +32,10 @@ from kibitz.models.analyses.tracking.tracking import is_log, read_tracking
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class PhaseResult:
     path: Path
     """The file, or the project's folder."""
-    options: Options
+    options: PhaseOptions
     features: Features
     fit: Fit
     segments: tuple[Segment, ...]
@@ -44,7 +44,7 @@ class Study:
     """Of each source's contents, so that names follow it when it is renamed, and no other."""
     telling: tuple[int, ...]
     """The features that change, those that differ most between phases first."""
-    board: Board | None = None
+    board: BoardFeatures | None = None
     """For recordings."""
     recording: str | None = None
     """If just one was asked for."""
@@ -75,7 +75,7 @@ class Study:
             )
         return warnings
 
-    def renamed(self, phase: int, text: str) -> "Study":
+    def renamed(self, phase: int, text: str) -> "PhaseResult":
         names = naming.with_name(self.given_names, self.extents[phase], text)
         return replace(self, given_names=names)
 
@@ -100,14 +100,14 @@ def default_name(phase: int) -> str:
     return f"Phase {letter(phase)}"
 
 
-def study_file(
+def phases_in_file(
     path: Path,
-    options: Options,
+    options: PhaseOptions,
     progress: Progress = silent,
     *,
     decisions: str = "",
     ignore: str = "",
-) -> Study:
+) -> PhaseResult:
     """A RoboCup log or a table. `decisions` and `ignore` list columns by name or number."""
     progress("Reading", 0)
     if is_log(path):
@@ -116,26 +116,26 @@ def study_file(
     else:
         features = _table_features(path, decisions, ignore)
     identity = hashlib.sha256(features.values.tobytes()).hexdigest()[:32]
-    return _study(path, features, options, {path.name: identity}, progress)
+    return _result(path, features, options, {path.name: identity}, progress)
 
 
-def study_project(
+def phases_in_project(
     project: Project,
     recording: str | None,
-    options: Options,
+    options: PhaseOptions,
     progress: Progress = silent,
     *,
     decisions: str = "",
     ignore: str = "",
-) -> Study:
+) -> PhaseResult:
     """One recording, or all of them together."""
     from kibitz.models.analyses.phases.recordings import recording_features  # loads the codecs
 
     features, board = recording_features(project, recording, progress)
     features = _choose_columns(project.folder, features, decisions, ignore)
     identities = {part.name: project.recording(part.name).fingerprint for part in features.parts}
-    study = _study(project.folder, features, options, identities, progress)
-    return replace(study, board=board, recording=recording)
+    result = _result(project.folder, features, options, identities, progress)
+    return replace(result, board=board, recording=recording)
 
 
 def _table_features(path: Path, decisions: str, ignore: str) -> Features:
@@ -145,7 +145,7 @@ def _table_features(path: Path, decisions: str, ignore: str) -> Features:
     return Features(
         series.names,
         series.decisions,
-        (Part(path.name, times, series.values),),
+        (FeatureSequence(path.name, times, series.values),),
         in_seconds=series.times_s is not None,
         warnings=(left_out,) if series.left_out else (),
     )
@@ -167,13 +167,13 @@ def _choose_columns(path: Path, features: Features, decisions: str, ignore: str)
     )
 
 
-def _study(
+def _result(
     path: Path,
     features: Features,
-    options: Options,
+    options: PhaseOptions,
     identities: Mapping[str, str],
     progress: Progress,
-) -> Study:
+) -> PhaseResult:
     sequences = [part.values for part in features.parts]
     try:
         with threadpool_limits(1):  # the matrices are so small that threads only wait
@@ -183,4 +183,4 @@ def _study(
     segments = tuple(segments_of(features, fit.labels))
     phases = tuple(phases_of(features, fit, segments))
     telling = telling_features(features, fit)
-    return Study(path, options, features, fit, segments, phases, identities, telling)
+    return PhaseResult(path, options, features, fit, segments, phases, identities, telling)

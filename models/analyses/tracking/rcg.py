@@ -11,7 +11,7 @@ import numpy as np
 from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress
 from kibitz.core.storage.text import decode, read_unzipped
-from kibitz.models.analyses.tracking.rows import CYCLE_S, Player, Sightings, by_frame
+from kibitz.models.analyses.tracking.rows import CYCLE_S, RawPositions, TrackedPlayer, by_frame
 
 ACTIVE, GOALIE = 0x1, 0x8
 SQUAD = 11
@@ -51,7 +51,7 @@ class _Log:
         self.cycles[cycle] = self.mode in (None, "play_on"), ball_xy, row
 
 
-def read_log(path: Path, progress: Progress) -> Sightings:
+def read_log(path: Path, progress: Progress) -> RawPositions:
     data = read_unzipped(path, allow_cut=True)
     if re.match(rb"ULG[\x02\x03]", data):
         raise KibitzError(f"{path}: is a log in the old binary form; convert it with rcg2rcg")
@@ -131,7 +131,7 @@ def _place(thing: dict[str, float]) -> tuple[float, float]:
     return float(thing["x"]), float(thing["y"])
 
 
-def _sightings(path: Path, log: _Log) -> Sightings:
+def _sightings(path: Path, log: _Log) -> RawPositions:
     cycles = sorted(log.cycles)
     open_play, balls, rows = zip(*(log.cycles[cycle] for cycle in cycles), strict=True)
     frames = np.repeat(np.arange(len(rows)), [len(row) // 4 for row in rows])
@@ -141,10 +141,10 @@ def _sightings(path: Path, log: _Log) -> Sightings:
     left, right = log.names
     names = (left, right) if left != right else (f"{left} (left)", f"{right} (right)")
     times_s = np.round(np.array(cycles) * CYCLE_S, 6)
-    return Sightings(
+    return RawPositions(
         times_s,
         tuple(
-            Player(names[place // SQUAD], str(place % SQUAD + 1), place in goalies)
+            TrackedPlayer(names[place // SQUAD], str(place % SQUAD + 1), place in goalies)
             for place in places.tolist()
         ),
         by_frame(path, frames, players, seen[:, 2:], (len(cycles), len(places))),

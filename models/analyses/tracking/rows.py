@@ -16,7 +16,7 @@ MAX_POSITIONS = 20_000_000
 
 
 @dataclass(frozen=True)
-class Player:
+class TrackedPlayer:
     team: str
     name: str
     is_goalkeeper: bool = False
@@ -24,10 +24,10 @@ class Player:
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings:
+class RawPositions:
     times_s: Floats
     """`[frames]`, rising."""
-    players: tuple[Player, ...]
+    players: tuple[TrackedPlayer, ...]
     xy: Floats
     """`[frames, players, 2]`; NaN for a player who is not on the pitch."""
     ball_xy: Floats

@@ -11,7 +11,7 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.tables.sheet import Sheet, find_column, read_sheet
 from kibitz.core.tables.sheet_cells import is_missing, plain
 from kibitz.models.analyses.tracking.clock import clock_of
-from kibitz.models.analyses.tracking.rows import Player, Sightings, by_frame
+from kibitz.models.analyses.tracking.rows import RawPositions, TrackedPlayer, by_frame
 
 STATUS = "ball_status", "ball_state", "playmode", "in_play", "open_play"
 LONG = (
@@ -22,7 +22,7 @@ LONG = (
 )
 IN_PLAY = frozenset({"alive", "live", "playon", "inplay", "true", "yes", "1", "1.0"})
 BALL = frozenset({"ball", "football"})
-BYSTANDERS = BALL | {"referee", "referees", "ref", "official", "officials"}
+NON_PLAYERS = BALL | {"referee", "referees", "ref", "official", "officials"}
 NUMBERED, NAMED = (
     re.compile(rf"(.+?){player}([xy])(?:[\W_]+m\W*)?", re.IGNORECASE)
     for player in (r"[\W_]*(?:player[\W_]*)?(\d+)[\W_]*", r"[\W_]+([^\W_]+)[\W_]+")
@@ -31,7 +31,7 @@ NUMBERED, NAMED = (
 MAX_NAME = 80
 
 
-def read_table(path: Path, fps: float | None = None) -> Sightings:
+def read_table(path: Path, fps: float | None = None) -> RawPositions:
     """`fps` gives the times of a table that counts frames."""
     sheet = read_sheet(
         path,
@@ -50,27 +50,27 @@ def read_table(path: Path, fps: float | None = None) -> Sightings:
         known = ~np.isnan(places).any(axis=1)
         ball_xy[frames[known]] = places[known]
     players, xy = _read_long(sheet, frames, ball_xy) if long else _read_wide(sheet, frames)
-    return Sightings(times_s, players, xy, ball_xy, _open_play(sheet, frames, ball_xy))
+    return RawPositions(times_s, players, xy, ball_xy, _open_play(sheet, frames, ball_xy))
 
 
 def _is_long(header: Sequence[str]) -> bool:
     return all(find_column(header, *names) is not None for names in LONG)
 
 
-def _wide_columns(header: Sequence[str]) -> dict[Player, dict[str, int]]:
+def _wide_columns(header: Sequence[str]) -> dict[TrackedPlayer, dict[str, int]]:
     """For each player, the columns of "x" and "y"."""
-    columns: dict[Player, dict[str, int]] = {}
+    columns: dict[TrackedPlayer, dict[str, int]] = {}
     for pattern in (NUMBERED, NAMED):
         for column, name in enumerate(header):
             match = len(name) <= MAX_NAME and pattern.fullmatch(name.strip())
-            if match and plain(match[1]) not in BYSTANDERS:
-                columns.setdefault(Player(match[1], match[2]), {})[match[3].lower()] = column
+            if match and plain(match[1]) not in NON_PLAYERS:
+                columns.setdefault(TrackedPlayer(match[1], match[2]), {})[match[3].lower()] = column
         if columns:
             break
     return columns
 
 
-def _read_wide(sheet: Sheet, frames: Ints) -> tuple[tuple[Player, ...], Floats]:
+def _read_wide(sheet: Sheet, frames: Ints) -> tuple[tuple[TrackedPlayer, ...], Floats]:
     columns = _wide_columns(sheet.header)
     for axes in columns.values():
         if len(axes) == 1:
@@ -84,7 +84,9 @@ def _read_wide(sheet: Sheet, frames: Ints) -> tuple[tuple[Player, ...], Floats]:
     )
 
 
-def _read_long(sheet: Sheet, frames: Ints, ball_xy: Floats) -> tuple[tuple[Player, ...], Floats]:
+def _read_long(
+    sheet: Sheet, frames: Ints, ball_xy: Floats
+) -> tuple[tuple[TrackedPlayer, ...], Floats]:
     """Rows for the ball go into `ball_xy`."""
     team, player, x, y = (sheet.find(*names) or 0 for names in LONG)
     places, who = (
@@ -93,15 +95,17 @@ def _read_long(sheet: Sheet, frames: Ints, ball_xy: Floats) -> tuple[tuple[Playe
     )
     ball, nobody = -1, -2
     spellings: dict[str, str] = {}
-    players: dict[Player, int] = {}
+    players: dict[TrackedPlayer, int] = {}
     numbers = {}
     for team_name, name in dict.fromkeys(who):
         if {plain(team_name), plain(name)} & BALL:
             numbers[team_name, name] = ball
-        elif is_missing(team_name) or plain(team_name) in BYSTANDERS:
+        elif is_missing(team_name) or plain(team_name) in NON_PLAYERS:
             numbers[team_name, name] = nobody
         else:
-            one = Player(spellings.setdefault(plain(team_name) or team_name, team_name), name)
+            one = TrackedPlayer(
+                spellings.setdefault(plain(team_name) or team_name, team_name), name
+            )
             numbers[team_name, name] = players.setdefault(one, len(players))
     whose = np.where(np.isnan(places).any(axis=1), nobody, [numbers[each] for each in who])
     ball_xy[frames[whose == ball]] = places[whose == ball]

@@ -24,7 +24,7 @@ from kibitz.models.analyses.tracking.pitch import (
     without_parked,
 )
 from kibitz.models.analyses.tracking.rcg import read_log
-from kibitz.models.analyses.tracking.rows import Sightings
+from kibitz.models.analyses.tracking.rows import RawPositions
 from kibitz.models.analyses.tracking.table import read_table
 
 __all__ = ["PITCH_M", "Team", "Tracking", "is_log", "read_tracking"]
@@ -88,7 +88,7 @@ def read_tracking(path: Path, progress: Progress = silent, fps: float | None = N
     return _assemble(path, read_table(path, fps), from_log=False)
 
 
-def _assemble(path: Path, seen: Sightings, *, from_log: bool) -> Tracking:
+def _assemble(path: Path, seen: RawPositions, *, from_log: bool) -> Tracking:
     xy, ball_xy = _within(seen.xy, MAX_COORDINATE), _within(seen.ball_xy, MAX_COORDINATE)
     xy = xy if from_log else without_parked(xy)
     members: dict[str, list[int]] = {}

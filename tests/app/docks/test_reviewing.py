@@ -14,7 +14,7 @@ pytestmark = pytest.mark.xdist_group("trained")
 def reviewing(user, trained):
     user.open(trained.project.folder)
     user.until(
-        lambda: user.bench.reviewer.review and len(user.bench.reviewer.review.comparisons) == 20
+        lambda: user.session.reviewer.review and len(user.session.reviewer.review.comparisons) == 20
     )
     return user
 
@@ -23,8 +23,8 @@ def advised_at(user, t):
     user.seek(t)
     user.until(
         lambda: (
-            user.bench.reviewer.advice
-            and user.bench.reviewer.advice.prediction.t == pytest.approx(t)
+            user.session.reviewer.advice
+            and user.session.reviewer.advice.prediction.t == pytest.approx(t)
         )
     )
 
@@ -32,20 +32,20 @@ def advised_at(user, t):
 def test_a_key_jumps_to_a_disagreement(reviewing):
     user = reviewing
     user.keys("Down", "7")
-    user.until(lambda: user.bench.reviewer.review.comparisons[0].move.action_id == "action_7")
+    user.until(lambda: user.session.reviewer.review.comparisons[0].move.action_id == "action_7")
     user.keys("Ctrl+Left")
     user.shows(1.4)
 
 
 def test_each_layer_has_a_key_and_the_inspector_shows_the_input(reviewing):
-    user, panel = reviewing, reviewing.workspace.show_panel("Review")
+    user, panel = reviewing, reviewing.workspace.show_dock("Review")
     advised_at(user, 4.4)
     for key in "1234":
         before = user.canvas.grab().toImage()
         user.keys(f"Ctrl+{key}")
         assert user.canvas.grab().toImage() != before
     now, past, change = panel.inspector.pictures()
-    assert np.array_equal(now, user.bench.reviewer.state.now.board)
+    assert np.array_equal(now, user.session.reviewer.state.now.board)
     assert np.abs(2 * change.astype(int) - 255 - (now.astype(int) - past)).max() <= 1
     assert panel.ranked.topLevelItem(0).text(0) == user.saved[1].action_id
     roles = user.workspace.panels["Recordings"].tree
@@ -53,14 +53,14 @@ def test_each_layer_has_a_key_and_the_inspector_shows_the_input(reviewing):
 
 
 def test_the_slider_sets_the_threshold_for_the_whole_project(reviewing):
-    user, before = reviewing, reviewing.bench.loader.rule.threshold
-    QTest.keyClick(user.workspace.show_panel("Review").findChild(QSlider), Qt.Key.Key_Home)
-    assert open_project(user.bench.project.folder).settings.suggestions_per_min == 1
-    assert user.bench.loader.rule.threshold > before
+    user, before = reviewing, reviewing.session.loader.rule.threshold
+    QTest.keyClick(user.workspace.show_dock("Review").findChild(QSlider), Qt.Key.Key_Home)
+    assert open_project(user.session.project.folder).settings.suggestions_per_min == 1
+    assert user.session.loader.rule.threshold > before
 
 
 def test_the_scorecard_leads_with_three_figures_and_folds_the_rest(reviewing):
-    card = reviewing.workspace.show_panel("Train").scorecard
+    card = reviewing.workspace.show_dock("Train").scorecard
     assert all(title in card.headlines.text() for title in ("What", "Where", "When"))
     assert not card.figures.isVisible()
     card.unfold.click()

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog, QLabel
 from support import ROOT
-from support.camera import go_live
+from support.grabber import go_live
 
 from kibitz.app.layers.marks import pixels_of
 from kibitz.app.widgets import theme
@@ -66,7 +66,7 @@ def test_the_manuals_example_runs_and_leaves_nothing_behind(user, store):
     dock = user.open_panel("tempo")
     user.until(lambda: dock.panel.findChild(QLabel).text() == "19 long pauses")
     assert has_colour(user.workspace.timeline, theme.MIDDLING)
-    assert len(user.bench.scenes.current().extras) == 1
+    assert len(user.session.scenes.current().plugin_layers) == 1
     dock.close()
     user.until(lambda: user.canvas.grab().toImage() == bare)
     assert not has_colour(user.workspace.timeline, theme.MIDDLING)
@@ -127,7 +127,7 @@ def test_a_panel_that_fails_later_harms_nothing_else(user, dock, plain, monkeypa
     user.seek(1.0)
     user.until(dock.notice.isVisible)
     assert ("died" if where == "death" else "ZeroDivisionError") in dock.notice.text.text()
-    assert not (user.window.notice.isVisible() or user.bench.extras.layers)
+    assert not (user.window.notice.isVisible() or user.session.plugin_layers.layers)
     before = len(user.saved)
     user.keys("N")
     assert len(user.saved) == before + 1
@@ -177,16 +177,16 @@ def test_live_a_panel_reads_frames_and_suggestions_of_the_newest_run(
     assert host.frame.shape == (200, 140, 3)
     host.apply("Rename", partial(edits.rename_action, action_id="fire", new_id="flame"))
     user.until(lambda: host.advice and "flame" in host.advice.prediction.action_ids)
-    user.bench.live.stop()
+    user.session.live.stop()
     assert changes == [True, False]
 
 
 def test_a_covered_panel_leaves_the_video_clear(user, dock):
     dock.host.show_layer(lambda *_: None)
-    assert user.bench.scenes.current().extras
-    user.workspace.show_panel("Events")
+    assert user.session.scenes.current().plugin_layers
+    user.workspace.show_dock("Events")
     user.until(lambda: not dock.host.on_screen)
-    assert user.bench.extras.layers and not user.bench.scenes.current().extras
+    assert user.session.plugin_layers.layers and not user.session.scenes.current().plugin_layers
 
 
 def test_an_error_goes_when_its_job_is_tried_again(user, dock, plain):
@@ -211,4 +211,4 @@ def test_a_closed_panel_can_add_nothing(user, dock, plain):
     host.show_lane(plain.divide)
     job = host.start_job("Work", plain.pid, results.append, in_process=True)
     user.until(lambda: not job.running)
-    assert not (results or user.bench.extras.layers or user.bench.extras.lanes)
+    assert not (results or user.session.plugin_layers.layers or user.session.plugin_layers.lanes)

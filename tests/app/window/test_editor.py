@@ -35,7 +35,7 @@ def drag_top_lane(user, start_s, end_s, held=Modifier.NoModifier):
 
 
 def covered(user):
-    project = open_project(user.bench.project.folder)
+    project = open_project(user.session.project.folder)
     return [round(edge) for span in project.covered(project.recording("match0")) for edge in span]
 
 
@@ -73,7 +73,7 @@ def test_a_click_made_late_during_playback_snaps_back_undoably(editing):
     move = editing.saved[0]
     editing.keys("Down", "Del")
     editing.seek(move.t + 0.4)
-    editing.bench.playhead.speed = 0.25
+    editing.session.playhead.speed = 0.25
     editing.keys("Space")
     editing.click(move.point_px)
     editing.keys("1")
@@ -120,19 +120,19 @@ def test_an_imported_label_with_no_place_gets_one_from_a_click(editing, tmp_path
 
 def test_new_cards_are_named_once_and_the_same_name_merges_them(editing):
     slots = view_of(painter.paint(Duel.deal(0)), painter.REGIONS).slots
-    book = CardBook(editing.bench.project)
+    book = CardBook(editing.session.project)
     plays = [Event(n / 10, book.action_of(book.add(slots[n]))) for n in range(3)]
-    editing.bench.document.apply("Play", partial(edits.add_events, name="match0", events=plays))
-    dialog = NamingDialog(editing.window, editing.bench)
+    editing.session.document.apply("Play", partial(edits.add_events, name="match0", events=plays))
+    dialog = NamingDialog(editing.window, editing.session)
     for box, name in zip(dialog.names.values(), ["golem", "ice", "golem"], strict=True):
         QTest.keyClicks(box, name)
     dialog.accept()
     assert [event.action_id for event in editing.saved[:3]] == ["golem", "ice", "golem"]
-    assert sorted(CardBook(editing.bench.project).pictures()) == ["golem", "ice"]
+    assert sorted(CardBook(editing.session.project).pictures()) == ["golem", "ice"]
 
 
 def test_found_matches_get_a_lane_where_they_can_be_corrected(editing):
     editing.workspace.commands["find_matches"].trigger()
-    editing.until(lambda: editing.bench.playhead.recording.matches)
+    editing.until(lambda: editing.session.playhead.recording.matches)
     drag_top_lane(editing, 24, 30, Modifier.AltModifier)  # the top lane is now the matches'
     assert covered(editing) == [2, 23, 32, 59]

@@ -24,13 +24,13 @@ def labelling(user, tmp_path):
 
 def test_the_board_is_drawn_then_adjusted(labelling):
     user = labelling
-    assert user.bench.playhead.regions.board == Rect(8, 8, 80, 112)
+    assert user.session.playhead.regions.board == Rect(8, 8, 80, 112)
     user.keys("Ctrl+B")
     user.drag((88, 60), (70, 90))
     user.drag((40, 60), (20, 64))
-    assert user.bench.playhead.regions.board == Rect(0, 12, 62, 112)
+    assert user.session.playhead.regions.board == Rect(0, 12, 62, 112)
     user.keys("U", "U")
-    assert user.bench.playhead.regions.board == Rect(8, 8, 80, 112)
+    assert user.session.playhead.regions.board == Rect(8, 8, 80, 112)
 
 
 def test_a_point_is_used_once_and_keeps_the_time_of_its_click(labelling):
@@ -64,11 +64,11 @@ def test_the_keys_seek_and_step_to_the_right_frames(labelling):
     ]:
         user.keys(*keys.split())
         user.shows(number / 25)
-        assert number_in(user.bench.playhead.frame.pixels) == number
-    user.bench.playhead.speed = 4
+        assert number_in(user.session.playhead.frame.pixels) == number
+    user.session.playhead.speed = 4
     user.keys("Space")
     user.shows(119 / 25)
-    user.until(lambda: not user.bench.playhead.playing)
+    user.until(lambda: not user.session.playhead.playing)
 
 
 @pytest.mark.parametrize("size", [(1000, 600), (1700, 1000)])
@@ -145,12 +145,12 @@ def test_a_dropped_video_joins_the_project_which_is_then_a_recent_one(
     user.window.dropEvent(
         QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
     )
-    user.until(lambda: user.bench.playhead.recording.name == "match0-2")
+    user.until(lambda: user.session.playhead.recording.name == "match0-2")
     user.keys("Ctrl+W")
     assert user.workspace is None
     user.click_row(user.window.start_page.recent, 0)
     user.until(lambda: user.workspace)
-    assert list(user.bench.project.events) == ["match0", "match0-2"]
+    assert list(user.session.project.events) == ["match0", "match0-2"]
 
 
 def test_a_bad_video_gets_a_message_and_leaves_nothing_behind(user, tmp_path):

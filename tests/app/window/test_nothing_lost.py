@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QApplication, QComboBox
 from support import chase
 
 from kibitz.app.live.screens import from_qt, our_windows
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.geometry import Rect
 from kibitz.core.project.events import Event
 from kibitz.core.project.store import open_project
-from kibitz.models.live.take import Take
+from kibitz.models.live.recording import LiveRecording
 from kibitz.models.workflows.demo import default_folder
 
 
@@ -24,11 +24,11 @@ def test_an_undo_says_what_it_undid_and_never_takes_a_live_recording(user, store
     said = user.workspace.statusBar().currentMessage()
     assert said == "Undid “Label __NOOP__”: match0 lost 1 label(s)."
     user.keys("N")
-    shot = Shot(0, np.zeros((200, 140, 3), np.uint8), Rect(0, 0, 140, 200))
-    (take := Take(user.bench.project, shot, None)).add_frame(shot)
+    shot = Screenshot(0, np.zeros((200, 140, 3), np.uint8), Rect(0, 0, 140, 200))
+    (take := LiveRecording(user.session.project, shot, None)).add_frame(shot)
     take.close()
-    user.bench.live.collect_takes()
-    user.until(lambda: len(user.bench.project.events) == 2)
+    user.session.live.collect_recordings()
+    user.until(lambda: len(user.session.project.events) == 2)
     user.keys("U")
     assert len(open_project(store.project.folder).events) == 2
 
@@ -38,7 +38,7 @@ def test_a_selection_that_is_shifted_past_an_end_keeps_its_spacing(user, store):
     gaps_s = np.diff([event.t for event in user.saved])
     for by_s in (-30, 300):
         user.keys("Ctrl+A")
-        user.bench.labeller.shift_selection(by_s)
+        user.session.labeller.shift_selection(by_s)
         assert np.diff([event.t for event in user.saved]) == pytest.approx(gaps_s)
     assert user.saved[-1].t == 59.8
 
@@ -49,7 +49,7 @@ def test_remove_takes_the_highlighted_recording(user, tmp_path, matches, monkeyp
     monkeypatch.setattr("kibitz.app.docks.recordings.confirmed", lambda _, q: not asked.append(q))
     panel.tree.setCurrentItem(panel.tree.topLevelItem(1))
     panel.remove.click()
-    assert (asked[0].split()[1], list(user.bench.project.events)) == ("match1", ["match0"])
+    assert (asked[0].split()[1], list(user.session.project.events)) == ("match1", ["match0"])
 
 
 def test_a_label_file_dropped_with_its_videos_is_read_and_asked_about(user, tmp_path, matches):
@@ -61,8 +61,8 @@ def test_a_label_file_dropped_with_its_videos_is_read_and_asked_about(user, tmp_
     dialog = QApplication.activeModalWidget()
     dialog.findChild(QComboBox).setCurrentText("<b>Bo")
     dialog.accept()
-    user.until(lambda: len(user.bench.project.events["match1"]) == 3)
-    assert user.bench.project.events == {
+    user.until(lambda: len(user.session.project.events["match1"]) == 3)
+    assert user.session.project.events == {
         "match0": (Event(1, "a"),),
         "match1": (Event(2, "b"), Event(3, "c", side="opponent"), Event(4, "d")),
     }

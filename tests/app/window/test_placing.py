@@ -22,21 +22,21 @@ def placing(user, tmp_path, matches):
     store.apply("Propose", partial(checking.offer, name=name, found=found))
     user.open(store.project.folder)
     user.workspace.commands["place"].trigger()
-    return user.bench.checker
+    return user.session.proposal_reviewer
 
 
 def test_a_double_click_places_one_play(user, placing):
     QTest.mouseClick(user.canvas, LEFT, pos=user.at((50, 60)))
-    user.until(lambda: user.bench.playhead.frame)
+    user.until(lambda: user.session.playhead.frame)
     QTest.mouseDClick(user.canvas, LEFT, pos=user.at((50, 60)))
     assert (len(user.saved), len(placing.to_place)) == (1, 11)
 
 
 def test_placing_goes_on_after_a_card_is_renamed(user, placing):
-    user.bench.document.apply("Rename", lambda p: edits.rename_action(p, "fire", "flame"))
+    user.session.document.apply("Rename", lambda p: edits.rename_action(p, "fire", "flame"))
     user.workspace.commands["place"].trigger()
     user.click((50, 60))
-    user.bench.document.apply("Rename", lambda p: edits.rename_action(p, "flame", "blaze"))
+    user.session.document.apply("Rename", lambda p: edits.rename_action(p, "flame", "blaze"))
     placing.go(1)
     user.workspace.commands["place"].trigger()
     user.click((60, 70))

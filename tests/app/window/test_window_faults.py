@@ -61,7 +61,7 @@ def test_a_project_that_cannot_be_written_is_shown_and_says_why_a_label_is_refus
         before = user.saved
         user.keys("N")
         assert "cannot be written: Read-only" in user.window.notice.text.text()
-        assert user.bench.playhead.events == user.saved == before
+        assert user.session.playhead.events == user.saved == before
     user.keys("N")
     assert len(user.saved) == len(before) + 1
 

@@ -114,9 +114,9 @@ def test_its_notes_of_live_play_are_read(old):
 
 
 def test_its_panels_data_are_read(old, qapp):
-    from kibitz.app.plugins.formation.controls import Controls
+    from kibitz.app.plugins.formation.controls import FormationControls
 
-    chosen = Controls(read_notes(old.folder, "formation")).options
+    chosen = FormationControls(read_notes(old.folder, "formation")).options
     assert (chosen.method, chosen.kernel) == ("peaks", "counting")
     assert (chosen.clusters, chosen.window_s) == (4, 45)
 

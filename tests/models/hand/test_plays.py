@@ -10,7 +10,7 @@ import pytest
 from support import cards, chase
 from support.cards import NAMES, Game
 
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.duel import painter
 from kibitz.core.duel.cards import CARDS
 from kibitz.core.duel.rules import Duel, Move
@@ -33,9 +33,9 @@ from kibitz.models.hand.looks import Looks
 from kibitz.models.hand.plays import find_plays
 from kibitz.models.hand.slot_count import guess_slots
 from kibitz.models.live.clicks import labelled
-from kibitz.models.live.take import Take, finished_takes
+from kibitz.models.live.recording import LiveRecording, finished_recordings
 from kibitz.models.workflows.propose import propose_for_all
-from kibitz.models.workflows.recordings import Arrival, add_videos
+from kibitz.models.workflows.recordings import InspectedVideo, add_videos
 from kibitz.models.workflows.split_card import split_card
 
 CYCLING, FIXED = Game(drag_share=0.5, turns=12), Game(fixed=True, turns=12)
@@ -112,12 +112,12 @@ def test_two_books_side_by_side_keep_both_their_cards(store):
 def test_proposing_outlives_a_deleted_cache_and_a_video_of_another_shape(tmp_path, matches):
     project = unlabelled(tmp_path, CYCLING, count=1).project
     project = add_videos(
-        project, [Arrival(replace(VideoFacts.at(matches[0]), frame_size=(400, 100)))]
+        project, [InspectedVideo(replace(VideoFacts.at(matches[0]), frame_size=(400, 100)))]
     )
     before = propose_for_all(project, silent)
     shutil.rmtree(project.folder / ".cache")
     assert propose_for_all(project, silent) == before
-    assert (len(before.proposals["0"]), "No board is marked on match0" in before.trust) == (
+    assert (len(before.proposals["0"]), "No board is marked on match0" in before.accuracy) == (
         12,
         True,
     )
@@ -212,15 +212,17 @@ def test_cards_that_were_merged_can_be_split_again(tmp_path):
 
 def played(store, frames, clicks):
     """The take that these frames and clicks make, with its labels."""
-    shots = [Shot(tick / 5, frame, Rect(0, 0, *cards.SIZE)) for tick, frame in enumerate(frames)]
-    take = Take(store.project, shots[0], cards.REGIONS, label=True)
+    shots = [
+        Screenshot(tick / 5, frame, Rect(0, 0, *cards.SIZE)) for tick, frame in enumerate(frames)
+    ]
+    take = LiveRecording(store.project, shots[0], cards.REGIONS, label=True)
     for shot in shots:
         while not take.add_frame(shot):
             pass
     for click in clicks:
         take.add_click(click)
     take.close()
-    return labelled(store.project, next(finished_takes(store.project)), silent)
+    return labelled(store.project, next(finished_recordings(store.project)), silent)
 
 
 def test_a_click_where_something_else_appears_never_gives_a_wrong_place(store):
@@ -234,7 +236,7 @@ def test_a_click_where_something_else_appears_never_gives_a_wrong_place(store):
             frame[y - 8 : y + 8, x - 8 : x + 8] = piece
         clicks.append((move.released / 5 - early_s, x, y))
     done = played(store, frames, sorted(clicks))
-    assert [event.point_px for event in done.arrival.labels.events] == [
+    assert [event.point_px for event in done.inspected.labels.events] == [
         None if move is moves[4] else cards.place_of(move) for move in moves
     ]
     assert "1 had two clicks at once" in done.summary
@@ -244,7 +246,7 @@ def test_the_clicks_are_kept_when_the_hand_shows_no_play(store):
     done = played(store, [CYCLING.paint([], 0)] * 20, [(1.0, 30, 40), (2.0, 50, 60)])
     (kept,) = store.project.folder.glob("notes/clicks/*.jsonl")
     assert [(e.t, e.x, e.y) for e in read_events(kept)] == [(1, 30, 40), (2, 50, 60)]
-    assert not done.arrival.labels.events
+    assert not done.inspected.labels.events
     assert str(kept) in done.summary
 
 
@@ -258,10 +260,10 @@ def test_a_click_is_a_label_only_if_the_hand_confirms_it(store, game):
         clicks += [(move.released / 5 - 0.02, 120, 40), (move.released / 5 + 0.9, 50, 50)]
     done = played(store, [game.paint(moves, tick) for tick in range(140)], clicks)
     clicked = [move for move in moves if move is not moves[3]]
-    assert [event.t for event in done.arrival.labels.events] == pytest.approx(
+    assert [event.t for event in done.inspected.labels.events] == pytest.approx(
         [m.released / 5 for m in clicked], abs=0.06
     )
-    assert [event.point_px for event in done.arrival.labels.events] == [
+    assert [event.point_px for event in done.inspected.labels.events] == [
         *map(cards.place_of, clicked)
     ]
     ((start, end),) = done.uncovered

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.geometry import Rect
 from kibitz.core.media.state import state_at
 from kibitz.core.media.video import Video
@@ -12,22 +12,24 @@ from kibitz.core.progress import silent
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
 from kibitz.models.live.adviser import LiveAdviser
+from kibitz.models.live.capture_loop import CaptureLoop, LiveOptions
 from kibitz.models.live.clicks import labelled
 from kibitz.models.live.recent import RecentViews
-from kibitz.models.live.take import Take, finished_takes
-from kibitz.models.live.watcher import Plan, Watcher
+from kibitz.models.live.recording import LiveRecording, finished_recordings
 from kibitz.models.runs.checkpoints import load_run
 
 
 def test_a_take_joins_the_project_with_true_times_labels_and_coverage(store):
     pixels, rect = np.zeros((200, 140, 3), np.uint8), Rect(0, 0, 140, 200)
-    take = Take(store.project, Shot(50.0, pixels, rect), store.project.settings.regions)
+    take = LiveRecording(
+        store.project, Screenshot(50.0, pixels, rect), store.project.settings.regions
+    )
     for at_s in (50.0, 50.031, 58.5, 70.0):
-        while not take.add_frame(Shot(at_s, pixels, rect)):
+        while not take.add_frame(Screenshot(at_s, pixels, rect)):
             pass
     take.uncover((5, 9))
     take.close()
-    project = next(finished_takes(store.project)).add_to(store.project)
+    project = next(finished_recordings(store.project)).add_to(store.project)
     recording = project.settings.recordings[-1]
     clicked = [Event(t, "fire", 50, 50, extra={"by": "mouse"}) for t in (1, 19)]
     project = edits.add_events(project, recording.name, clicked)
@@ -39,14 +41,14 @@ def test_a_take_joins_the_project_with_true_times_labels_and_coverage(store):
 
 
 def test_a_take_left_by_the_first_release_keeps_its_labels(store):
-    shot = Shot(0, np.zeros((200, 140, 3), np.uint8), Rect(0, 0, 140, 200))
-    (take := Take(store.project, shot, None)).add_frame(shot)
+    shot = Screenshot(0, np.zeros((200, 140, 3), np.uint8), Rect(0, 0, 140, 200))
+    (take := LiveRecording(store.project, shot, None)).add_frame(shot)
     take.close()
     event = Event(0, "fire", 50, 50, extra={"by": "mouse"})
     slate = {"regions": None, "events": [event.line], "uncovered": [], "format": 1}
     next(store.project.folder.glob(".takes/*.json")).write_text(json.dumps(slate))
-    found = labelled(store.project, next(finished_takes(store.project)), silent)
-    assert found.arrival.labels.events == (event,)
+    found = labelled(store.project, next(finished_recordings(store.project)), silent)
+    assert found.inspected.labels.events == (event,)
 
 
 class Flicker:
@@ -57,7 +59,7 @@ class Flicker:
 
     def grab(self):
         self.grabs += 1
-        return Shot(
+        return Screenshot(
             self.grabs / 30, np.full((200, 140, 3), self.grabs, np.uint8), Rect(0, 0, 140, 200)
         )
 
@@ -71,13 +73,13 @@ def test_a_full_disk_ends_the_recording_but_not_the_watching(store, monkeypatch)
         write(encoder, t, pixels)
 
     monkeypatch.setattr(Encoder, "write", fills_up)
-    plan = Plan(store.project, record=True, states_per_s=30)
-    Watcher(Flicker(), endings.append).watch(
-        lambda: None if endings and len(sights) > 20 else plan, sights.append
+    options = LiveOptions(store.project, record=True, states_per_s=30)
+    CaptureLoop(Flicker(), endings.append).watch(
+        lambda: None if endings and len(sights) > 20 else options, sights.append
     )
     assert endings == ["the video: No space left on device"]
     assert sights[-1].shot
-    assert next(finished_takes(store.project)).arrival.video.duration_s > 0.1
+    assert next(finished_recordings(store.project)).inspected.video.duration_s > 0.1
 
 
 @pytest.mark.xdist_group("trained")

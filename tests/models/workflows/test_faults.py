@@ -11,7 +11,7 @@ import pytest
 from filelock import FileLock
 from support import fault_kills as kills
 
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.errors import KibitzError, describe
 from kibitz.core.geometry import Grid, Rect
 from kibitz.core.progress import silent
@@ -22,10 +22,10 @@ from kibitz.core.project.panel_notes import write_notes
 from kibitz.core.project.store import ProjectStore, open_project
 from kibitz.core.storage import cache, journal
 from kibitz.core.storage.checkpoints import read_arrays_with, write_arrays_with
-from kibitz.models.analyses.lookahead.network import Network
-from kibitz.models.analyses.lookahead.stored_networks import Schooling, write_network
+from kibitz.models.analyses.lookahead.network import SearchNetwork
+from kibitz.models.analyses.lookahead.stored_networks import TrainingInfo, write_network
 from kibitz.models.hand.card_book import CardBook
-from kibitz.models.live.take import Take, finished_takes
+from kibitz.models.live.recording import LiveRecording, finished_recordings
 from kibitz.models.runs import store as runs
 from kibitz.models.runs.locks import training_lock
 from kibitz.models.workflows import demo
@@ -112,15 +112,15 @@ def test_a_text_editors_dangling_link_does_not_stop_a_project_opening(store):
 
 def test_no_flipped_bit_changes_what_a_checkpoint_says(tmp_path):
     path, arrays = tmp_path / "net", {"a": np.arange(6, dtype=np.float32).reshape(2, 3).T}
-    write_arrays_with(path, arrays, "info", info := Schooling("duel", 120))
+    write_arrays_with(path, arrays, "info", info := TrainingInfo("duel", 120))
     for damaged in flips(data := path.read_bytes(), range(len(data))):
         path.write_bytes(damaged)
         with suppress(KibitzError):
-            found, found_info = read_arrays_with(path, "info", Schooling, 1)
+            found, found_info = read_arrays_with(path, "info", TrainingInfo, 1)
             assert (found["a"].tolist(), found_info) == ([[0, 3], [1, 4], [2, 5]], info)
     write_arrays_with(path, arrays, "info", replace(info, format=2))
     with pytest.raises(KibitzError, match="net: format 2 needs a newer Kibitz"):
-        read_arrays_with(path, "info", Schooling, 1)
+        read_arrays_with(path, "info", TrainingInfo, 1)
 
 
 def test_no_flipped_bit_changes_what_the_cache_says(tmp_path):
@@ -152,7 +152,7 @@ def test_a_damaged_or_newer_take_or_note_is_reported_and_left_alone(store, text)
         (folder / name).parent.mkdir(parents=True)
         (folder / name).write_text(text.replace('"events"', '"actions": 1, "events"'))
     before = contents(folder)
-    assert not list(finished_takes(store.project, said.append))
+    assert not list(finished_recordings(store.project, said.append))
     assert "live.json" in said[0]
     for use in (partial(write_notes, folder, "p", {}), partial(CardBook, store.project)):
         with pytest.raises(KibitzError, match=r"\.json"):
@@ -167,7 +167,7 @@ def train_a_little(project):
 
 
 def start_take(project):
-    Take(project, Shot(0, PICTURE, Rect(0, 0, 48, 48)), None).close()
+    LiveRecording(project, Screenshot(0, PICTURE, Rect(0, 0, 48, 48)), None).close()
 
 
 def lock_training(project):
@@ -187,10 +187,10 @@ WRITERS = [
     ("notes/cards", lambda project: CardBook(project).add(PICTURE)),
     ("notes/shown", start_take),
     (".takes", start_take),
-    (".takes", lambda project: list(finished_takes(project))),
+    (".takes", lambda project: list(finished_recordings(project))),
     ("videos", start_take),
     ("videos", lambda project: demo.record_matches(project, 1, silent, print)),
-    ("selfplay", lambda project: write_network(project, "zero", Network({}), 0)),
+    ("selfplay", lambda project: write_network(project, "zero", SearchNetwork({}), 0)),
 ]
 
 

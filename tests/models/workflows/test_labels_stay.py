@@ -49,7 +49,10 @@ def labels_of(store):
 
 def test_any_edits_undos_and_additions_leave_the_labels_that_a_list_would_have(tmp_path):
     video = with_labels(Clip("v.mp4", frames=80).write(tmp_path))
-    arrivals = [inspect_video(video), inspect_video(with_labels(copied(video, tmp_path / "v.mkv")))]
+    inspected_videos = [
+        inspect_video(video),
+        inspect_video(with_labels(copied(video, tmp_path / "v.mkv"))),
+    ]
     times, names, numbers = st.integers(0, 3), st.sampled_from("abc"), st.integers(0, 9)
 
     class Labelling(RuleBasedStateMachine):
@@ -57,7 +60,7 @@ def test_any_edits_undos_and_additions_leave_the_labels_that_a_list_would_have(t
             super().__init__()
             self.folder = Path(tempfile.mkdtemp(dir=tmp_path))
             self.store = ProjectStore.create(self.folder)
-            self.store.apply("Add", partial(add_videos, arrivals=arrivals[:1]))
+            self.store.apply("Add", partial(add_videos, inspected_videos=inspected_videos[:1]))
             self.reopen()
             self.now = [(e.t, e.action_id, None) for e in BESIDE]
 
@@ -110,9 +113,9 @@ def test_any_edits_undos_and_additions_leave_the_labels_that_a_list_would_have(t
         def annotate(self, number, note):
             self.change(number, extra={"note": note})
 
-        @rule(arrival=st.sampled_from(arrivals))
-        def add_again(self, arrival):
-            self.edit(partial(add_videos, arrivals=[arrival]), self.now)
+        @rule(inspected=st.sampled_from(inspected_videos))
+        def add_again(self, inspected):
+            self.edit(partial(add_videos, inspected_videos=[inspected]), self.now)
 
         @rule()
         def undo(self):

@@ -26,7 +26,7 @@ Record = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Card:
+class CardFacts:
     names: tuple[str, ...]
     """The first is its key. A log may use any."""
     kind: str | None = None
@@ -36,25 +36,25 @@ class Card:
     abilities: dict[str, float] = field(default_factory=dict)
 
 
-UNLISTED = Card(())
+UNLISTED = CardFacts(())
 
 
 @dataclass(frozen=True)
 class CardTable:
-    cards: tuple[Card, ...] = ()
+    cards: tuple[CardFacts, ...] = ()
 
-    def __getitem__(self, name: str | None) -> Card:
+    def __getitem__(self, name: str | None) -> CardFacts:
         """Whatever its case and punctuation. Nothing is guessed of a card that is not listed."""
         if name not in self._found:
             self._found[name] = self._named.get(_key(name or ""), UNLISTED)
         return self._found[name]
 
     @cached_property
-    def _found(self) -> dict[str | None, Card]:
+    def _found(self) -> dict[str | None, CardFacts]:
         return {}
 
     @cached_property
-    def _named(self) -> dict[str, Card]:
+    def _named(self) -> dict[str, CardFacts]:
         others = {_key(name): card for card in reversed(self.cards) for name in card.names[1:]}
         return others | {_key(name): card for card in self.cards for name in card.names[:1]}
 
@@ -62,7 +62,7 @@ class CardTable:
 def read_card_table(path: Path) -> CardTable:
     text = decode(path, read_unzipped(path, MAX_TABLE_BYTES))
     is_json = path.suffix.lower() == ".json" or text.lstrip().startswith(("[", "{"))
-    cards: dict[str, Card] = {}
+    cards: dict[str, CardFacts] = {}
     for place, record in _json_records(path, text) if is_json else _sheet_records(path):
         try:
             card = _card(record)
@@ -113,7 +113,7 @@ def _sheet_records(path: Path) -> Iterator[tuple[str, Record]]:
             yield f"row {number}", {name: values[row] for name, values in columns.items()}
 
 
-def _card(record: Record) -> Card:
+def _card(record: Record) -> CardFacts:
     if len(record) > MAX_FIELDS:
         raise ValueError(f"has more than the limit of {MAX_FIELDS} fields")
     fields = {
@@ -142,7 +142,7 @@ def _card(record: Record) -> Card:
             tags += [f"{name}: {word.casefold()}" for word in words if len(word) <= MAX_TAG_LENGTH]
     kind = _key(kinds[0]) if kinds else None
     cost = _cost(costs[0]) if costs else None
-    return Card(tuple(dict.fromkeys(names)), kind, cost, tuple(tags), abilities)
+    return CardFacts(tuple(dict.fromkeys(names)), kind, cost, tuple(tags), abilities)
 
 
 def _cost(text: str) -> float:

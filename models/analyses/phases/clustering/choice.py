@@ -10,7 +10,7 @@ import numpy as np
 
 from kibitz.core.arrays import Ints
 from kibitz.models.analyses.phases.clustering.gaussians import estimate
-from kibitz.models.analyses.phases.clustering.windows import Windows
+from kibitz.models.analyses.phases.clustering.windows import RowWindows
 
 COST_OF_PARAMETER = 0.7
 MIN_GAIN = 0.03
@@ -18,7 +18,7 @@ MIN_GAIN = 0.03
 
 
 def choose_count(
-    costs: Mapping[int, float], windows: Windows, memory: float, switch_cost: float
+    costs: Mapping[int, float], windows: RowWindows, memory: float, switch_cost: float
 ) -> int:
     """A phase must pay for its parameters, and for one more switch, since the search was free to
     put it anywhere. Dependent rows flatter a mean or a covariance τ times over; a tie across time
@@ -30,7 +30,7 @@ def choose_count(
     return min(costs, key=lambda count: costs[count] + price * count)
 
 
-def choose_window(windows: Windows, labels: Ints) -> int:
+def choose_window(windows: RowWindows, labels: Ints) -> int:
     """The width, up to that of `windows`, that best predicts a row from those before it.
 
     That is comparable across widths, which the windows' own likelihood is not.

@@ -19,8 +19,8 @@ from kibitz.models.analyses.phases import gaps
 from kibitz.models.analyses.phases.clustering import centres, choice, ticc
 from kibitz.models.analyses.phases.clustering.gaussians import Gaussians
 from kibitz.models.analyses.phases.clustering.search import MIN_BLOCK_ROWS, Blocks, best_partitions
-from kibitz.models.analyses.phases.clustering.windows import Scale, Windows
-from kibitz.models.analyses.phases.options import Method, Options
+from kibitz.models.analyses.phases.clustering.windows import RowWindows, Scale
+from kibitz.models.analyses.phases.options import PhaseMethod, PhaseOptions
 
 COUNTS = range(1, 9)
 WIDEST, FIRST_WINDOW = 5, 3
@@ -54,7 +54,7 @@ class Fit:
 
 def fit_phases(
     sequences: Sequence[Floats],
-    options: Options,
+    options: PhaseOptions,
     decisions: Bools | None = None,
     progress: Progress = silent,
 ) -> Fit:
@@ -63,7 +63,7 @@ def fit_phases(
     scale = Scale.of(np.concatenate(sequences))
     columns: Ints
     modelled = columns = np.flatnonzero(scale.spread)
-    if options.method is Method.FS_TICC and decisions is not None:
+    if options.method is PhaseMethod.FS_TICC and decisions is not None:
         columns = modelled[~decisions[modelled]]
     if not columns.size:
         raise KibitzError("no state feature ever changes, so there are no phases to find")
@@ -86,7 +86,7 @@ def fit_phases(
         model, labels = _by_centres(np.concatenate(seen), options, progress)
         window, switch_cost = 1, 0
     if (unseen := np.concatenate(missing)).any():
-        windows = Windows.of(states, window)
+        windows = RowWindows.of(states, window)
         costs = capped(gaps.costs_without(unseen, windows, model), switch_cost, window)
         labels = cheapest_labels(costs, switch_cost * windows.continues)
 
@@ -94,12 +94,12 @@ def fit_phases(
     labels = np.argmax(labels[:, None] == order, axis=1)
     joint = model = Gaussians(model.means[order], model.precisions[order])
     if len(modelled) > len(columns):
-        windows = Windows.of([each[:, modelled] for each in scaled], window)
+        windows = RowWindows.of([each[:, modelled] for each in scaled], window)
         joint = ticc.fit_models(windows, labels, partial(progress, "Fitting decisions", 0))
     return Fit(labels, Assigner(columns, scale, window, model, switch_cost), modelled, joint)
 
 
-def _require_rows(rows: int, options: Options) -> None:
+def _require_rows(rows: int, options: PhaseOptions) -> None:
     window = (options.window or 1) if options.method.has_window else 1
     clusters = options.clusters or 2
     if rows < (needed := clusters * max(ROWS_A_WINDOW * window, MIN_BLOCK_ROWS)):
@@ -118,7 +118,9 @@ def _require_size(rows: int, features: int, window: int) -> None:
         raise KibitzError(f"rows × features × window is past the limit of {MAX_VALUES:,}")
 
 
-def _choose_window(seen: list[Floats], features: int, options: Options, progress: Progress) -> int:
+def _choose_window(
+    seen: list[Floats], features: int, options: PhaseOptions, progress: Progress
+) -> int:
     rows = sum(map(len, seen))
     widest = min(
         WIDEST,
@@ -129,15 +131,15 @@ def _choose_window(seen: list[Floats], features: int, options: Options, progress
     if widest <= 1:
         return 1
     labels = _search(seen, min(FIRST_WINDOW, widest), options, progress, "Choosing a window")[2]
-    return choice.choose_window(Windows.of(seen, widest), labels)
+    return choice.choose_window(RowWindows.of(seen, widest), labels)
 
 
 def _search(
-    seen: list[Floats], window: int, options: Options, progress: Progress, stage: str
-) -> tuple[Windows, float, Ints]:
+    seen: list[Floats], window: int, options: PhaseOptions, progress: Progress, stage: str
+) -> tuple[RowWindows, float, Ints]:
     """The windows, the cost of a switch, and first labels."""
     progress(stage, 0)
-    windows = Windows.of(seen, window)
+    windows = RowWindows.of(seen, window)
     memory = ticc.memory_rows(windows)
     switch_cost = options.stickiness * ticc.switch_cost_for(windows, memory)
     blocks, rng = Blocks.of(windows, switch_cost), np.random.default_rng(options.seed)
@@ -148,9 +150,9 @@ def _search(
     return windows, switch_cost, labels.repeat(blocks.sizes)
 
 
-def _by_centres(rows: Floats, options: Options, progress: Progress) -> tuple[Gaussians, Ints]:
+def _by_centres(rows: Floats, options: PhaseOptions, progress: Progress) -> tuple[Gaussians, Ints]:
     """The count is the one with the best silhouette."""
-    cluster = centres.k_means if options.method is Method.K_MEANS else centres.fuzzy_c_means
+    cluster = centres.k_means if options.method is PhaseMethod.K_MEANS else centres.fuzzy_c_means
     counts, tries = [options.clusters] if options.clusters else COUNTS[1:], []
     for done, count in enumerate(counts):
         progress("Finding phases", done / len(counts))

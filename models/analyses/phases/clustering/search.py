@@ -14,7 +14,7 @@ import numpy as np
 from kibitz.core.arrays import Floats, Ints
 from kibitz.models.analyses.assignment import cheapest_labels
 from kibitz.models.analyses.phases.clustering.gaussians import PRIOR_ROWS, estimate, unstructured
-from kibitz.models.analyses.phases.clustering.windows import Windows
+from kibitz.models.analyses.phases.clustering.windows import RowWindows
 
 MAX_BLOCKS = 1000
 MAX_MOMENTS = 20_000_000
@@ -34,7 +34,7 @@ class Blocks:
     whole: Floats
 
     @classmethod
-    def of(cls, windows: Windows, switch_cost: float) -> "Blocks":
+    def of(cls, windows: RowWindows, switch_cost: float) -> "Blocks":
         rows, size = windows.rows.shape
         count = min(MAX_BLOCKS, MAX_MOMENTS // size**2, rows // MIN_BLOCK_ROWS)
         parts = np.array_split(np.arange(rows), count)

@@ -15,7 +15,7 @@ from kibitz.core.arrays import Ints
 from kibitz.models.analyses.assignment import capped, cheapest_labels
 from kibitz.models.analyses.phases.clustering.gaussians import Gaussians, estimate, unstructured
 from kibitz.models.analyses.phases.clustering.toeplitz import ToeplitzLasso
-from kibitz.models.analyses.phases.clustering.windows import Windows
+from kibitz.models.analyses.phases.clustering.windows import RowWindows
 
 MAX_ROUNDS = 10
 SETTLED = 0.002
@@ -27,7 +27,7 @@ MAX_STRETCHES = 40
 
 
 def alternate(
-    windows: Windows, labels: Ints, switch_cost: float, progress: Callable[[float], None]
+    windows: RowWindows, labels: Ints, switch_cost: float, progress: Callable[[float], None]
 ) -> tuple[Gaussians, Ints]:
     """From first labels, `[T]`. It stops rather than lose a phase."""
     phases = int(labels.max()) + 1
@@ -45,7 +45,7 @@ def alternate(
 
 
 def fit_models(
-    windows: Windows,
+    windows: RowWindows,
     labels: Ints,
     tick: Callable[[], None],
     lasso: ToeplitzLasso | None = None,
@@ -62,7 +62,7 @@ def fit_models(
     return Gaussians(means, lasso.solve(covariances / scales, sparsity, tick=tick) / scales)
 
 
-def memory_rows(windows: Windows) -> float:
+def memory_rows(windows: RowWindows) -> float:
     """τ: how many windows it takes to learn what one independent window would tell.
 
     The integrated autocorrelation time of the cost, in stretches short enough to be mostly one
@@ -82,6 +82,6 @@ def memory_rows(windows: Windows) -> float:
     return max(float(np.median(times or [1])), 1)
 
 
-def switch_cost_for(windows: Windows, memory: float) -> float:
+def switch_cost_for(windows: RowWindows, memory: float) -> float:
     """β = 0.6 τ √n log T: more than the run of luck that T rows give a wrong phase."""
     return SWITCH * memory * math.sqrt(windows.features) * math.log(len(windows.rows))

@@ -42,7 +42,7 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
-class Windows:
+class RowWindows:
     """Of several sequences, end to end. A window is centred on its row, so that a boundary is not
     found late, and never reaches into another sequence."""
 
@@ -55,7 +55,7 @@ class Windows:
     """`[T]`: 0 where a sequence starts, and so may switch for free; 1 elsewhere."""
 
     @classmethod
-    def of(cls, sequences: Sequence[Floats], width: int) -> "Windows":
+    def of(cls, sequences: Sequence[Floats], width: int) -> "RowWindows":
         """From `[T, n]` each."""
         around = ((width // 2, (width - 1) // 2), (0, 0))
         padded = (np.pad(each.astype(np.float32), around, "reflect") for each in sequences)

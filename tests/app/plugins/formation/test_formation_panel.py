@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLabel
 from support import formation_teams as teams
 
 from kibitz.app.layers.marks import pixels_of
-from kibitz.app.plugins.formation.panel import Source
-from kibitz.app.plugins.formation.survey import WORK
+from kibitz.app.plugins.formation.model import WORK
+from kibitz.app.plugins.formation.panel import PointSource
 from kibitz.core.project import edits
 
 LEFT = Qt.MouseButton.LeftButton
@@ -21,22 +21,22 @@ def picture(widget):
 def test_placements_show_on_the_video_and_follow_the_playhead_and_the_labels(user, store):
     user.open(store.project.folder)
     dock = user.open_panel("formation")
-    panel, survey = dock.panel, dock.panel.survey
-    user.until(lambda: survey.analysis)
-    assert len(survey.shapes[0].labels) == 20
+    panel, model = dock.panel, dock.panel.model
+    user.until(lambda: model.analysis)
+    assert len(model.shapes[0].labels) == 20
 
     with_layer = picture(user.canvas)
     panel.on_video.setChecked(False)
     assert not np.array_equal(with_layer, picture(user.canvas))
 
     QTest.mouseClick(panel.scrubber, LEFT)
-    user.until(lambda: survey.window and abs(survey.window[0] - 15) < 1)
-    assert abs(user.bench.playhead.t - 30) < 1
-    assert len(survey.shapes[0].labels) == 10
+    user.until(lambda: model.window and abs(model.window[0] - 15) < 1)
+    assert abs(user.session.playhead.t - 30) < 1
+    assert len(model.shapes[0].labels) == 10
 
     name = dock.host.recording.name
     dock.host.apply("Clear", lambda each: edits.remove_events(each, name, each.events[name]))
-    assert survey.analysis is None
+    assert model.analysis is None
     assert any(w.isVisible() and "Label a few" in w.text() for w in panel.findChildren(QLabel))
 
 
@@ -45,9 +45,9 @@ def test_a_log_is_scrubbed_picked_and_exported(user, store, tmp_path, monkeypatc
     xy, ball = map(np.concatenate, zip(*parts, strict=True))
     user.open(store.project.folder)
     dock = user.open_panel("formation")
-    panel, survey, sides = dock.panel, dock.panel.survey, dock.panel.view.sides
+    panel, model, sides = dock.panel, dock.panel.model, dock.panel.view.sides
     panel.open_file(teams.save(tmp_path / "a.csv", teams.wide_table(xy, ball)))
-    user.until(lambda: survey.analysis and survey.analysis.whereabouts.tracking)
+    user.until(lambda: model.analysis and model.analysis.positions.tracking)
     assert [sides.tabText(n).split() for n in (0, 1)] == [["Reds", "4-3-3"], ["Blues", "4-4-2"]]
 
     monkeypatch.setattr(dock.host, "choose_target", lambda name: tmp_path / name)
@@ -57,29 +57,29 @@ def test_a_log_is_scrubbed_picked_and_exported(user, store, tmp_path, monkeypatc
 
     QTest.mouseClick(panel.scrubber, LEFT, pos=QPoint(panel.scrubber.width() // 5, 5))
     user.until(lambda: "3-5-2" in sides.tabText(0))
-    assert user.bench.playhead.t == 0
+    assert user.session.playhead.t == 0
 
     panel.follow.setChecked(False)
-    user.until(lambda: survey.window is None)
-    plot, graph = panel.view.plots.graph, survey.shapes[0].graph
+    user.until(lambda: model.window is None)
+    plot, graph = panel.view.plots.graph, model.shapes[0].graph
     picture(plot)  # a plot sets its ranges as it is painted
     top = QPointF(graph.rho.max(), graph.delta.max())
     QTest.mouseClick(
         plot.viewport(), LEFT, pos=plot.mapFromScene(plot.plotItem.vb.mapViewToScene(top))
     )
-    user.until(lambda: len(survey.shapes[0].clusters) == 2)
+    user.until(lambda: len(model.shapes[0].clusters) == 2)
     assert "your centres" in panel.view.caption.text()
 
 
 def test_cancelled_work_says_so_and_starts_again_with_a_new_method(user, store):
     user.open(store.project.folder)
     dock = user.open_panel("formation")
-    panel, survey = dock.panel, dock.panel.survey
-    panel.sources.setCurrentIndex(units := list(Source).index(Source.UNITS))
+    panel, model = dock.panel, dock.panel.model
+    panel.sources.setCurrentIndex(units := list(PointSource).index(PointSource.UNITS))
     panel.sources.activated.emit(units)
     dock.host.cancel(WORK)
     user.until(panel.retry.isVisible)
     assert any(w.isVisible() and "has stopped" in w.text() for w in panel.findChildren(QLabel))
     panel.controls.method.setCurrentIndex(1)
-    user.until(lambda: survey.analysis)
-    assert survey.analysis.formations[0].squad.name == "Units"
+    user.until(lambda: model.analysis)
+    assert model.analysis.formations[0].squad.name == "Units"

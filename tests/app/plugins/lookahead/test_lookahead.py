@@ -94,24 +94,24 @@ def test_the_panel_refines_follows_the_playhead_and_trains(user, duel, monkeypat
     user.open(duel.project.folder)
     user.seek(6.0)
     view = user.open_panel("lookahead").panel.view
-    user.until(lambda: view.outlook)
-    first = view.outlook.simulations
-    user.until(lambda: view.outlook.simulations > first and view.review.chances)
-    assert view.outlook.t == 6.0
-    assert [lane.title for lane in user.bench.extras.lanes] == ["Win chance"]
+    user.until(lambda: view.result)
+    first = view.result.simulations
+    user.until(lambda: view.result.simulations > first and view.review.chances)
+    assert view.result.t == 6.0
+    assert [lane.title for lane in user.session.plugin_layers.lanes] == ["Win chance"]
     user.click_row(view.candidates, 1)
-    user.until(lambda: user.bench.extras.layers)
+    user.until(lambda: user.session.plugin_layers.layers)
     assert (
         not user.workspace.grab().isNull()
         and not user.workspace.plugins["lookahead"].notice.isVisible()
     )
     user.keys("D")
-    user.until(lambda: view.outlook and view.outlook.t == 7.0)
+    user.until(lambda: view.result and view.result.t == 7.0)
 
     QTest.mouseClick(view.training.button, LEFT)
     user.until((duel.project.folder / "selfplay" / "taught.safetensors").exists, 60)
     QTest.mouseClick(view.training.button, LEFT)
-    user.until(lambda: view.outlook and view.outlook.generation == "taught")
+    user.until(lambda: view.result and view.result.generation == "taught")
 
 
 @pytest.mark.xdist_group("trained")
@@ -132,4 +132,4 @@ def test_without_rules_there_are_replies_and_no_win_chance(kibitz, user, trained
     view = user.open_panel("lookahead").panel.view
     user.until(lambda: view.exchanges and view.exchanges[0].replies)
     assert view.moves.topLevelItem(0).child(0).text(0) == f"anti-{best['action_id']}"
-    assert not user.bench.extras.lanes
+    assert not user.session.plugin_layers.lanes

@@ -3,7 +3,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from support.camera import go_live
+from support.grabber import go_live
 from support.opponent_games import COSTS
 
 from kibitz.app.layers.marks import pixels_of
@@ -16,8 +16,8 @@ CARDS = ["ant", "bee", "cat", "dog", "elk", "fox"]
 
 
 def deck(panel):
-    briefing = panel.watch.briefing
-    return briefing and {card.action_id: card.back_in for card in briefing.deck}
+    state = panel.model.state
+    return state and {card.action_id: card.back_in for card in state.deck}
 
 
 def test_it_follows_labels_playhead_table_and_live_play(
@@ -26,7 +26,7 @@ def test_it_follows_labels_playhead_table_and_live_play(
     user.open(store.project.folder)
     dock = user.open_panel("opponent")
     panel, host = dock.panel, dock.host
-    user.until(lambda: panel.watch.model)
+    user.until(lambda: panel.model.fitted)
     assert panel.hint.isVisible()
     assert "Label the opponent's moves" in panel.hint.text()
 
@@ -50,21 +50,21 @@ def test_it_follows_labels_playhead_table_and_live_play(
     (table := tmp_path / "cards.json").write_text(
         json.dumps({c: {"cost": COSTS[c]} for c in CARDS})
     )
-    panel.watch.validation = Validation(None, None, None)
+    panel.model.validation = Validation(None, None, None)
     panel.table_menu.open_file(table)
-    user.until(lambda: panel.watch.briefing.purse)
-    assert panel.watch.validation is None  # it was the last model's
+    user.until(lambda: panel.model.state.resource)
+    assert panel.model.validation is None  # it was the last model's
     panel.grab()
     printed = json.loads(kibitz("opponent", host.project.folder, name, "--at", host.t, "--json")[1])
-    assert printed["resource"]["level"] == panel.watch.briefing.purse.level
-    assert printed["next"][0]["chance"] == panel.watch.briefing.forecast.replies[0].chance
+    assert printed["resource"]["level"] == panel.model.state.resource.level
+    assert printed["next"][0]["chance"] == panel.model.state.forecast.replies[0].chance
 
     spotted = tuple(Proposal(replace(event, t=0.0), 0.9) for event in events[3:5])
     monkeypatch.setattr(type(host), "proposals", property(lambda _: spotted))
-    monkeypatch.setattr(user.bench.live, "_prepare_spotter", lambda: None)
+    monkeypatch.setattr(user.session.live, "_prepare_spotter", lambda: None)
     go_live(user, monkeypatch, matches[1], ready=lambda: False)
     user.until(lambda: list(deck(panel) or ()) == ["dog", "elk"])
     panel.new_match.click()
     assert not deck(panel)
-    user.bench.live.stop()
+    user.session.live.stop()
     assert not dock.notice.isVisible()

@@ -8,16 +8,16 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 from support import chase
-from support.camera import go_live
+from support.grabber import go_live
 
 from kibitz.app.plugins.phases.panel import PhasesPanel
 from kibitz.core.geometry import Rect, Regions
 from kibitz.core.media.writer import write_video
 from kibitz.core.project.store import open_project
 from kibitz.models.analyses.phases.live import LivePhase
-from kibitz.models.analyses.phases.options import Options
+from kibitz.models.analyses.phases.options import PhaseOptions
 from kibitz.models.analyses.phases.pitch import pitch_features
-from kibitz.models.analyses.phases.workflow import study_project
+from kibitz.models.analyses.phases.workflow import phases_in_project
 from kibitz.models.analyses.tracking.tracking import Team, Tracking
 
 PHASE_S, FPS = 20, 5
@@ -113,18 +113,18 @@ def test_a_kick_counts_for_the_team_at_the_ball():
 
 
 def test_recordings_are_fitted_together_and_a_live_game_is_followed(folder):
-    study = study_project(open_project(folder), None, Options())
-    assert [(each.source[-1], each.phase) for each in study.segments] == list(
+    result = phases_in_project(open_project(folder), None, PhaseOptions())
+    assert [(each.source[-1], each.phase) for each in result.segments] == list(
         zip("00011", (0, 1, 0, 1, 0), strict=True)
     )
-    assert [each.end_t for each in study.segments] == pytest.approx([20, 40, 60, 20, 40], abs=1)
-    assert [each.played[0].feature for each in study.phases] == [
+    assert [each.end_t for each in result.segments] == pytest.approx([20, 40, 60, 20, 40], abs=1)
+    assert [each.played[0].feature for each in result.phases] == [
         "guard top/min",
         "guard bottom/min",
     ]
-    assert study.phases[0].played[0].mean == pytest.approx(30, abs=2)
+    assert result.phases[0].played[0].mean == pytest.approx(30, abs=2)
 
-    live, seen = LivePhase(study.fit.assigner, study.board), {}
+    live, seen = LivePhase(result.fit.assigner, result.board), {}
     for t, frame in frames(("bottom", "top"), seed=9):
         live.see(t, frame, REGIONS)
         seen[t] = live.phase
@@ -135,18 +135,18 @@ def test_the_panel_finds_jumps_names_and_remembers(user, folder, kibitz, monkeyp
     def refit(clusters):
         panel.controls.clusters.setValue(clusters)
         QTest.mouseClick(panel.controls.go, Qt.MouseButton.LeftButton)
-        user.until(lambda: panel.study and len(panel.study.phases) == clusters)
+        user.until(lambda: panel.result and len(panel.result.phases) == clusters)
 
     user.open(folder)
     dock = user.open_panel("phases")
     panel = dock.findChild(PhasesPanel)
     refit(2)
     user.click_row(panel.legend.list, 1)
-    assert user.bench.playhead.t == pytest.approx(PHASE_S, abs=1)
+    assert user.session.playhead.t == pytest.approx(PHASE_S, abs=1)
     plot = panel.curves.plot
     at_50_s = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(50, -0.5)))
     QTest.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=at_50_s)
-    assert user.bench.playhead.t == pytest.approx(50, abs=1)
+    assert user.session.playhead.t == pytest.approx(50, abs=1)
 
     user.click_row(panel.legend.list, 1)
     user.keys()
@@ -160,7 +160,7 @@ def test_the_panel_finds_jumps_names_and_remembers(user, folder, kibitz, monkeyp
     assert "game0,1,'=Hold <b>," in target.read_text()
 
     refit(1)
-    assert panel.study.names == ["Phase A"]
+    assert panel.result.names == ["Phase A"]
     assert "=Hold <b>" in panel.warning.text()
     assert "\n=Hold <b>: " in kibitz("phases", folder, "--clusters", 2)[1]
 
@@ -168,21 +168,21 @@ def test_the_panel_finds_jumps_names_and_remembers(user, folder, kibitz, monkeyp
     dock.close()
     user.until(lambda: not dock.findChild(PhasesPanel))
     reopened = user.open_panel("phases").findChild(PhasesPanel)
-    user.until(lambda: reopened.study)
+    user.until(lambda: reopened.result)
     assert reopened.legend.list.topLevelItem(1).text(0) == "=Hold <b>"
 
 
-def test_a_source_that_fails_does_not_inherit_the_last_study(user, folder, tmp_path, monkeypatch):
+def test_a_source_that_fails_does_not_inherit_the_last_result(user, folder, tmp_path, monkeypatch):
     user.open(folder)
     dock = user.open_panel("phases")
     panel = dock.findChild(PhasesPanel)
     panel.controls.go.click()
-    user.until(lambda: panel.study)
+    user.until(lambda: panel.result)
     (bad := tmp_path / "bad.csv").write_text("a,b\nx,y\n")
     monkeypatch.setattr(dock.host, "choose_file", lambda *_: bad)
     panel.controls.file_asked.emit()
     user.until(dock.notice.isVisible)
-    assert (panel.study, panel.status.text()) == (None, "")
+    assert (panel.result, panel.status.text()) == (None, "")
     assert not (panel.curves.isVisible() or panel.controls.export.isEnabled())
 
 
@@ -190,7 +190,7 @@ def test_live_the_panel_names_the_current_phase(user, folder, videos, monkeypatc
     user.open(folder)
     panel = user.open_panel("phases").findChild(PhasesPanel)
     QTest.mouseClick(panel.controls.go, Qt.MouseButton.LeftButton)
-    user.until(lambda: panel.study)
+    user.until(lambda: panel.result)
     go_live(user, monkeypatch, videos[1])
     user.until(lambda: panel.status.text() == "Live: Phase B")
-    user.bench.live.stop()
+    user.session.live.stop()

@@ -12,16 +12,16 @@ from support import formation_teams as teams
 from kibitz.core.errors import KibitzError
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event, Side
-from kibitz.models.analyses.formation.board import whereabouts_of_project
-from kibitz.models.analyses.formation.options import Method, Options, Points
-from kibitz.models.analyses.formation.sources import Whereabouts, whereabouts_of_file
+from kibitz.models.analyses.formation.board import positions_in_project
+from kibitz.models.analyses.formation.options import FormationMethod, FormationOptions, Points
+from kibitz.models.analyses.formation.sources import Positions, positions_in_file
 from kibitz.models.analyses.formation.squad import Squad
 from kibitz.models.analyses.formation.workflow import analyse
 
 
 def left_team(folder, xy, ball):
     path = teams.save(folder / "match.csv", teams.wide_table(xy, ball))
-    return analyse(whereabouts_of_file(path), Options()).formations[0]
+    return analyse(positions_in_file(path), FormationOptions()).formations[0]
 
 
 @pytest.fixture
@@ -48,16 +48,18 @@ def test_players_who_swap_places_or_drop_out_change_nothing(tmp_path):
 def test_a_change_shows_and_the_match_has_the_name_held_longest(tmp_path):
     halves = teams.match((3, 5, 2), (4, 4, 2), 4, 1200), teams.match((4, 3, 3), (4, 4, 2), 5, 1800)
     found = left_team(tmp_path, *map(np.concatenate, zip(*halves, strict=True)))
-    assert [each.name for each in found.spells] == ["3-5-2", "4-3-3"]
-    assert found.spells[1].start_s == pytest.approx(120, abs=1)
+    assert [each.name for each in found.intervals] == ["3-5-2", "4-3-3"]
+    assert found.intervals[1].start_s == pytest.approx(120, abs=1)
     assert (found.shape.name, found.is_of_whole_match) == ("4-3-3", False)
 
 
-def test_an_only_spell_has_the_name_of_the_match(log):
+def test_an_only_interval_has_the_name_of_the_match(log):
     for seed in range(3):
         teams.save(log, teams.text_log(*teams.match((4, 4, 2), (3, 5, 2), seed, 300)))
-        for each in analyse(whereabouts_of_file(log), Options(Method.PEAKS)).formations:
-            assert [spell.name for spell in each.spells] == [each.shape.name]
+        for each in analyse(
+            positions_in_file(log), FormationOptions(FormationMethod.PEAKS)
+        ).formations:
+            assert [interval.name for interval in each.intervals] == [each.shape.name]
 
 
 @pytest.mark.parametrize(("moves", "names"), [(56, ["9-1"]), (80, ["one line", "5-5"])])
@@ -66,17 +68,17 @@ def test_a_boards_windows_widen_until_they_have_enough_points(tmp_path, moves, n
     is_forward = (number >= 40) & (number // 2 % 2 == 1)
     xy = np.column_stack([0.2 + 0.6 * (number % 2), 0.9 - 0.4 * is_forward])
     squad = Squad("Own", "own", (0, -1), False, 3.0 * number, xy[:, None])
-    board = Whereabouts(tmp_path, (squad,), (1, 1), (0, 3 * moves))
-    (found,) = analyse(board, Options(clusters=4, window_s=60)).formations
-    assert [spell.name for spell in found.spells] == names
+    board = Positions(tmp_path, (squad,), (1, 1), (0, 3 * moves))
+    (found,) = analyse(board, FormationOptions(clusters=4, window_s=60)).formations
+    assert [interval.name for interval in found.intervals] == names
 
 
 def test_stoppages_do_not_count(tmp_path):
     parts = teams.match((3, 5, 2), (4, 4, 2), 4, 700), teams.match((4, 3, 3), (4, 4, 2), 5, 500)
     xy, ball = map(np.concatenate, zip(*parts, strict=True))
     text = teams.text_log(xy, ball, modes={1: "free_kick_l", 701: "play_on"})
-    analysis = analyse(whereabouts_of_file(teams.save(tmp_path / "a.rcg", text)), Options())
-    assert [each.name for each in analysis.formations[0].spells] == ["4-3-3"]
+    analysis = analyse(positions_in_file(teams.save(tmp_path / "a.rcg", text)), FormationOptions())
+    assert [each.name for each in analysis.formations[0].intervals] == ["4-3-3"]
 
 
 @pytest.mark.filterwarnings("error")
@@ -84,7 +86,7 @@ def test_stoppages_do_not_count(tmp_path):
     frames=st.integers(1, 4),
     players=st.integers(1, 11),
     spread_m=st.sampled_from([0, 1, 20]),
-    method=st.sampled_from(Method),
+    method=st.sampled_from(FormationMethod),
     clusters=st.sampled_from([None, 1, 50]),
 )
 def test_tiny_or_heaped_teams_get_a_name_or_a_message(
@@ -95,7 +97,7 @@ def test_tiny_or_heaped_teams_get_a_name_or_a_message(
     path = teams.save(tmp_path_factory.getbasetemp() / "tiny.csv", teams.wide_table(xy, xy[:, 11]))
     with suppress(KibitzError):
         for each in analyse(
-            whereabouts_of_file(path), Options(method, clusters=clusters)
+            positions_in_file(path), FormationOptions(method, clusters=clusters)
         ).formations:
             assert sum(map(int, each.shape.name.split("-"))) == each.squad.players
 
@@ -142,13 +144,13 @@ def test_placements_are_read_from_each_sides_own_end(store):
         for y in ys
     ]
     project = edits.remove_events(store.project, name, store.project.events[name])
-    whereabouts = whereabouts_of_project(edits.add_events(project, name, events), name)
-    found = analyse(whereabouts, Options()).formations
+    positions = positions_in_project(edits.add_events(project, name, events), name)
+    found = analyse(positions, FormationOptions()).formations
     assert [(f.squad.side, f.shape.name) for f in found] == [("own", "7-3"), ("opponent", "2-8")]
 
 
 def test_units_are_found_where_they_were_painted(store):
-    (squad,) = whereabouts_of_project(store.project, points=Points.UNITS).squads
+    (squad,) = positions_in_project(store.project, points=Points.UNITS).squads
     for move in next(iter(store.project.events.values())):
         (seen,) = squad.during((move.t + 0.01, move.t + 0.7)).points[:1]
         assert seen * 180 + 10 == pytest.approx((move.x, move.y), abs=2)

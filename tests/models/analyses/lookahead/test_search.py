@@ -12,11 +12,11 @@ from kibitz.core.duel.players import ScriptedPlayer
 from kibitz.core.duel.rules import TICK_S, Duel, Unit
 from kibitz.core.duel.turns import RULES, WAIT, Turn, placed
 from kibitz.core.errors import KibitzError
+from kibitz.models.analyses.lookahead.candidates import candidates, regret, searched
+from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator
 from kibitz.models.analyses.lookahead.experience import Experience, recorded, self_play
 from kibitz.models.analyses.lookahead.generations import Generation
-from kibitz.models.analyses.lookahead.judge import Judge
 from kibitz.models.analyses.lookahead.learner import Learner
-from kibitz.models.analyses.lookahead.outlook import candidates, regret, searched
 from kibitz.models.analyses.lookahead.players import by_policy, contest
 from kibitz.models.analyses.lookahead.replays import matches_in
 from kibitz.models.analyses.lookahead.stored_networks import fresh_network
@@ -58,15 +58,15 @@ def test_search_agrees_with_minimax_on_tic_tac_toe():
     positions = {position for seed in range(16) for position in random_game(NOUGHTS, seed)}
     assert len(positions) > 90
     for position in sorted(positions):
-        root = searched(Judge(NOUGHTS), position, 1200)
+        root = searched(LeafEvaluator(NOUGHTS), position, 1200)
         assert minimax(root.best.position) == minimax(position), position
         assert sum(child.visits for child in root.children) == 1200
 
 
 def test_regret_is_what_a_blunder_gives_away():
-    best, loss = regret(Judge(NOUGHTS), "XX.OO....", played=8, simulations=400)
+    best, loss = regret(LeafEvaluator(NOUGHTS), "XX.OO....", played=8, simulations=400)
     assert best == 2 and loss > 0.85
-    assert regret(Judge(NOUGHTS), "XX.OO....", played=2, simulations=400) == (2, 0)
+    assert regret(LeafEvaluator(NOUGHTS), "XX.OO....", played=2, simulations=400) == (2, 0)
 
 
 @pytest.mark.parametrize("generation", [Generation.TAUGHT, Generation.ZERO])
@@ -136,16 +136,16 @@ def test_labels_that_cannot_have_happened_are_refused(tmp_path):
 def test_plain_search_saves_a_tower_that_is_about_to_fall():
     raider = Unit(1, CARD_NAMED["ants"], 0.75, 0.62, 45, born_tick=560)
     duel = Duel([list(CARDS), list(CARDS)], [5.0, 0.0], [400, 3, 1, 400], [raider], tick=565)
-    best, *others = candidates(RULES, searched(Judge(RULES), Turn(duel, 0), 600))
+    best, *others = candidates(RULES, searched(LeafEvaluator(RULES), Turn(duel, 0), 600))
     assert best.win_chance > 0.8 and best.line[0].board_xy[0] == 0.75
     assert min(each.win_chance for each in others) < 0.5
 
 
 def test_a_policy_copies_recorded_play(tmp_path):
-    *lessons, unseen = (recorded(RULES, plays_of(tmp_path, seed)) for seed in range(9))
+    *examples, unseen = (recorded(RULES, plays_of(tmp_path, seed)) for seed in range(9))
     learner = Learner(fresh_network(RULES, Generation.TAUGHT), seed=0)
     for _ in range(10):
-        learner.imitate(Experience.joined(lessons), 2e-3)
+        learner.imitate(Experience.joined(examples), 2e-3)
     policies, _ = learner.network(unseen.features, unseen.legal)
     moved = unseen.moves != WAIT
     guesses = policies[moved, 1:].argmax(axis=1) + 1

@@ -16,7 +16,7 @@ from kibitz.core.project.settings import Recording, Settings
 from kibitz.models.analyses.opponent import paper
 from kibitz.models.analyses.opponent import report as opponent_report
 from kibitz.models.analyses.opponent import workflow as opponent
-from kibitz.models.analyses.opponent.choice import Choices, fit_weights
+from kibitz.models.analyses.opponent.choice import ChoiceSets, fit_weights
 from kibitz.models.analyses.opponent.folds import folds_of
 from kibitz.models.analyses.opponent.game import Game, Income, learn_game
 from kibitz.models.analyses.opponent.live import LiveMatch
@@ -25,13 +25,13 @@ from kibitz.models.analyses.opponent.project_cards import fill_palette
 from kibitz.models.analyses.opponent.project_logs import logs_of, moment_in
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement
-from kibitz.models.analyses.opponent.tracker import Tracker
+from kibitz.models.analyses.opponent.tracker import CardCounter
 from kibitz.models.analyses.opponent.validation import validate
 from kibitz.models.analyses.opponent.workflow import (
-    briefing_of,
+    fit_opponent,
     learn_opponent,
     likely_replies,
-    study_opponent,
+    state_of,
 )
 
 BOARD = Rect(0, 0, 100, 100)
@@ -66,7 +66,9 @@ def test_a_choice_of_two_is_logistic_regression():
     rng = np.random.default_rng(0)
     options = rng.normal(size=(200, 2, 3))
     chosen = (options @ [2, -1, 0] + rng.gumbel(size=(200, 2))).argmax(axis=1)
-    ours = fit_weights(Choices(options.reshape(-1, 3), np.full(200, 2), chosen), np.zeros(3), 2.0)
+    ours = fit_weights(
+        ChoiceSets(options.reshape(-1, 3), np.full(200, 2), chosen), np.zeros(3), 2.0
+    )
     peer = LogisticRegression(C=0.5, fit_intercept=False).fit(options[:, 1] - options[:, 0], chosen)
     assert ours == pytest.approx(peer.coef_[0], abs=0.01)
 
@@ -96,18 +98,21 @@ def test_the_income_is_what_a_player_who_spends_it_all_earns():
 
 
 def test_an_unknown_card_leaves_the_resource_unsure_until_it_must_be_full():
-    tracker = Tracker(GAME, [Placement(2, 1, "hen")])
-    assert (tracker.players[1].purse.level, tracker.players[1].purse.unsure) == (5 + 2 - 6, False)
+    tracker = CardCounter(GAME, [Placement(2, 1, "hen")])
+    assert (tracker.players[1].resource.level, tracker.players[1].resource.unsure) == (
+        5 + 2 - 6,
+        False,
+    )
     tracker.see(Placement(5, 1, "yak"))
-    assert tracker.players[1].purse.at(10).unsure
-    assert not tracker.players[1].purse.at(20).unsure
+    assert tracker.players[1].resource.at(10).unsure
+    assert not tracker.players[1].resource.at(20).unsure
 
 
 def test_a_card_that_is_back_too_soon_shows_that_a_play_was_missed():
     cards = ["ant", "bee", "cat", "dog", "elk", "bee"]  # the real game had fox before the last
-    player = Tracker(GAME, [Placement(9 * t, 1, c) for t, c in enumerate(cards)]).players[1]
+    player = CardCounter(GAME, [Placement(9 * t, 1, c) for t, c in enumerate(cards)]).players[1]
     assert player.ages["ant"] == 6
-    assert player.purse.unsure
+    assert player.resource.unsure
 
 
 def test_habits_are_found_whichever_end_a_side_plays_from():
@@ -126,7 +131,10 @@ def test_no_fold_scores_what_it_learns_from():
 
 
 def test_a_play_is_scored_before_it_or_any_at_its_time_is_seen():
-    tracker, plays = Tracker(GAME), [Placement(t, n % 2, "ant") for n, t in enumerate([1, 2, 2, 3])]
+    tracker, plays = (
+        CardCounter(GAME),
+        [Placement(t, n % 2, "ant") for n, t in enumerate([1, 2, 2, 3])],
+    )
     seen = [sum(player.turns for player in tracker.players) for _ in tracker.walk(plays)]
     assert seen == [0, 1, 1, 3]
 
@@ -164,10 +172,10 @@ def test_a_gap_in_the_labels_teaches_nothing_and_ends_the_forecast(tmp_path):
 
 def test_an_untaught_model_learns_the_rules_again_only_after_a_play(tmp_path, monkeypatch):
     project, calls = project_of(tmp_path, MATCHES[:1]), []
-    model = study_opponent(project, recording := project.recording("r0"))
+    model = fit_opponent(project, recording := project.recording("r0"))
     monkeypatch.setattr(opponent, "learn_game", lambda *args: calls.append(args) or GAME)
     for t in (30.1, 30.5, 31, 32.5):
-        briefing_of(model, moment_in(project, recording, t))
+        state_of(model, moment_in(project, recording, t))
     assert len(calls) == 2
 
 

@@ -12,9 +12,9 @@ from kibitz.models.analyses.assignment import cheapest_labels
 from kibitz.models.analyses.phases.clustering.fitting import fit_phases
 from kibitz.models.analyses.phases.clustering.gaussians import Gaussians, moments_of
 from kibitz.models.analyses.phases.clustering.toeplitz import ToeplitzLasso
-from kibitz.models.analyses.phases.live import Follower
+from kibitz.models.analyses.phases.live import PhaseTracker
 from kibitz.models.analyses.phases.naming import place_names, waiting_names, with_name
-from kibitz.models.analyses.phases.options import Method, Options
+from kibitz.models.analyses.phases.options import PhaseMethod, PhaseOptions
 
 
 def echoes(order, seed=0, rows=200):
@@ -69,15 +69,17 @@ def test_costs_are_minus_the_log_density():
 
 def test_phases_that_differ_only_across_time_are_found_with_nothing_given():
     values, truth = echoes([0, 1, 2, 1, 0])
-    fit = fit_phases([values], Options())
+    fit = fit_phases([values], PhaseOptions())
     assert fit.assigner.window == 2
     assert np.mean(fit.labels == truth) > 0.98
-    k_means = fit_phases([values], Options(Method.K_MEANS, clusters=3))
+    k_means = fit_phases([values], PhaseOptions(PhaseMethod.K_MEANS, clusters=3))
     assert adjusted_rand_score(truth, k_means.labels) < 0.05
 
 
 def test_noise_is_one_phase():
-    assert not fit_phases([np.random.default_rng(0).normal(size=(800, 3))], Options()).labels.any()
+    assert not fit_phases(
+        [np.random.default_rng(0).normal(size=(800, 3))], PhaseOptions()
+    ).labels.any()
 
 
 def test_constant_collinear_missing_and_wild_values_change_little():
@@ -85,7 +87,7 @@ def test_constant_collinear_missing_and_wild_values_change_little():
     values = np.column_stack([1e6 * values, np.ones(800), values[:, 0], np.full(800, np.nan)])
     values[np.random.default_rng(0).random(values.shape) < 0.02] = np.nan
     values[:30, 2], values[500, 1] = np.nan, 1e300
-    assert np.mean(fit_phases([values], Options(window=2, clusters=3)).labels == truth) > 0.95
+    assert np.mean(fit_phases([values], PhaseOptions(window=2, clusters=3)).labels == truth) > 0.95
 
 
 @pytest.mark.parametrize("gap", [slice(250, 330), slice(500, 900), slice(100, 1100)])
@@ -93,12 +95,12 @@ def test_a_long_gap_in_a_column_is_no_phase(gap):
     rng, truth = np.random.default_rng(0), np.repeat([0, 1, 2, 0, 2, 1], 200)
     values = np.einsum("tij,tj->ti", rng.normal(size=(3, 4, 4))[truth], rng.normal(size=(1200, 4)))
     values[gap, 1] = np.nan
-    assert np.mean(fit_phases([values], Options()).labels == truth) > 0.97
+    assert np.mean(fit_phases([values], PhaseOptions()).labels == truth) > 0.97
 
 
 def test_a_phase_means_the_same_in_every_sequence():
     (one, first), (two, second) = echoes([0, 1]), echoes([2, 1, 0], seed=1)
-    labels = fit_phases([one, two], Options(window=2, clusters=3)).labels
+    labels = fit_phases([one, two], PhaseOptions(window=2, clusters=3)).labels
     assert np.mean(labels == np.concatenate([first, second])) > 0.98
 
 
@@ -106,22 +108,24 @@ def test_fs_ticc_cuts_by_the_state_alone_but_models_the_decisions_too():
     values, truth = echoes([0, 1, 0, 1])
     misleading = np.random.default_rng(1).normal(size=800) + 8 * (np.arange(800) >= 300)
     both, decisions = [np.column_stack([values, misleading])], np.arange(5) == 4
-    selective = fit_phases(both, Options(Method.FS_TICC, 2, 2), decisions)
-    plain = fit_phases(both, Options(Method.TICC, 2, 2), decisions)
+    selective = fit_phases(both, PhaseOptions(PhaseMethod.FS_TICC, 2, 2), decisions)
+    plain = fit_phases(both, PhaseOptions(PhaseMethod.TICC, 2, 2), decisions)
     assert np.mean(selective.labels == truth) > 0.98
     assert np.mean(plain.labels == (np.arange(800) >= 300)) > 0.98
     assert selective.model.precisions.shape == (2, 10, 10)
 
 
-@pytest.mark.parametrize("method", [Method.K_MEANS, Method.FUZZY_C_MEANS])
+@pytest.mark.parametrize("method", [PhaseMethod.K_MEANS, PhaseMethod.FUZZY_C_MEANS])
 def test_the_baselines_find_blobs_and_their_number(method):
     truth = np.repeat([0, 1, 2], 50)
     values = 9 * np.eye(3)[truth] + np.random.default_rng(0).normal(size=(150, 3))
-    assert fit_phases([values], Options(method)).labels.tolist() == truth.tolist()
+    assert fit_phases([values], PhaseOptions(method)).labels.tolist() == truth.tolist()
 
 
 def test_following_new_rows_names_their_phase_soon_after_it_starts():
-    follower = Follower(fit_phases([echoes([0, 1, 2])[0]], Options(window=2, clusters=3)).assigner)
+    follower = PhaseTracker(
+        fit_phases([echoes([0, 1, 2])[0]], PhaseOptions(window=2, clusters=3)).assigner
+    )
     values, truth = echoes([2, 0, 1], seed=5)
     followed = np.array([follower.add(row) for row in values])
     assert (followed == truth)[np.arange(600) % 200 >= 60].all()
@@ -134,16 +138,18 @@ def test_a_fit_reports_and_can_be_cancelled():
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        fit_phases([echoes([0, 1])[0]], Options(), progress=progress)
+        fit_phases([echoes([0, 1])[0]], PhaseOptions(), progress=progress)
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", PhaseMethod)
 def test_the_smallest_series_give_labels_or_a_message(method):
     rng = np.random.default_rng(0)
     for rows, window, clusters in product((1, 8, 13), (None, 3), (None, 1, 3)):
         sequences = [rng.integers(0, 2, (rows, 2)).astype(float), np.ones((1, 2))]
         try:
-            labels = fit_phases(sequences, Options(method, window, clusters, restarts=1)).labels
+            labels = fit_phases(
+                sequences, PhaseOptions(method, window, clusters, restarts=1)
+            ).labels
         except KibitzError as error:
             assert "too short" in str(error)
         else:

@@ -9,22 +9,22 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats
 from kibitz.core.rules import Rules
-from kibitz.models.analyses.lookahead.generations import TEMPERS, Generation, Temper
-from kibitz.models.analyses.lookahead.network import Network
+from kibitz.models.analyses.lookahead.generations import SEARCH_SETTINGS, Generation, SearchSettings
+from kibitz.models.analyses.lookahead.network import SearchNetwork
 
 
 @dataclass(frozen=True)
-class Judge:
+class LeafEvaluator:
     rules: Rules[Any]
-    network: Network | None = None
-    temper: Temper = TEMPERS[Generation.PLAIN]
+    network: SearchNetwork | None = None
+    settings: SearchSettings = SEARCH_SETTINGS[Generation.PLAIN]
     rng: random.Random = field(default_factory=lambda: random.Random(0))
 
     def __call__(self, positions: Sequence[Any]) -> tuple[Floats, Bools, Floats]:
         """For unfinished positions: priors and legality `[B, moves]`, and side 0's chance `[B]`."""
         legal = legal_mask(self.rules, positions)
         priors, chances = self._consult(positions, legal)
-        if weight := self.temper.rollout_weight:
+        if weight := self.settings.rollout_weight:
             ends = [self._roll_out(position) for position in positions]
             results = np.array([self.rules.result(end) for end in ends], float)
             if len(cut_short := np.flatnonzero(np.isnan(results))):
@@ -36,13 +36,13 @@ class Judge:
         if self.network is None:
             return legal / legal.sum(axis=1, keepdims=True), np.full(len(positions), 0.5)
         features = np.array([self.rules.encode(position) for position in positions])
-        priors, chances = self.network(features, legal, self.temper.temperature)
+        priors, chances = self.network(features, legal, self.settings.temperature)
         sides = [self.rules.to_move(position) for position in positions]
         return priors, np.where(sides, 1 - chances, chances)
 
     def _roll_out(self, position: Any) -> Any:
         rules, turns = self.rules, 0
-        while turns != self.temper.rollout_turns and rules.result(position) is None:
+        while turns != self.settings.rollout_turns and rules.result(position) is None:
             position, turns = rules.step(position, rules.quick_move(position, self.rng)), turns + 1
         return position
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from kibitz.core.rules import Play, RecordedRules
-from kibitz.models.analyses.lookahead.judge import Judge
+from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator
 from kibitz.models.analyses.lookahead.tree import Node, simulate
 
 LEAVES = 8
@@ -26,13 +26,15 @@ class Candidate:
     """What is expected, from this move on; waits are left out."""
 
 
-def grow(judge: Judge, root: Node, simulations: int, first: int | None = None) -> Iterator[int]:
+def grow(
+    evaluator: LeafEvaluator, root: Node, simulations: int, first: int | None = None
+) -> Iterator[int]:
     """Yields how many have been done, after each batch."""
     if root.untried is None:
-        simulate(judge, [root])
+        simulate(evaluator, [root])
     for done in range(0, simulations, LEAVES):
         leaves = min(LEAVES, simulations - done)
-        simulate(judge, [root], leaves, first)
+        simulate(evaluator, [root], leaves, first)
         yield done + leaves
 
 
@@ -51,22 +53,26 @@ def candidates(rules: RecordedRules[Any], root: Node) -> tuple[Candidate, ...]:
     return tuple(sorted(found, key=lambda each: (-each.visits, -each.win_chance)))
 
 
-def searched(judge: Judge, position: Any, simulations: int, first: int | None = None) -> Node:
-    root = Node(judge.rules, position)
-    for _ in grow(judge, root, simulations, first):
+def searched(
+    evaluator: LeafEvaluator, position: Any, simulations: int, first: int | None = None
+) -> Node:
+    root = Node(evaluator.rules, position)
+    for _ in grow(evaluator, root, simulations, first):
         pass
     return root
 
 
-def regret(judge: Judge, position: Any, played: int, simulations: int) -> tuple[int, float]:
+def regret(
+    evaluator: LeafEvaluator, position: Any, played: int, simulations: int
+) -> tuple[int, float]:
     """The best move, and how much win chance `played` gives away beside it.
 
     The two are searched again, equally and afresh: the move that won the first search won it
     partly by luck.
     """
-    best = searched(judge, position, simulations).best.move
+    best = searched(evaluator, position, simulations).best.move
     if best == played:
         return best, 0.0
-    roots = (searched(judge, position, simulations // 2, move) for move in (best, played))
+    roots = (searched(evaluator, position, simulations // 2, move) for move in (best, played))
     at_best, as_played = (root.best.chance(root.side) for root in roots)
     return best, at_best - as_played

@@ -17,17 +17,17 @@ from kibitz.models.analyses.formation.workflow import Analysis
 WIDTH_PX, ROW_PX = 1300, 400
 
 
-def save_poster(analysis: Analysis, path: Path) -> None:
-    refuse_to_overwrite(analysis.whereabouts.path, path)
+def save_figure(analysis: Analysis, path: Path) -> None:
+    refuse_to_overwrite(analysis.positions.path, path)
     size = WIDTH_PX, ROW_PX * len(analysis.formations) + 90
-    save_picture(partial(_poster, analysis), path, size)
+    save_picture(partial(_figure, analysis), path, size)
 
 
-def _poster(analysis: Analysis) -> QWidget:
+def _figure(analysis: Analysis) -> QWidget:
     page = widgets.column(margin=12)
     for each in analysis.formations:
         field, plots = FieldView(), ShapePlots()
-        field.show_shape(analysis.whereabouts, each.squad, each.shape)
+        field.show_shape(analysis.positions, each.squad, each.shape)
         plots.show_shape(each.shape)
         title = f"{each.squad.name}: {headline(each.shape)}"
         title += "" if each.is_of_whole_match else ", while it held that formation"
@@ -36,8 +36,8 @@ def _poster(analysis: Analysis) -> QWidget:
         row.setStretch(0, 3)
         row.setStretch(1, 4)
         page.addLayout(row, 1)
-    spells = Scrubber()
-    spells.show_analysis(analysis)
-    start, end = (widgets.label(clock(t, 0), "quiet") for t in analysis.whereabouts.span_s)
-    page.addLayout(widgets.row(start, spells, end))
+    intervals = Scrubber()
+    intervals.show_analysis(analysis)
+    start, end = (widgets.label(clock(t, 0), "quiet") for t in analysis.positions.span_s)
+    page.addLayout(widgets.row(start, intervals, end))
     return widgets.boxed(page)

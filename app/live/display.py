@@ -7,39 +7,39 @@ from collections import deque
 from PySide6.QtCore import QObject, QSize, Signal
 
 from kibitz.app.layers.scene import Layer, Scene, Style
-from kibitz.app.live.controls import WIDTH, Controls
+from kibitz.app.live.controls import WIDTH, LiveControls
 from kibitz.app.live.overlay import MARK_THICKNESS, EdgeMarks, Overlay
 from kibitz.app.live.probe import probe
 from kibitz.app.live.screens import beside, our_windows, to_qt
 from kibitz.app.session.live_session import LiveSession
-from kibitz.core.desktop.screen import Camera, Target
+from kibitz.core.desktop.screen import CaptureArea, ScreenGrabber
 from kibitz.core.geometry import Rect
-from kibitz.models.live.watcher import Sight
+from kibitz.models.live.capture_loop import LiveResult
 
 MIRROR_HEIGHT = 400
 TITLE_BAR = 40
 
 
-class LiveShow(QObject):
+class LiveDisplay(QObject):
     painted = Signal(object, float)
     """A sight, and the milliseconds from the start of its grab to the end of its paint."""
     ended = Signal()
 
-    def __init__(self, bench: LiveSession, target: Target) -> None:
+    def __init__(self, session: LiveSession, area: CaptureArea) -> None:
         super().__init__()
-        self._bench, self._live, self._target = bench, bench.live, target
+        self._session, self._live, self._area = session, session.live, area
         self._recent: deque[tuple[float, float]] = deque(maxlen=20)
         self._live.stop()
         self.overlay, self._marks = Overlay(), EdgeMarks()
-        shape = bench.project.frame_size
+        shape = session.project.frame_size
         try:
-            self.way = probe(target, shape, self.overlay)
-            with Camera(target, shape, from_window=self.way.from_window) as camera:
-                self.first = camera.grab()
+            self.way = probe(area, shape, self.overlay)
+            with ScreenGrabber(area, shape, from_window=self.way.from_window) as grabber:
+                self.first = grabber.grab()
         except Exception:
             self.overlay.close()
             raise
-        self.controls = Controls(bench, None if self.way.overlay else self.way.how)
+        self.controls = LiveControls(session, None if self.way.overlay else self.way.how)
 
     def start(self, *, record: bool = False, label: bool = False) -> None:
         controls = self.controls
@@ -56,9 +56,9 @@ class LiveShow(QObject):
         )
         controls.show()
         controls.closed.connect(self.stop)
-        self._live.start(self._target, from_window=self.way.from_window)
+        self._live.start(self._area, from_window=self.way.from_window)
         self._live.adjust(record=record or label, label=label, in_the_way=self._in_the_way())
-        self._live.sighted.connect(self._display)
+        self._live.result_changed.connect(self._display)
 
     def stop(self) -> None:
         self._live.stop()
@@ -67,8 +67,8 @@ class LiveShow(QObject):
         if not self._live.watching:
             self._end()
             return
-        sight, controls = self._live.sight, self.controls
-        shot, scene = sight.shot, self._scene(sight)
+        result, controls = self._live.result, self.controls
+        shot, scene = result.shot, self._scene(result)
         if self.way.overlay:
             if shot:
                 self.overlay.cover(shot.rect)
@@ -81,25 +81,34 @@ class LiveShow(QObject):
         if shot:
             latency_ms = (time.perf_counter() - shot.at_s) * 1000
             self._recent.append((shot.at_s, latency_ms))
-            self.painted.emit(sight, latency_ms)
-        controls.report(sight, self._pace() if shot else "")
-        if (in_the_way := self._in_the_way()) != self._live.plan.in_the_way:
+            self.painted.emit(result, latency_ms)
+        controls.report(result, self._pace() if shot else "")
+        if (in_the_way := self._in_the_way()) != self._live.options.in_the_way:
             self._live.adjust(in_the_way=in_the_way)
 
-    def _scene(self, sight: Sight) -> Scene | None:
+    def _scene(self, result: LiveResult) -> Scene | None:
         """None when there is nothing to draw, which is most of the time."""
-        advice, layers, plan = sight.advice, self.controls.layers, self._live.plan
+        advice, layers, options = result.advice, self.controls.layers, self._live.options
         if not (advice and advice.act):
             layers &= ~(Layer.SUGGESTIONS | Layer.HEATMAP)
         if not (advice and advice.selected):
             layers &= ~Layer.SELECTED
-        if not (extras := self._bench.extras.layers):
+        if not (plugin_layers := self._session.plugin_layers.layers):
             layers &= ~Layer.PANELS
-        if not (sight.regions and sight.familiar and layers):
+        if not (result.regions and result.familiar and layers):
             return None
-        lead_s = plan.run.info.lead_s if plan.run else None
-        settings, style = plan.project.settings, Style(layers)
-        return Scene(sight.t, settings, sight.regions, (), advice, lead_s, style, extras=extras)
+        lead_s = options.run.info.lead_s if options.run else None
+        settings, style = options.project.settings, Style(layers)
+        return Scene(
+            result.t,
+            settings,
+            result.regions,
+            (),
+            advice,
+            lead_s,
+            style,
+            plugin_layers=plugin_layers,
+        )
 
     def _in_the_way(self) -> tuple[Rect, ...]:
         return () if self.way.from_window else our_windows(but=self.overlay)
@@ -112,7 +121,7 @@ class LiveShow(QObject):
         return f"{rate:.0f} states a second · {statistics.median(latencies_ms):.0f} ms"
 
     def _end(self) -> None:
-        self._live.sighted.disconnect(self._display)
+        self._live.result_changed.disconnect(self._display)
         self._marks.close()
         for widget in (self.overlay, self.controls):
             widget.hide()

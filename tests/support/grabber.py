@@ -2,7 +2,7 @@
 
 import time
 
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.geometry import Rect
 from kibitz.core.media.video import Video
 
@@ -10,7 +10,7 @@ from kibitz.core.media.video import Video
 def go_live(user, monkeypatch, path, from_s=0.0, ready=lambda: True):
     """Once `ready`, each grab is a tenth of a second further on, however slow the machine."""
 
-    class Camera:
+    class Grabber:
         def __init__(self, *_, **__):
             self._video, self._grabs, self._began_at_s = Video(path), 0, time.perf_counter()
 
@@ -24,8 +24,8 @@ def go_live(user, monkeypatch, path, from_s=0.0, ready=lambda: True):
             self._grabs += bool(ready())
             t = min(from_s + self._grabs / 10, self._video.duration_s)
             at_s = self._began_at_s + 1 + self._grabs / 10
-            return Shot(at_s, self._video.frame_at(t), Rect(0, 0, *self._video.size))
+            return Screenshot(at_s, self._video.frame_at(t), Rect(0, 0, *self._video.size))
 
-    monkeypatch.setattr("kibitz.app.session.live.Camera", Camera)
-    user.bench.live.start(None)
-    user.until(lambda: user.bench.live.sight.shot)
+    monkeypatch.setattr("kibitz.app.session.live.ScreenGrabber", Grabber)
+    user.session.live.start(None)
+    user.until(lambda: user.session.live.result.shot)

@@ -14,15 +14,15 @@ MIN_MOVES = 10
 """Of a side, with places, before the board is watched for its moves."""
 
 
-class Trust(NamedTuple):
+class ProposalAccuracy(NamedTuple):
     labelled: int = 0
     found: int = 0
     offered: int = 0
     """Where every move was labelled."""
     right: int = 0
 
-    def plus(self, other: "Trust") -> "Trust":
-        return Trust(*(a + b for a, b in zip(self, other, strict=True)))
+    def plus(self, other: "ProposalAccuracy") -> "ProposalAccuracy":
+        return ProposalAccuracy(*(a + b for a, b in zip(self, other, strict=True)))
 
     def sentence(self, finder: str) -> str:
         if self.labelled < MIN_CHECKED:
@@ -50,7 +50,9 @@ def pairs_with(
     return {number: labels[label] for number, label in paired.items()}
 
 
-def trust_of(labelled: int, is_right: Bools, is_covered: Bools) -> Trust:
+def accuracy_of(labelled: int, is_right: Bools, is_covered: Bools) -> ProposalAccuracy:
     """From whether each proposal has a label, and whether it would have had one if right."""
     is_judged = is_covered | is_right
-    return Trust(labelled, int(is_right.sum()), int(is_judged.sum()), int(is_right.sum()))
+    return ProposalAccuracy(
+        labelled, int(is_right.sum()), int(is_judged.sum()), int(is_right.sum())
+    )

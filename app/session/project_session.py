@@ -3,36 +3,36 @@
 from PySide6.QtCore import Qt
 
 from kibitz.app.jobs.job import Job
-from kibitz.app.session.checker import Checker
 from kibitz.app.session.importer import Importer
 from kibitz.app.session.labeller import Labeller
 from kibitz.app.session.live_session import LiveSession
 from kibitz.app.session.playhead import Playhead
-from kibitz.app.session.reviewer import Reviewer
+from kibitz.app.session.proposal_reviewer import ProposalReviewer
+from kibitz.app.session.run_reviewer import RunReviewer
 from kibitz.app.session.scenes import Scenes
 from kibitz.app.session.side_reader import SideReader
 from kibitz.app.session.snapper import Snapper
-from kibitz.app.session.trainer import Trainer
+from kibitz.app.session.trainer import BackgroundTrainer
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.runs import store as runs
 from kibitz.models.workflows import demo
 from kibitz.models.workflows.recordings import (
-    Arrival,
+    InspectedVideo,
 )
 
 
-class Workbench(LiveSession):
+class ProjectSession(LiveSession):
     def __init__(self, store: ProjectStore) -> None:
         super().__init__(store)
         document, jobs = self.document, self.jobs
         self.playhead = playhead = Playhead(document)
-        self.checker = Checker(document, playhead, jobs)
-        self.labeller = Labeller(document, playhead, self.checker)
+        self.proposal_reviewer = ProposalReviewer(document, playhead, jobs)
+        self.labeller = Labeller(document, playhead, self.proposal_reviewer)
         self.snapper = Snapper(document, playhead, jobs)
-        self.reviewer = Reviewer(document, playhead, self.loader, jobs)
-        self.trainer = Trainer(document, self.loader, jobs)
+        self.reviewer = RunReviewer(document, playhead, self.loader, jobs)
+        self.trainer = BackgroundTrainer(document, self.loader, jobs)
         self.importer = Importer(document, playhead, jobs)
-        self.scenes = Scenes(self, playhead, self.reviewer, self.checker)
+        self.scenes = Scenes(self, playhead, self.reviewer, self.proposal_reviewer)
         self.thumbnails = SideReader("thumbnails", document, playhead)
         self.crops = SideReader("crops", document, playhead)
         self.demo_job: Job | None = None
@@ -41,14 +41,20 @@ class Workbench(LiveSession):
             source.failed.connect(self.messages.failed)
         for warner in (playhead, self.importer):
             warner.warned.connect(self.messages.warned)
-        for speaker in (self.labeller, self.checker, self.snapper, self.reviewer, self.importer):
+        for speaker in (
+            self.labeller,
+            self.proposal_reviewer,
+            self.snapper,
+            self.reviewer,
+            self.importer,
+        ):
             speaker.said.connect(self.messages.said)
 
     def run_demo(self, matches: int) -> None:
         project = self.project
 
-        def add(arrival: Arrival) -> None:
-            self.importer.take_in([arrival], show=False)
+        def add(inspected: InspectedVideo) -> None:
+            self.importer.add_inspected([inspected], show=False)
 
         def record(job: Job) -> None:
             demo.record_matches(project, matches, job.progress, job.relay(add))

@@ -6,7 +6,7 @@ from kibitz.app.layers.lane import Lane
 from kibitz.app.layers.scene import PaintLayer
 
 
-class Extras(QObject):
+class PluginLayers(QObject):
     layers_changed = Signal()
     lanes_changed = Signal()
 

@@ -19,14 +19,14 @@ from kibitz.core.project.proposals import Proposal
 from kibitz.models.dataset.matches import find_matches
 
 if TYPE_CHECKING:
-    from kibitz.models.workflows.propose import Offer
+    from kibitz.models.workflows.propose import ProposalBatch
 
 CLICKS = 12
 LOOP_S = (0.5, 1.4)
 """Before and after the move."""
 
 
-class Checker(QObject):
+class ProposalReviewer(QObject):
     changed = Signal()
     offered = Signal()
     said = Signal(str)
@@ -41,7 +41,7 @@ class Checker(QObject):
         self._pending_by_name: dict[str, tuple[object, list[Proposal]]] = {}
         self.to_place: list[tuple[str, Proposal]] = []
         """The plays still to be clicked, with their recordings. The first is looping."""
-        self.trust = ""
+        self.accuracy = ""
         self.has_asked_names = False
         self._clicks_at_offer = 0
         self.current: Proposal | None = None
@@ -86,7 +86,7 @@ class Checker(QObject):
             return
         clicks = self._clicks
 
-        def work(job: Job) -> "Offer":
+        def work(job: Job) -> "ProposalBatch":
             from kibitz.models.workflows.propose import propose_for_all
             from kibitz.models.workflows.split_card import split_card
 
@@ -94,8 +94,8 @@ class Checker(QObject):
                 split_card(project, split, job.progress)
             return propose_for_all(project, job.progress, recording)
 
-        def take(offer: "Offer") -> None:
-            self.trust, self._clicks_at_offer = offer.trust, clicks
+        def take(offer: "ProposalBatch") -> None:
+            self.accuracy, self._clicks_at_offer = offer.accuracy, clicks
             if self._document.apply("Propose", offer.add_to):
                 self.said.emit(f"{self.count} proposal(s) to check.")
                 self.offered.emit()

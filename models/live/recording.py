@@ -1,6 +1,7 @@
 """One recording of the screen, from its first frame until it has joined the project.
 
-All of it is on disk as it goes, under `.takes/`, so that after a kill `finished_takes` finds it.
+All of it is on disk as it goes, under `.takes/`, so that `finished_recordings` finds it after a
+kill.
 """
 
 import json
@@ -15,7 +16,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from kibitz.core.desktop.recorder import Recorder
-from kibitz.core.desktop.screen import Shot
+from kibitz.core.desktop.screen import Screenshot
 from kibitz.core.errors import KibitzError
 from kibitz.core.formats.labels import Labels
 from kibitz.core.geometry import Regions
@@ -28,39 +29,39 @@ from kibitz.core.storage.files import inside, locked, write_atomically
 from kibitz.core.storage.typed_json import dump_typed, read_typed
 from kibitz.models.live.shown import LASTS_S, shown_line, shown_path
 from kibitz.models.suggestions.advice import Advice
-from kibitz.models.workflows.recordings import Arrival, add_videos
+from kibitz.models.workflows.recordings import InspectedVideo, add_videos
 
-TAKES = ".takes"
+PENDING_FOLDER = ".takes"
 
 Click = tuple[float, float, float]
 """The time of a release over the board, and its place in pixels."""
 
 
 @dataclass(frozen=True)
-class _Slate:
+class _RecordingInfo:
     regions: Regions | None
     events: tuple[str, ...] = ()
-    """As lines of JSONL. A take in format 1 has these, and no clicks."""
+    """As lines of JSONL. Format 1 has these, and no clicks."""
     clicks: tuple[Click, ...] | None = None
     """None unless the player asked for labels."""
     uncovered: tuple[Span, ...] = ()
     format: int = 2
 
 
-class Take:
+class LiveRecording:
     def __init__(
-        self, project: Project, first: Shot, regions: Regions | None, *, label: bool = False
+        self, project: Project, first: Screenshot, regions: Regions | None, *, label: bool = False
     ) -> None:
         self.began_at_s, self.size = first.at_s, (first.pixels.shape[1], first.pixels.shape[0])
         name = f"live-{datetime.now():%Y-%m-%d-%H%M%S}-{os.urandom(2).hex()}"
         video = inside(project.folder, "videos", f"{name}.mkv")
-        self._slate_path = inside(project.folder, TAKES, f"{name}.json")
+        self._info_path = inside(project.folder, PENDING_FOLDER, f"{name}.json")
         self._shown_path = shown_path(project, name)
-        for path in (video, self._slate_path, self._shown_path):
+        for path in (video, self._info_path, self._shown_path):
             path.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opened:
-            opened.enter_context(locked(project.folder, f"{TAKES}/{name}.lock"))
-            self._save(_Slate(regions, clicks=() if label else None))
+            opened.enter_context(locked(project.folder, f"{PENDING_FOLDER}/{name}.lock"))
+            self._save(_RecordingInfo(regions, clicks=() if label else None))
             self._recorder = Recorder(video, self.size)
             opened.callback(self._recorder.close)
             self._opened = opened.pop_all()
@@ -69,17 +70,17 @@ class Take:
 
     @property
     def clicks(self) -> int | None:
-        return None if self._slate.clicks is None else len(self._slate.clicks)
+        return None if self._info.clicks is None else len(self._info.clicks)
 
-    def add_frame(self, shot: Shot) -> bool:
+    def add_frame(self, shot: Screenshot) -> bool:
         """Whether it was taken."""
         return self._recorder.offer(round(shot.at_s - self.began_at_s, 3), shot.pixels)
 
     def add_click(self, click: Click) -> None:
-        self._save(replace(self._slate, clicks=(*(self._slate.clicks or ()), click)))
+        self._save(replace(self._info, clicks=(*(self._info.clicks or ()), click)))
 
     def uncover(self, span: Span) -> None:
-        self._save(replace(self._slate, uncovered=(*self._slate.uncovered, span)))
+        self._save(replace(self._info, uncovered=(*self._info.uncovered, span)))
 
     def note_advice(self, at_s: float, advice: Advice | None) -> None:
         """A line is written when the move on show changes, and now and then while it stays."""
@@ -92,15 +93,15 @@ class Take:
     def close(self) -> None:
         self._opened.close()
 
-    def _save(self, slate: _Slate) -> None:
-        write_atomically(self._slate_path, dump_typed(slate))
-        self._slate = slate
+    def _save(self, info: _RecordingInfo) -> None:
+        write_atomically(self._info_path, dump_typed(info))
+        self._info = info
 
 
 @dataclass(frozen=True)
-class FinishedTake:
-    slate_path: Path
-    arrival: Arrival
+class FinishedRecording:
+    info_path: Path
+    inspected: InspectedVideo
     regions: Regions | None
     uncovered: tuple[Span, ...]
     clicks: tuple[Click, ...] | None = None
@@ -109,52 +110,52 @@ class FinishedTake:
 
     def add_to(self, project: Project) -> Project:
         """A final edit, since its labels are nowhere else. Call `forget` once it is saved."""
-        size = self.arrival.video.frame_size
+        size = self.inspected.video.frame_size
         usual = project.regions_on(size) if project.frame_size else None
         regions = self.regions and replace(self.regions, frame_size=size)
         own = regions if regions and usual and _differ(regions, usual) else None
-        project = add_videos(project, [self.arrival], own if usual else regions)
-        recording = project.recording_with(self.arrival.video.fingerprint)
+        project = add_videos(project, [self.inspected], own if usual else regions)
+        recording = project.recording_with(self.inspected.video.fingerprint)
         if recording:  # and its labels count as made here, not as read from a file
             changes = {"unexplained": self.uncovered, "imported": ""}
             project = edits.change_recording(project, recording.name, **changes)
         return project
 
     def forget(self) -> None:
-        _forget(self.slate_path)
+        _forget(self.info_path)
 
 
-def finished_takes(
+def finished_recordings(
     project: Project, on_damaged: Callable[[str], object] = print
-) -> Iterator[FinishedTake]:
+) -> Iterator[FinishedRecording]:
     """Those that no Kibitz is still recording, whether they were stopped or killed."""
-    for path in sorted(inside(project.folder, TAKES).glob("*.json")):
+    for path in sorted(inside(project.folder, PENDING_FOLDER).glob("*.json")):
         try:
-            with locked(project.folder, f"{TAKES}/{path.stem}.lock"):
-                slate = read_typed(path, _Slate, 2)
-            if take := _finished(project, path, slate):
-                yield take
+            with locked(project.folder, f"{PENDING_FOLDER}/{path.stem}.lock"):
+                info = read_typed(path, _RecordingInfo, 2)
+            if recorded := _finished(project, path, info):
+                yield recorded
         except Timeout:
             continue
         except (KibitzError, OSError, ValueError, RecursionError) as error:
             on_damaged(f"{path}: holds labels of a recording that cannot be read ({error})")
 
 
-def _finished(project: Project, path: Path, slate: _Slate) -> FinishedTake | None:
-    events = sorted((parse_event(json.loads(line)) for line in slate.events), key=attrgetter("t"))
+def _finished(project: Project, path: Path, info: _RecordingInfo) -> FinishedRecording | None:
+    events = sorted((parse_event(json.loads(line)) for line in info.events), key=attrgetter("t"))
     try:
         video = VideoFacts.at(inside(project.folder, "videos", f"{path.stem}.mkv"))
     except (KibitzError, FileNotFoundError):
-        if events or slate.clicks:
+        if events or info.clicks:
             raise
         _forget(path)  # it ended before its first frame was written
         return None
-    return FinishedTake(
+    return FinishedRecording(
         path,
-        Arrival(video, Labels(tuple(events))),
-        slate.regions,
-        slate.uncovered,
-        slate.clicks,
+        InspectedVideo(video, Labels(tuple(events))),
+        info.regions,
+        info.uncovered,
+        info.clicks,
     )
 
 
@@ -169,6 +170,6 @@ def _differ(one: Regions, other: Regions) -> bool:
     )
 
 
-def _forget(slate_path: Path) -> None:
-    for path in (slate_path, slate_path.with_suffix(".lock")):
+def _forget(info_path: Path) -> None:
+    for path in (info_path, info_path.with_suffix(".lock")):
         path.unlink(missing_ok=True)

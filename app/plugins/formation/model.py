@@ -9,19 +9,19 @@ from kibitz.app.panels.api import Host, Job
 from kibitz.core.geometry import Point
 from kibitz.core.progress import Progress
 from kibitz.core.project.coverage import Span
-from kibitz.models.analyses.formation.options import Options
+from kibitz.models.analyses.formation.options import FormationOptions
 from kibitz.models.analyses.formation.shape import Shape
-from kibitz.models.analyses.formation.sources import Whereabouts
+from kibitz.models.analyses.formation.sources import Positions
 from kibitz.models.analyses.formation.workflow import Analysis, analyse, shapes_during
 
 WORK, WINDOW_WORK = "Finding formations", "Following the formation"
 WINDOW_EVERY_MS = 150
 
 
-class Survey(QObject):
+class FormationModel(QObject):
     changed = Signal()
 
-    def __init__(self, host: Host, options: Options, parent: QObject) -> None:
+    def __init__(self, host: Host, options: FormationOptions, parent: QObject) -> None:
         super().__init__(parent)
         self.analysis: Analysis | None = None
         self.picks: dict[str, tuple[Point, ...]] = {}
@@ -29,8 +29,8 @@ class Survey(QObject):
         """What `shapes` are of; None for the whole match."""
         self.shapes: list[Shape | None] = []
         self._host, self._options = host, options
-        self._read: Callable[[Progress], Whereabouts] | None = None
-        self._whereabouts: Whereabouts | None = None
+        self._read: Callable[[Progress], Positions] | None = None
+        self._positions: Positions | None = None
         self._t: float | None = None
         self._job: Job | None = None
         self._window_job: Job | None = None
@@ -49,28 +49,28 @@ class Survey(QObject):
     def clear(self) -> None:
         self._host.cancel(WORK)
         self._host.cancel(WINDOW_WORK)
-        self.analysis = self._read = self._whereabouts = self._job = None
+        self.analysis = self._read = self._positions = self._job = None
         self.picks = {}
         self.changed.emit()
 
-    def load(self, read: Callable[[Progress], Whereabouts]) -> None:
-        self._read, self._whereabouts = read, None
+    def load(self, read: Callable[[Progress], Positions]) -> None:
+        self._read, self._positions = read, None
         self._watch(self._host.start_job(WORK, read, self._loaded, in_process=True))
 
-    def choose(self, options: Options) -> None:
+    def choose(self, options: FormationOptions) -> None:
         self._options, self.picks = options, {}
         self.resume()
 
     def resume(self) -> None:
         """From the points, or from the source if its reading never finished."""
-        if self._whereabouts is None and self._read and not self.busy:
+        if self._positions is None and self._read and not self.busy:
             self.load(self._read)
         else:
             self._analyse()
 
     def toggle_centre(self, side: int, point: int) -> None:
         if self.analysis and (shape := self.shapes[side]):
-            name = self.analysis.whereabouts.squads[side].side
+            name = self.analysis.positions.squads[side].side
             self.picks = {**self.picks, name: shape.picks_toggling(point)}
             self._analyse()
 
@@ -80,15 +80,15 @@ class Survey(QObject):
         if not self._pace.isActive():
             self._pace.start()
 
-    def _loaded(self, whereabouts: Whereabouts) -> None:
-        self._whereabouts = whereabouts
-        for warning in whereabouts.warnings:
+    def _loaded(self, positions: Positions) -> None:
+        self._positions = positions
+        for warning in positions.warnings:
             self._host.say(warning)
         self._analyse()
 
     def _analyse(self) -> None:
-        if self._whereabouts:
-            work = partial(analyse, self._whereabouts, self._options, self.picks)
+        if self._positions:
+            work = partial(analyse, self._positions, self._options, self.picks)
             self._watch(self._host.start_job(WORK, work, self._analysed, in_process=True))
 
     def _watch(self, job: Job) -> None:

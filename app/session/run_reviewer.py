@@ -35,7 +35,7 @@ FRESH_S = 0.5
 SETTLE_MS, AFTER_PAINT_MS = 60, 5
 
 
-class _Subject(NamedTuple):
+class _ScanInput(NamedTuple):
     """What a scan and an adviser are made for. When it changes, both start again."""
 
     run: "Run"
@@ -43,7 +43,7 @@ class _Subject(NamedTuple):
     regions: Regions
 
 
-class Reviewer(QObject):
+class RunReviewer(QObject):
     scan_changed = Signal()
     advice_changed = Signal()
     said = Signal(str)
@@ -63,7 +63,7 @@ class Reviewer(QObject):
         self._looking: Job | None = None
         self._looked_at: set[Event] = set()
         self._on_board: list[Span] = []
-        self._subject: _Subject | None = None
+        self._subject: _ScanInput | None = None
         self._open_files = ExitStack()
         self._adviser: Callable[[], Adviser] | None = None
         """Called on the worker, which opens the video the first time."""
@@ -120,7 +120,7 @@ class Reviewer(QObject):
         recording, regions = self._playhead.recording, self._playhead.regions
         subject = None
         if self._loader.run and recording and regions and self._playhead.frame:
-            subject = _Subject(self._loader.run, recording.fingerprint, regions)
+            subject = _ScanInput(self._loader.run, recording.fingerprint, regions)
         if subject != self._subject:
             self._subject = subject
             self._restart()
@@ -143,7 +143,7 @@ class Reviewer(QObject):
         if self._subject and self._playhead.recording:
             self._start(self._subject, self._playhead.recording)
 
-    def _start(self, subject: _Subject, recording: Recording) -> None:
+    def _start(self, subject: _ScanInput, recording: Recording) -> None:
         project, playhead, run = self._document.project, self._playhead, subject.run
 
         def make_adviser() -> Adviser:

@@ -7,28 +7,28 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from kibitz.app.panels.api import Host
 from kibitz.models.analyses.opponent.live import LiveMatch
 from kibitz.models.analyses.opponent.project_logs import Moment, moment_in
-from kibitz.models.analyses.opponent.report import study_and_assess
+from kibitz.models.analyses.opponent.report import fit_and_assess
 from kibitz.models.analyses.opponent.validation import Validation
-from kibitz.models.analyses.opponent.workflow import Briefing, Opponent, briefing_of
+from kibitz.models.analyses.opponent.workflow import Opponent, OpponentState, state_of
 
 JOB = "Learning the opponent"
 SETTLE_MS = 800
 """Labelling comes in bursts, and the model need not be learnt again for each label."""
 
 
-class Watch(QObject):
+class OpponentModel(QObject):
     changed = Signal()
 
     def __init__(self, host: Host, parent: QObject) -> None:
         super().__init__(parent)
-        self.model: Opponent | None = None
+        self.fitted: Opponent | None = None
         self.validation: Validation | None = None
         self.moment: Moment | None = None
-        self.briefing: Briefing | None = None
+        self.state: OpponentState | None = None
         self.busy = False
         self._host, self._live = host, LiveMatch()
         self._subject: object = None
-        self._lessons: object = None
+        self._training_inputs: object = None
         self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settling.timeout.connect(self.learn)
         host.project_changed.connect(self._follow_project)
@@ -39,7 +39,7 @@ class Watch(QObject):
 
     def learn(self) -> None:
         self._settling.stop()
-        work = partial(study_and_assess, self._host.project, self._host.recording)
+        work = partial(fit_and_assess, self._host.project, self._host.recording)
         job = self._job = self._host.start_stream(JOB, work, self._take, in_process=True)
         job.ended.connect(self._note_end)
         self._note_end()
@@ -51,21 +51,21 @@ class Watch(QObject):
     def _follow_project(self) -> None:
         project, recording = self._host.project, self._host.recording
         subject = self._host.is_live, recording and (recording.name, recording.matches)
-        lessons = project.events, project.settings
+        training_inputs = project.events, project.settings
         if subject != self._subject:
             # The old model may have learnt from the match that is open now.
-            self.model, self._live = None, LiveMatch()
+            self.fitted, self._live = None, LiveMatch()
             self.learn()
-        elif lessons != self._lessons:
+        elif training_inputs != self._training_inputs:
             self._settling.start()
-        self._subject, self._lessons = subject, lessons
+        self._subject, self._training_inputs = subject, training_inputs
         self._follow_playhead()
 
     def _take(self, result: Opponent | Validation) -> None:
         if isinstance(result, Validation):
             self.validation = result
         else:
-            self.model, self.validation = result, None
+            self.fitted, self.validation = result, None
         self._follow_playhead()
 
     def _note_end(self) -> None:
@@ -79,8 +79,8 @@ class Watch(QObject):
             self.moment = self._live.moment(host.proposals, host.regions, host.t)
         else:
             self.moment = moment_in(host.project, recording, host.t) if recording else None
-        model, moment, cycle = self.model, self.moment, host.project.settings.cycle
-        self.briefing = (
-            briefing_of(model, moment, cycle) if model and moment and moment.is_labelled else None
+        model, moment, cycle = self.fitted, self.moment, host.project.settings.cycle
+        self.state = (
+            state_of(model, moment, cycle) if model and moment and moment.is_labelled else None
         )
         self.changed.emit()
