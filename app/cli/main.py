@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from kibitz.core.errors import KibitzError, describe
 
@@ -63,10 +64,9 @@ def _commands(first: str) -> dict[str, Command]:
     return commands | {name: each for name, each in found.items() if name not in commands}
 
 
-def run(arguments: Sequence[str]) -> int:
+def _command_line(commands: dict[str, Command]) -> Any:
     import typer
 
-    commands = _commands(arguments[0] if arguments else "open")
     app = typer.Typer(
         help="Label moves in game videos, train, and see what to play. With no command, or with"
         " just a project or a video, it opens the window.",
@@ -76,11 +76,19 @@ def run(arguments: Sequence[str]) -> int:
     )
     for name, command in commands.items():
         app.command(name)(command)
-    if not arguments or not (arguments[0] in commands or arguments[0].startswith("-")):
-        arguments = ["open", *arguments]
+    return typer.main.get_command(app)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and return its exit code."""
+    import typer
+
+    arguments = arguments or ["open"]
     try:
-        command_line = typer.main.get_command(app)
-        code = command_line.main(list(arguments), "kibitz", standalone_mode=False)
+        commands = _commands(arguments[0])
+        if not (arguments[0] in commands or arguments[0].startswith("-")):
+            arguments = ["open", *arguments]
+        code = _command_line(commands).main(list(arguments), "kibitz", standalone_mode=False)
         sys.stdout.flush()  # it may go to a full disk
         return int(code or 0)
     except BrokenPipeError:

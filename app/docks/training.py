@@ -6,7 +6,7 @@ from kibitz.app.docks.dock import Dock
 from kibitz.app.docks.scorecard import ScorecardView
 from kibitz.app.session.document import Document
 from kibitz.app.session.run_loader import RunLoader
-from kibitz.app.session.trainer import BackgroundTrainer
+from kibitz.app.session.tasks.trainer import BackgroundTrainer
 from kibitz.app.widgets.basic import button, choice, column, label, row, scrolling, tick_box
 from kibitz.app.widgets.curves import LinePlot
 from kibitz.app.widgets.notices import status_of

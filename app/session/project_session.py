@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 
 from kibitz.app.jobs.job import Job
-from kibitz.app.session.importer import Importer
 from kibitz.app.session.labeller import Labeller
 from kibitz.app.session.live_session import LiveSession
 from kibitz.app.session.playhead import Playhead
@@ -11,8 +10,9 @@ from kibitz.app.session.proposal_reviewer import ProposalReviewer
 from kibitz.app.session.run_reviewer import RunReviewer
 from kibitz.app.session.scenes import Scenes
 from kibitz.app.session.side_reader import SideReader
-from kibitz.app.session.snapper import Snapper
-from kibitz.app.session.trainer import BackgroundTrainer
+from kibitz.app.session.tasks.importer import Importer
+from kibitz.app.session.tasks.snapper import Snapper
+from kibitz.app.session.tasks.trainer import BackgroundTrainer
 from kibitz.core.project.store import ProjectStore
 from kibitz.models.runs import store as runs
 from kibitz.models.workflows import demo

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDial
 from kibitz.app.jobs.job import Job
 from kibitz.app.layers import export
 from kibitz.app.layers.stack import drawn_in
-from kibitz.app.session.importer import Question
 from kibitz.app.session.project_session import ProjectSession
+from kibitz.app.session.tasks.importer import Question
 from kibitz.app.widgets.basic import choice, column, label
 from kibitz.app.widgets.save_dialog import SaveDialog
 from kibitz.app.window.start_page import choose_videos

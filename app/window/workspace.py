@@ -23,7 +23,7 @@ from kibitz.app.docks.training import TrainingDock
 from kibitz.app.preferences import SNAPS, preferences, project_key
 from kibitz.app.session.next_step import next_step
 from kibitz.app.session.project_session import ProjectSession
-from kibitz.app.session.read_ahead import ReadAhead
+from kibitz.app.session.tasks.read_ahead import ReadAhead
 from kibitz.app.widgets.basic import boxed, column
 from kibitz.app.widgets.notices import JobBar
 from kibitz.app.window import file_dialogs

@@ -17,7 +17,9 @@ MANUAL = ROOT / "docs" / "python.md"
 def test_the_manuals_examples_run_without_qt(tmp_path, matches):
     shutil.copytree(matches[0].parent, tmp_path, dirs_exist_ok=True)
     program = "\n".join(re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S))
-    shortened = "from kibitz.models.policy import trainer; trainer.steps_an_epoch = lambda _: 15\n"
+    shortened = (
+        "from kibitz.models.training import trainer; trainer.steps_an_epoch = lambda _: 15\n"
+    )
     program = shortened + program + "import sys; assert 'PySide6' not in sys.modules"
     output = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert "20 labels of ('fire', 'ice')" in output

@@ -78,8 +78,7 @@ def _search(
 
 
 def _exchanges(project: "Project", recording: "Recording", t: float) -> Record:
-    from kibitz.models.analyses.lookahead.exchanges import exchanges
-    from kibitz.models.analyses.opponent.workflow import learn_opponent
+    from kibitz.models.analyses.lookahead.exchanges import exchanges, learn_replies
     from kibitz.models.runs import store as runs
     from kibitz.models.workflows import predict
     from kibitz.models.workflows.recordings import open_any
@@ -93,7 +92,7 @@ def _exchanges(project: "Project", recording: "Recording", t: float) -> Record:
     with video:
         [advice] = predict.advise(project, run, video, regions, predict.times_at(video, t))
     try:
-        model = learn_opponent(project, recording)
+        model = learn_replies(project, recording)
     except KibitzError as error:
         model = None
         warn(f"no replies: {error}")

@@ -12,8 +12,12 @@ from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
-from kibitz.models.analyses.lookahead.exchanges import Exchange, exchanges
-from kibitz.models.analyses.opponent.workflow import Opponent, learn_opponent
+from kibitz.models.analyses.lookahead.exchanges import (
+    Exchange,
+    ReplyModel,
+    exchanges,
+    learn_replies,
+)
 
 LEARN = "Learning the opponent"
 SETTLE_MS = 500
@@ -24,7 +28,7 @@ class RepliesView(QWidget):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self._host, self._chosen = host, 0
-        self._model: Opponent | None = None
+        self._model: ReplyModel | None = None
         self._problem = ""
         self.exchanges: list[Exchange] = []
         self.status = widgets.label(role="quiet", wrap=True)
@@ -61,7 +65,7 @@ class RepliesView(QWidget):
                 in_process=True,
             )
 
-    def _use(self, learnt: Opponent | str) -> None:
+    def _use(self, learnt: ReplyModel | str) -> None:
         self._model, self._problem = (None, learnt) if isinstance(learnt, str) else (learnt, "")
         self._show()
 
@@ -112,8 +116,10 @@ class RepliesView(QWidget):
         return item
 
 
-def _model_or_why_not(project: Project, recording: Recording, progress: Progress) -> Opponent | str:
+def _model_or_why_not(
+    project: Project, recording: Recording, progress: Progress
+) -> ReplyModel | str:
     try:
-        return learn_opponent(project, recording, progress)
+        return learn_replies(project, recording, progress)
     except KibitzError as error:
         return str(error)

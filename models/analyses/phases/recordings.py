@@ -47,7 +47,9 @@ class RecordingFeatures:
     """Of the last match."""
 
 
-def its(project: Project, name: str | None, progress: Progress) -> tuple[Features, BoardFeatures]:
+def recording_features(
+    project: Project, name: str | None, progress: Progress
+) -> tuple[Features, BoardFeatures]:
     """Of one recording, or of all whose videos are there."""
     present = (each for each in project.settings.recordings if locate(project, each))
     recordings = [project.recording(name)] if name else list(present)

@@ -4,8 +4,9 @@ import sys
 from functools import partial
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QFileDialog, QLabel
+from PySide6.QtWidgets import QApplication, QFileDialog, QFormLayout, QLabel
 from support import ROOT
 from support.grabber import go_live
 
@@ -14,8 +15,9 @@ from kibitz.app.widgets import theme
 from kibitz.core.plugins import plugin_folder
 from kibitz.core.project import edits
 from kibitz.core.project.events import Event
+from kibitz.core.project.store import open_project
 
-MANUAL = ROOT / "docs" / "plugins.md"
+EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text("utf-8"), re.S)
 PLAIN = """
 import os, time
 from kibitz.app.panels.api import PanelSpec, widgets
@@ -59,7 +61,7 @@ def plain(dock):
 
 
 def test_the_manuals_example_runs_and_leaves_nothing_behind(user, store):
-    install("tempo.py", re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1])
+    install("tempo.py", EXAMPLES[0])
     user.open(store.project.folder)
     user.seek(3.4)
     bare = user.canvas.grab().toImage()
@@ -71,6 +73,49 @@ def test_the_manuals_example_runs_and_leaves_nothing_behind(user, store):
     user.until(lambda: user.canvas.grab().toImage() == bare)
     assert not has_colour(user.workspace.timeline, theme.MIDDLING)
     assert not multiprocessing.active_children()
+
+
+def test_plugins_settings_are_edited_in_the_dialog_saved_and_undone(user, store):
+    install("tempo.py", EXAMPLES[0])
+    user.open(store.project.folder)
+    status = user.open_panel("tempo").panel.findChild(QLabel)
+
+    def fill_in():
+        dialog = QApplication.activeModalWidget()
+        form = dialog.findChild(QFormLayout)
+        titles = {each.text(): each for each in dialog.findChildren(QLabel)}
+
+        def field(title):
+            row = form.getWidgetPosition(titles[title])[0]
+            return form.itemAt(row, QFormLayout.ItemRole.FieldRole).widget()
+
+        field("Seconds in a long pause").setValue(50)
+        field("Plays before a card returns").setValue(0)
+        field("Rules plug-in").setCurrentText("duel")
+        dialog.accept()
+
+    def saved():
+        settings = open_project(store.project.folder).settings
+        return settings.plugins, settings.cycle, settings.rules
+
+    QTimer.singleShot(0, fill_in)
+    user.workspace.commands["settings"].trigger()
+    assert saved() == ({"tempo.pause_s": 50}, 0, "duel")
+    user.until(lambda: status.text() == "0 long pauses")
+    user.session.document.undo()
+    assert saved() == ({}, None, None)
+
+
+def test_the_manuals_command_runs_and_a_broken_one_harms_no_other(kibitz, store):
+    install("count.py", EXAMPLES[1])
+    install("wrong.py", "COMMAND = 1 / 0")
+    install("export.py", "COMMAND = print")
+    assert kibitz("count", store.project.folder)[:2] == (0, "match0: 20\n")
+    assert kibitz("export", store.project.folder, "match0")[1].count("action_id") == 20
+    code, _, error = kibitz("wrong", "anything", "--at", 3)
+    assert code == 2 and "plug-in 'wrong': ZeroDivisionError" in error
+    code, listed, _ = kibitz("--help")
+    assert code == 0 and "Count each recording's labels" in listed
 
 
 def test_a_project_cannot_bring_a_plugin(user, store):
@@ -100,9 +145,10 @@ def test_a_floating_panel_is_restored_and_a_closed_one_is_never_made(user, store
         (PLAIN.replace('"plain"', '"../up"'), "lower-case letters"),
         (PLAIN.replace('"plain"', '"phases"'), "another panel has the id"),
         (PLAIN.replace('widgets.label("hello")', "divide()"), "ZeroDivisionError"),
+        (EXAMPLES[0].replace("tempo.pause_s", "lead_s"), "must start with 'tempo.'"),
         (PLAIN.replace('widgets.label("hello")', "None"), "must return a QWidget"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_plugin_says_why_in_its_own_dock(user, store, source, cause):
     install("mine.py", source)

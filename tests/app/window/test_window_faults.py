@@ -15,7 +15,7 @@ from kibitz.app.preferences import log_path
 FAILING_WINDOW = """
 import signal
 from PySide6.QtCore import QTimer
-from kibitz.app.widgets.application import run_window
+from kibitz.app.window.main_window import run_window
 
 def start(window):
     def go_on():

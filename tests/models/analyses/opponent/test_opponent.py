@@ -255,6 +255,6 @@ def test_the_command_scores_a_log_and_runs_the_nine_scenarios(kibitz, tmp_path, 
 
 
 def test_a_log_too_short_to_score_is_refused():
-    subject = opponent_report.Subject("log.csv", [match(0, plays=1)], CardTable(), Grid())
+    subject = opponent_report.ScoringInput("log.csv", [match(0, plays=1)], CardTable(), Grid())
     with pytest.raises(KibitzError, match=r"log\.csv: has too little"):
         opponent_report.assess(subject)

@@ -136,7 +136,7 @@ def test_the_foreground_is_what_moves():
     boards = np.full((9, 9, 9, 3), 200, np.uint8)
     moving = np.eye(9, dtype=bool)[:, None] & np.eye(9, dtype=bool)[:, :, None]
     boards[moving, 1] = 20
-    assert (foreground(boards, background_of(boards)) == moving).all()
+    assert (foreground(boards, background_of(boards, len(boards))) == moving).all()
 
 
 @pytest.mark.parametrize(
