@@ -123,7 +123,9 @@ def test_new_cards_are_named_once_and_the_same_name_merges_them(editing):
     book = CardBook(editing.session.project)
     plays = [Event(n / 10, book.action_of(book.add(slots[n]))) for n in range(3)]
     editing.session.document.apply("Play", partial(edits.add_events, name="match0", events=plays))
-    dialog = NamingDialog(editing.window, editing.session)
+    dialog = NamingDialog(
+        editing.window, editing.session.document, editing.session.proposal_reviewer
+    )
     for box, name in zip(dialog.names.values(), ["golem", "ice", "golem"], strict=True):
         QTest.keyClicks(box, name)
     dialog.accept()
