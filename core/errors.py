@@ -2,11 +2,14 @@
 
 
 class KibitzError(Exception):
-    """Bad input or a refusal. The message is one line that names the file, place and cause."""
+    """An error for bad input or a refusal.
+
+    Its message is one line that names the file, place and cause.
+    """
 
 
 def describe(error: KibitzError | OSError) -> str:
-    """The line to show for an error that the user can put right."""
+    """Return the line to show for an error that the user can put right."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)

@@ -19,7 +19,7 @@ MIN_SIDE_PX = 4
 MAX_GRID_SIDE = 64
 MAX_SLOTS = 12
 MAX_PIXELS = 1 << 16
-"""Each way. It is past any video or screen: only a damaged file has more."""
+"""The longest side of a frame. It is past any video or screen: only a damaged file has more."""
 SHAPE_TOLERANCE = 0.02  # encoders round sizes to a multiple of 8 or 16
 
 
@@ -115,7 +115,7 @@ class Grid:
         return self.columns * self.rows
 
     def cell_at(self, board_xy: Point) -> int:
-        """The `grid_id` under a point; one on or past the edge gets the nearest cell."""
+        """Return the `grid_id` under a point; one on or past the edge gets the nearest cell."""
         gx = min(max(int(board_xy[0] * self.columns), 0), self.columns - 1)
         gy = min(max(int(board_xy[1] * self.rows), 0), self.rows - 1)
         return gy * self.columns + gx
@@ -133,13 +133,15 @@ class Grid:
         return bool(across * self.columns <= 0.5 and down * self.rows <= 0.5)
 
     def distance(self, one: int, other: int) -> int:
-        """In king's moves."""
+        """Return the distance between two cells, in king's moves."""
         (x1, y1), (x2, y2) = self.coordinates(one), self.coordinates(other)
         return max(abs(x1 - x2), abs(y1 - y2))
 
 
 @dataclass(frozen=True)
 class Regions:
+    """The rectangles of a frame: the board, and optionally the hand and the gauge."""
+
     board: Rect
     hand: Rect | None = None
     slots: int = 4
@@ -167,7 +169,7 @@ class Regions:
 
     @property
     def slot_grid(self) -> Grid:
-        """A hand is a row, or a column if its box is taller than wide."""
+        """Return the hand's slots as a grid: a row, or a column if its box is taller than wide."""
         lying = self.hand is None or self.hand.width >= self.hand.height
         return Grid(self.slots, 1) if lying else Grid(1, self.slots)
 
@@ -180,7 +182,7 @@ class Regions:
         )
 
     def on_frame(self, size: Size) -> "Regions | None":
-        """The same regions at another resolution; None for a frame of another shape."""
+        """Return the same regions at another resolution; None for a frame of another shape."""
         old = self.frame_size
         if old is None or old == size:
             return replace(self, frame_size=size)

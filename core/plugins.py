@@ -34,11 +34,14 @@ class Plugin:
     module: str
     """The module or package that holds all of its code."""
     load: Callable[[], object]
-    """Runs its code."""
+    """Imports its code, and returns the object that it offers."""
 
 
 def find_plugins(group: str, attribute: str) -> list[Plugin]:
-    """The entry points of `group`, then each file's `attribute`. Nothing is imported yet."""
+    """Return the plug-ins: the entry points of `group`, then each file's `attribute`.
+
+    Nothing is imported yet.
+    """
     installed = [
         Plugin(each.name, each.module.rpartition(".")[0] or each.module, each.load)
         for each in entry_points(group=group)
@@ -62,7 +65,10 @@ def _offers(path: Path) -> list[str]:
 
 
 def _load_file(name: str, attribute: str) -> object:
-    """Afresh each time, so that its author need not restart Kibitz."""
+    """Import a plug-in's file and return its `attribute`, or None.
+
+    It is imported afresh each time, so that its author need not restart Kibitz.
+    """
     if "." in name:
         raise KibitzError(f"{name}.py: a plug-in's file name may have only the one dot")
     __path__[:] = [str(plugin_folder())]

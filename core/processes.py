@@ -23,10 +23,10 @@ _SPAWNING = threading.Lock()
 
 @contextmanager
 def spawning() -> Iterator[None]:
-    """Processes started here import nothing from the working folder, which may be a project.
+    """Keep processes started in this block from importing from the working folder.
 
-    Nor do they hear Ctrl-C, even while they are still importing. A terminal sends it to every
-    process of ours, but it is for the first, which ends the others.
+    That folder may be a project. Nor do they hear Ctrl-C, even while they are still importing. A
+    terminal sends it to every process of ours, but it is for the first, which ends the others.
     """
     with _SPAWNING, ExitStack() as undo:
         if not os.environ.get(SAFE_PATH):

@@ -7,13 +7,13 @@ Progress = Callable[[str, float], None]
 
 
 class CancelledError(Exception):
-    """Raised by a `Progress` to stop the work that called it."""
+    """The error that a `Progress` raises to stop the work that called it."""
 
 
 def silent(stage: str, fraction: float) -> None:
-    """A `Progress` for callers that neither watch nor cancel."""
+    """Do nothing. This is the `Progress` for callers that neither watch nor cancel."""
 
 
 def part_of(progress: Progress, stage: str, done: int, parts: int) -> Callable[[float], None]:
-    """Reports the fraction of one of a stage's equal parts, after `done` others."""
+    """Return a callback for the progress of one of a stage's equal parts, after `done` others."""
     return lambda fraction: progress(stage, (done + fraction) / parts)

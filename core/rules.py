@@ -31,21 +31,24 @@ class Rules(ABC, Generic[Position]):
 
     @abstractmethod
     def legal_moves(self, position: Position) -> list[int]:
-        """At least one, until the game is over."""
+        """Return the moves that are allowed: at least one, until the game is over."""
 
     @abstractmethod
     def step(self, position: Position, move: int) -> Position: ...
 
     @abstractmethod
     def result(self, position: Position) -> float | None:
-        """1 if side 0 has won, 0 if side 1 has, 0.5 for a draw; None while the game goes on."""
+        """Return 1 if side 0 has won, 0 if side 1 has, 0.5 for a draw; None while play goes on."""
 
     @abstractmethod
     def encode(self, position: Position) -> Floats:
-        """A float32 vector of fixed length, as the side to move sees the position."""
+        """Return the position as a float32 vector of fixed length, as the side to move sees it."""
 
     def quick_move(self, position: Position, rng: random.Random) -> int:
-        """For rollouts. A few rules of thumb make plain search much better than this does."""
+        """Return a move for a rollout: by default, a random legal one.
+
+        A few rules of thumb make plain search much better than this does.
+        """
         return rng.choice(self.legal_moves(position))
 
 
@@ -73,26 +76,29 @@ class RecordedRules(Rules[Position]):
     def replay(
         self, plays: Sequence[Play], moments: Iterable[tuple[float, int]]
     ) -> Iterator[Position]:
-        """For each (time, side to move), in time order, the position after the earlier plays.
+        """Yield the position after the earlier plays, for each (time, side to move) in time order.
 
         Raises KibitzError at a play that cannot have happened.
         """
 
     def replays_exactly(self, plays: Sequence[Play]) -> bool:
-        """Labels placed by eye are a little off, and a simulation can make much of that."""
+        """Return whether replaying these plays gives exactly the match that was recorded.
+
+        Labels placed by eye are a little off, and a simulation can make much of that.
+        """
         return False
 
     @abstractmethod
     def move_of(self, position: Position, play: Play | None) -> int | None:
-        """The legal move most like the play, if there is one. No play stands for waiting."""
+        """Return the legal move most like the play, if there is one. No play stands for waiting."""
 
     @abstractmethod
     def play_of(self, position: Position, move: int) -> Play | None:
-        """None for waiting."""
+        """Return the play that a move stands for; None for waiting."""
 
 
 def rules_names() -> list[str]:
-    """No plug-in's code is run to list them."""
+    """Return the names of the rules plug-ins, without running their code."""
     return [plugin.name for plugin in find_plugins(GROUP, ATTRIBUTE)]
 
 

@@ -1,4 +1,4 @@
-"""macOS."""
+"""The `System` for macOS."""
 
 from collections.abc import Callable
 from typing import Any
@@ -80,11 +80,11 @@ class MacOS:
         hooked_mouse.watch(on_mouse, on_ready)
 
     def close(self) -> None:
-        """Nothing is held."""
+        """Do nothing, since nothing is held open."""
 
 
 def _own_window(own_id: int) -> Any:
-    """Qt's `winId` is the address of an NSView."""
+    """Return the NSWindow of one of our windows. Qt's `winId` is the address of an NSView."""
     return objc.objc_object(c_void_p=own_id).window()
 
 

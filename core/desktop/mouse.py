@@ -19,6 +19,8 @@ START_WAIT_S = 15
 
 
 class Button(NamedTuple):
+    """One press or release of the left button, with its time and its place on the screen."""
+
     at_s: float
     """By `time.perf_counter`, which all processes share."""
     pressed: bool

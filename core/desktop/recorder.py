@@ -24,7 +24,10 @@ CODEC_OPTIONS = {
 
 
 class Recorder:
-    """Encodes on its own thread. If that falls behind, frames are dropped; times stay true."""
+    """A writer of live frames to a Matroska video, which encodes on its own thread.
+
+    If that thread falls behind, frames are dropped; times stay true.
+    """
 
     def __init__(self, path: Path, size: Size) -> None:
         self.path, self.size = path, size
@@ -34,7 +37,10 @@ class Recorder:
         self._writing: Future[None] | None = None
 
     def offer(self, t: float, pixels: Pixels) -> bool:
-        """Whether the frame was taken. Raises OSError if an earlier one could not be written."""
+        """Queue a frame unless the encoder is busy, and return whether it was queued.
+
+        Raises OSError if an earlier frame could not be written.
+        """
         if self._writing:
             if not self._writing.done():
                 return False
@@ -46,7 +52,7 @@ class Recorder:
         return True
 
     def close(self) -> None:
-        """What was written stays readable even if the disk is too full for the ending."""
+        """Finish the video. It stays readable even if the disk is too full for the ending."""
         self._worker.shutdown()
         with contextlib.suppress(av.FFmpegError):
             self._encoder.finish()

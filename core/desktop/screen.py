@@ -20,17 +20,17 @@ RECHECK_S = 1.0
 
 
 class OutOfSightError(KibitzError):
-    """The game cannot be seen for now. It may come back."""
+    """The error raised when the game cannot be seen for now. It may come back."""
 
 
 @dataclass(frozen=True)
 class CaptureArea:
-    """Where the game is."""
+    """The part of the screen that shows the game, and the window to follow, if any."""
 
     rect: Rect
     """On the screen, when it was chosen."""
     window: Window | None = None
-    """The one to follow."""
+    """The window to follow."""
     whole_window: bool = False
     """Whether the game is all of the window but its black bars, rather than `rect` of it."""
 
@@ -40,7 +40,7 @@ class CaptureArea:
 
     @classmethod
     def of_region(cls, rect: Rect, system: System) -> "CaptureArea":
-        """It follows the topmost window under it, if it lies wholly in that one."""
+        """Return the area of `rect`, following the topmost window under it if that holds it all."""
         under = next((each for each in other_windows(system) if each.rect.overlaps(rect)), None)
         return cls(rect, under if under and under.rect.holds(rect) else None)
 
@@ -59,12 +59,18 @@ def other_windows(system: System) -> list[Window]:
 
 
 class ScreenGrabber:
-    """For one thread. Make it after the QApplication, since mss sets Windows' scaling mode."""
+    """A source of screenshots of a capture area, for one thread.
+
+    Make it after the QApplication, since mss sets Windows' scaling mode.
+    """
 
     def __init__(
         self, area: CaptureArea, shape: Size | None = None, *, from_window: bool = False
     ) -> None:
-        """`shape` is that of the recordings. `from_window` reads the window's own pixels."""
+        """Open the screen for capture.
+
+        `shape` is that of the recordings. `from_window` reads the window's own pixels.
+        """
         self._area, self._shape, self._from_window = area, shape, from_window
         self._system = open_system()
         self._system.require_capture()
@@ -125,7 +131,10 @@ class ScreenGrabber:
 
 
 def without_bars(pixels: Pixels, shape: Size | None) -> Rect:
-    """The picture within black bars. Recordings may have dark edges of their own, which stay."""
+    """Return the rectangle of the picture within black bars.
+
+    Recordings may have dark edges of their own, which stay.
+    """
     height, width = pixels.shape[:2]
     x, y, across, down = cv2.boundingRect((pixels.max(axis=2) > BLACK).astype(np.uint8))
     if min(across, down) < MIN_SIDE_PX:

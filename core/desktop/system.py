@@ -12,11 +12,13 @@ from kibitz.core.arrays import Pixels
 from kibitz.core.geometry import Rect
 
 OnMouse = Callable[[bool, int, int], None]
-"""Whether the left button went down or up, and where."""
+"""A callback that is told whether the left button went down or up, and where."""
 
 
 @dataclass(frozen=True)
 class Window:
+    """A top-level window on the desktop."""
+
     id: int
     title: str
     rect: Rect
@@ -25,30 +27,39 @@ class Window:
 
 
 class System(Protocol):
-    """For one thread. Methods that take `own_id` want a Qt window's `winId`."""
+    """One operating system's screen, windows and mouse, for one thread.
+
+    Methods that take `own_id` want a Qt window's `winId`.
+    """
 
     def require_capture(self) -> None:
-        """Raises, saying what to do, if the screen cannot be read."""
+        """Raise an error that says what to do, if the screen cannot be read."""
 
     def blends_windows(self) -> bool:
-        """Whether a window can be see-through."""
+        """Return whether a window can be see-through."""
 
     def windows(self) -> list[Window]:
-        """Those on show, the topmost first."""
+        """Return the windows on show, the topmost first."""
 
     def rect_of(self, window_id: int) -> Rect | None:
-        """None while it is minimised or closed."""
+        """Return the rectangle of a window's contents; None while it is minimised or closed."""
 
     def read_window(self, window_id: int, part: Rect) -> Pixels | None:
-        """BGRA of part of its contents, whatever lies over it; None if it cannot be read."""
+        """Return part of a window's contents as BGRA, whatever lies over it; None if unreadable."""
 
     def hide_from_capture(self, own_id: int, hidden: bool) -> None:
-        """It may not work, so probe afterwards."""
+        """Hide one of our windows from screen capture, or show it again.
+
+        It may not work, so probe afterwards.
+        """
 
     def lets_clicks_through(self, own_id: int) -> bool: ...
 
     def watch_mouse(self, on_mouse: OnMouse, on_ready: Callable[[], None]) -> None:
-        """Never returns."""
+        """Call `on_ready`, then `on_mouse` at each press and release of the left button.
+
+        It never returns, unless the mouse cannot be watched.
+        """
 
     def close(self) -> None: ...
 

@@ -1,4 +1,4 @@
-"""Windows 10 and later."""
+"""The `System` for Windows 10 and later."""
 
 import ctypes
 from collections.abc import Callable
@@ -27,7 +27,7 @@ libraries: Any = getattr(ctypes, "windll")  # noqa: B009 - for the calls that py
 
 class Windows:
     def require_capture(self) -> None:
-        """Any program may."""
+        """Do nothing, since any program may read the screen."""
 
     def blends_windows(self) -> bool:
         return True
@@ -94,4 +94,4 @@ class Windows:
         hooked_mouse.watch(on_mouse, on_ready)
 
     def close(self) -> None:
-        """Nothing is held."""
+        """Do nothing, since nothing is held open."""

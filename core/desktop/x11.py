@@ -1,4 +1,4 @@
-"""Linux under X11."""
+"""The `System` for Linux under X11."""
 
 import os
 from collections.abc import Callable
@@ -62,7 +62,10 @@ class X11:
         return Rect(corner.x, corner.y, size.width, size.height) if usable else None
 
     def read_window(self, window_id: int, part: Rect) -> Pixels | None:
-        """Under a compositor, each window keeps its own pixels."""
+        """Return part of a window's contents as BGRA; None if it cannot be read.
+
+        Under a compositor, each window keeps its own pixels.
+        """
         try:
             if self._reading != window_id:
                 # mss has no option for one window, but its shared-memory reader takes any drawable,
@@ -78,7 +81,7 @@ class X11:
             return None
 
     def hide_from_capture(self, own_id: int, hidden: bool) -> None:
-        """X11 has no way."""
+        """Do nothing, since X11 has no way to hide a window from capture."""
 
     def lets_clicks_through(self, own_id: int) -> bool:
         return not self._window(own_id).shape_get_rectangles(shape.SK.Input).rectangles

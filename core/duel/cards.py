@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Kind(StrEnum):
+    """A card's type, which decides what it counters."""
+
     HEAVY = "heavy"
     RANGED = "ranged"
     SWARM = "swarm"
@@ -21,10 +23,10 @@ class Card:
     cost: int
     health: float
     damage: float
-    """A second; for a spell, once."""
+    """Per second; for a spell, dealt once."""
     reach: float
     speed: float
-    """A second."""
+    """In board heights per second."""
 
     def beats(self, other: "Card") -> bool:
         return BEATS.get(self.kind) is other.kind

@@ -16,7 +16,7 @@ from kibitz.core.duel.rules import (
 )
 
 BANDS = 10
-"""Of the board's height. A unit is shared between the two nearest."""
+"""How many bands the board's height is cut into. A unit is shared between the two nearest."""
 CARD_NUMBERS = {card.name: number for number, card in enumerate(CARDS)}
 KIND_NUMBERS = {kind: number for number, kind in enumerate(Kind)}
 CHANNELS = len(Kind) + 1
@@ -27,13 +27,17 @@ SIZE = HANDS + 2 * 2 * CHANNELS * BANDS
 
 
 def target_lane(duel: Duel, side: int) -> int:
-    """That of the other side's weaker tower; between equals, that of one's own weaker tower."""
+    """Return the lane of the other side's weaker tower; between equals, of one's own weaker one."""
     towers, own, other = duel.towers, 2 * side, 2 - 2 * side
     return int((towers[other + 1], towers[own + 1]) < (towers[other], towers[own]))
 
 
 def encode(duel: Duel, side: int) -> Floats:
-    """`[SIZE]`: the standing, both hands, then units by owner, lane, channel and band."""
+    """Return a position's features as `side` sees them, `[SIZE]`.
+
+    They are the standing (towers, resources and time left), both hands, then units by owner, lane,
+    channel and band.
+    """
     target, sides = target_lane(duel, side), (side, 1 - side)
     towers = [duel.towers[2 * s + (target ^ n)] / TOWER_HEALTH for s in sides for n in (0, 1)]
     own, other = (duel.resource[s] / MAX_RESOURCE for s in sides)

@@ -25,7 +25,10 @@ def record_match(
     draw_drags: bool = True,
     ticks: int = rules.MATCH_TICKS,
 ) -> Path:
-    """The same seed and `drag_s` give the same match. Each event carries the seed."""
+    """Record a scripted match as a video with its events beside it, and return the video's path.
+
+    The same seed and `drag_s` give the same match. Each event carries the seed.
+    """
     duel = Duel.deal(seed)
     players = [ScriptedPlayer(side, seed, drag_s) for side in (0, 1)]
     events: list[Event] = []

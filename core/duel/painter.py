@@ -1,4 +1,4 @@
-"""Duel as side 0 sees it."""
+"""Drawing the frames of Duel, as side 0 sees it."""
 
 from functools import cache
 from typing import NamedTuple

@@ -38,7 +38,7 @@ class ScriptedPlayer:
         self._ready_tick = 0
 
     def act(self, duel: Duel) -> Move | None:
-        """Call once a tick. Returns a move when the card that it holds is released."""
+        """Return a move if the held card is released now, else None. Call it once a tick."""
         if self.drag and duel.tick >= self.drag.release_tick:
             move, self.drag = self.drag.move, None
             self._ready_tick = duel.tick + PAUSE_TICKS
@@ -49,7 +49,10 @@ class ScriptedPlayer:
         return None
 
     def _choose(self, duel: Duel) -> Move | None:
-        """It knows which card it wants, and waits for the gauge rather than make do."""
+        """Return the next move, or None to wait.
+
+        It waits until it can afford the card that it wants, rather than make do.
+        """
         hand, resource = duel.hand(self.side), duel.resource[self.side]
         troops = [card for card in hand if card.kind is not Kind.SPELL]
         foes = [u for u in duel.units if u.side != self.side and u.card.kind is not Kind.SPELL]

@@ -14,11 +14,13 @@ SLACK = 1.0
 
 
 class Replay:
+    """A match of Duel that is simulated forward from its labelled plays."""
+
     def __init__(self, plays: Sequence[Play]) -> None:
         self._waiting, self._duel = deque(plays), _deal(plays)
 
     def at(self, t: float) -> Duel:
-        """With the plays before `t` made. Ask in time order."""
+        """Return the position at `t`, with the plays before it made. Ask in time order."""
         duel, waiting, tick = self._duel, self._waiting, math.floor(t / TICK_S + 0.5)
         while not duel.over:
             while waiting and waiting[0].t < min(t - 1e-4, (duel.tick + 0.5) * TICK_S):
@@ -49,9 +51,10 @@ class Replay:
 
 
 def _deal(plays: Sequence[Play]) -> Duel:
-    """By the seed that recorded labels carry. Without one, each deck is in the order first played.
+    """Return the starting position, dealt by the seed that recorded labels carry.
 
-    That order allows the same plays, and gives the true hand from a side's fourth play on.
+    Without a seed, each deck is in the order first played. That order allows the same plays, and
+    gives the true hand from a side's fourth play on.
     """
     if isinstance(seed := next((p.extra["seed"] for p in plays if "seed" in p.extra), None), int):
         return Duel.deal(seed)

@@ -36,6 +36,8 @@ Column = list[tuple[int, float]]
 
 
 class Move(NamedTuple):
+    """A card that a side plays at a place on the board."""
+
     side: int
     card: Card
     x: float
@@ -43,6 +45,8 @@ class Move(NamedTuple):
 
 
 class Unit(NamedTuple):
+    """A troop on the board, or a spell that has yet to land."""
+
     side: int
     card: Card
     x: float
@@ -68,7 +72,7 @@ def lane_at(x: float) -> int:
 
 
 def depth_of(y: float, side: int) -> float:
-    """How far into a side's own half; negative beyond the river."""
+    """Return how far `y` is into a side's own half; negative beyond the river."""
     return (0.5 - y) * FORWARD[side]
 
 
@@ -78,6 +82,8 @@ def y_at(depth: float, side: int) -> float:
 
 @dataclass(slots=True)
 class Duel:
+    """The state of one match, which `play` and `step` change in place."""
+
     decks: list[list[Card]]
     """By side. The first four cards are the hand, by slot; the rest wait in order."""
     resource: list[float] = field(default_factory=lambda: [5.0, 5.0])
@@ -108,7 +114,10 @@ class Duel:
 
     @property
     def leader(self) -> int | None:
-        """The side whose weakest tower is the stronger: the winner, once the match is over."""
+        """Return the side whose weakest tower is the stronger; None for a tie.
+
+        It is the winner, once the match is over.
+        """
         bottom, top = sorted(self.towers[:2]), sorted(self.towers[2:])
         return None if bottom == top else int(top > bottom)
 
@@ -135,7 +144,7 @@ class Duel:
         self.units.append(Unit(side, card, x, y, card.health, self.tick))
 
     def step(self) -> None:
-        """One tick. All blows are dealt at once, so neither side gains from going first.
+        """Advance one tick. All blows are dealt at once, so neither side gains from going first.
 
         A search spends most of its time here.
         """

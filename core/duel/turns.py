@@ -22,6 +22,8 @@ WAIT = 0
 
 
 class Turn(NamedTuple):
+    """A position for the search: the state of the match, and the side to move."""
+
     duel: Duel
     side: int
 
@@ -65,7 +67,7 @@ class DuelRules(RecordedRules[Turn]):
         return moves
 
     def step(self, position: Turn, move: int) -> Turn:
-        """A side that can afford nothing is passed over."""
+        """Return the position after a move. A side that can afford nothing is passed over."""
         duel, side = position.duel.copy(), position.side
         if move != WAIT:
             duel.play(placed(position, move))
@@ -106,7 +108,7 @@ class DuelRules(RecordedRules[Turn]):
         return (Turn(replay.at(t), side) for t, side in moments)
 
     def replays_exactly(self, plays: Sequence[Play]) -> bool:
-        """If the game itself wrote the labels."""
+        """Return whether the game itself wrote the labels, which then all carry its seed."""
         return all("seed" in play.extra for play in plays)
 
     def move_of(self, position: Turn, play: Play | None) -> int | None:

@@ -30,7 +30,10 @@ USERS_OWN = "cvat_{}"
 
 
 def read_cvat(reading: Reading) -> Rows:
-    """Each time that a track comes into view is an event, at the middle of its shape."""
+    """Read a CVAT file's tracks as rows.
+
+    Each time that a track comes into view is an event, at the middle of its shape.
+    """
     path, size, rows, place = reading.path, reading.destination.frame_size, [], "its header"
     try:
         root = ElementTree.fromstring(read_bytes(path))
@@ -159,7 +162,10 @@ def _own_task(root: Element, reading: Reading) -> tuple[Element, list[Element], 
 
 
 def _with_users_side_aside(rows: list[Row], reading: Reading) -> list[Row]:
-    """An attribute "side" that gives a direction, or is always the same, is not who moved."""
+    """Return the rows with an attribute "side" moved to `extra`, if it does not say who moved.
+
+    That is so if it gives a direction, or is always the same.
+    """
     name = next((n for row in rows for n in row.cells if Column.named(n).stem == "side"), "")
     said = {plain(str(row.cells[name])) for row in rows if name in row.cells}
     is_asked_for = reading.choices.own or reading.choices.opponent

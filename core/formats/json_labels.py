@@ -15,7 +15,7 @@ OTHER_TOOLS = {
     "box": "is an export of Label Studio; export a table of t, x, y and action",
     "recordings": "is a Kibitz project; its labels are in the folder events",
 }
-"""By a key that holds a list or an object in them."""
+"""What to say of a file that is not labels, by a key that holds a list or an object in it."""
 ABOUT_ALL = {"video", "recording", "clip", "file", "filename", "offset", "unit", "units"}
 """A key with such a word, beside a list of "events", holds for each of them."""
 

@@ -11,7 +11,7 @@ from kibitz.core.tables.columns import Column, with_stems
 from kibitz.core.tables.sheet_cells import is_missing, plain
 
 OUTRIGHT = ("actionid", "tracklabel")
-"""The names that Kibitz's own format, and its reader of CVAT, give it."""
+"""The names that Kibitz's own format, and its reader of CVAT, give the action's column."""
 COLUMNS = (
     *(*OUTRIGHT, "action", "behavior", "behaviour", "card", "label"),
     *("actionname", "cardname", "unit", "move", "event"),
@@ -74,7 +74,10 @@ def _columns(rows: Rows, reading: Reading) -> list[Column]:
 
 
 def _is_rival(rows: Rows, first: Column, other: Column) -> bool:
-    """As where every action is "play", and another column has the card."""
+    """Return whether `other` might name the action, instead of `first` or together with it.
+
+    For example, every action is "play", and another column has the card.
+    """
     pairs = {(row.text(first), row.text(other)) for row in rows}
     names, others = (set(each) for each in zip(*pairs, strict=True))
     if len(pairs) > len(names):

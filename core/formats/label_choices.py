@@ -17,7 +17,7 @@ MAX_LISTED = 8
 
 
 class Places(StrEnum):
-    """What a file's x and y are in."""
+    """The unit of a file's x and y."""
 
     PIXELS = "pixels"
     FRAME = "frame"
@@ -26,7 +26,7 @@ class Places(StrEnum):
 
 
 class Offset(StrEnum):
-    """What turns a file's times into the video's, where it gives an offset."""
+    """The way in which a file's offset, if it gives one, turns its times into the video's."""
 
     ADD = "add"
     SUBTRACT = "subtract"
@@ -35,6 +35,8 @@ class Offset(StrEnum):
 
 @dataclass(frozen=True)
 class Choices:
+    """The user's answers on how to read a label file."""
+
     parts: tuple[str, ...] = ()
     """The videos, observations, tasks or sheets to take."""
     own: tuple[str, ...] = ()
@@ -42,14 +44,17 @@ class Choices:
     """The file's names for each side. Given one side's, any other name is the other side's."""
     places: Places | None = None
     action_column: str | None = None
-    """Or several, as in "action+card"."""
+    """The column that names the action, or several, as in "action+card"."""
     offset: Offset | None = None
     must_name_video: bool = False
     """The file came with several videos, so only rows that name this one are its."""
 
 
 class AmbiguousError(KibitzError):
-    """A file can be read in several ways. The message names the command line's option for that."""
+    """The error raised when a file can be read in several ways.
+
+    Its message names the command line's option for choosing one.
+    """
 
     def __init__(self, question: str, option: str, answers: Mapping[str, Choices]) -> None:
         super().__init__(f"{question} Say with {option}.")
@@ -61,13 +66,13 @@ class Destination:
     """The recording that labels are read for."""
 
     names: tuple[str, ...]
-    """Its own, and its video's."""
+    """The recording's own name, and its video's."""
     frame_size: Size
     duration_s: float
     open_video: Callable[[], Video]
     """Called only for a file that counts in frames."""
     other_names: tuple[str, ...] = ()
-    """Those of the project's other recordings."""
+    """The names of the project's other recordings."""
     board: Rect | None = None
     grid: Grid = field(default_factory=Grid)
 

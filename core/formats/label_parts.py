@@ -16,7 +16,7 @@ MATCHES = ("match", "game")
 FILES = {"file", "filename", "video", "clip", "recording"}
 PARTS = {"observation", "task", "session", *FILES, *MATCHES}
 NAMING = {"id", "name", "no", "number", "url", "path", "title", "source"}
-"""A column that is named by a word of the first set, and any of these, tells parts apart."""
+"""A column that is named by a word of `PARTS`, and any of these, tells parts apart."""
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 
 
@@ -40,12 +40,18 @@ def _names_parts(rows: Rows, column: Column) -> bool:
 
 
 def _has_names(rows: Rows, column: Column) -> bool:
-    """A column of pictures has a frame or a thumbnail for each label, which is no part."""
+    """Return whether a column holds anything but pictures' file names.
+
+    A column of pictures has a frame or a thumbnail for each label, which is no part.
+    """
     return not all(each.lower().endswith(PICTURES) for each in rows.values(column))
 
 
 def _are_matches_of_one_video(rows: Rows, part: Column, time: Column, reading: Reading) -> bool:
-    """In Kibitz's own format, matches may be numbered as they follow one another."""
+    """Return whether a column only numbers the matches that follow one another in one video.
+
+    Only a file in Kibitz's own format is read so.
+    """
     if not rows.is_own_format or part.words[0] not in MATCHES or reading.choices.parts:
         return False
     in_order = [row.text(part) for row in sorted(rows, key=lambda r: rows.number(r, time) or 0)]
@@ -59,7 +65,7 @@ def _names_a_recording(rows: Rows, column: Column, reading: Reading) -> bool:
 
 
 def _video_column(rows: Rows, reading: Reading) -> Column | None:
-    """By its name, or else by the videos' names that it holds."""
+    """Return the column that names each row's video, by its name or else by what it holds."""
 
     def names_videos(column: Column) -> bool:
         if (

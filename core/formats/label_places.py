@@ -88,7 +88,7 @@ def _pair(rows: Rows, row: Row, columns: list[Column], texts: Sequence[str]) -> 
 
 
 def _on_this_frame(rows: Rows, pairs: list[Pair], size: Size) -> list[Pair]:
-    """A file may say what size of frame its pixels are of."""
+    """Return the points scaled to `size`, if the file says what size of frame they are on."""
     columns = [rows.find(*(kind + side for kind in FRAME_WORDS)) for side in ("width", "height")]
 
     def scaled(row: Row, pair: Pair) -> Pair:
@@ -106,7 +106,10 @@ def _on_this_frame(rows: Rows, pairs: list[Pair], size: Size) -> list[Pair]:
 
 
 def _from_cells(rows: Rows, reading: Reading) -> list[Point | None]:
-    """Kibitz's own names for a cell give its middle. Any other is asked about."""
+    """Return the middle of each row's cell in pixels, or None for a row with no place.
+
+    Only Kibitz's own names for a cell's columns are read. Any other is asked about.
+    """
     grid, board = reading.destination.grid, reading.destination.board
     number, gx, gy = (rows.find(each) for each in ("gridid", "gx", "gy"))
     corners = (c for c in rows.columns if c.is_corner or (c.stem == "left" and rows.find("top")))

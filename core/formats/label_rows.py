@@ -14,6 +14,8 @@ from kibitz.core.tables.columns import Column, with_stems
 
 @dataclass(frozen=True)
 class Row:
+    """One label as its file has it: cells by column name."""
+
     place: str
     """Where it is in the file, such as "row 7"."""
     cells: Mapping[str, Any]
@@ -27,6 +29,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Rows:
+    """A label file's rows and header."""
+
     path: Path
     header: Sequence[str]
     rows: Sequence[Row]
@@ -45,7 +49,7 @@ class Rows:
 
     @property
     def is_own_format(self) -> bool:
-        """Whether it has Kibitz's own keys, beside which a user may have kept any others."""
+        """Return whether the header has Kibitz's own keys. A user may keep others beside them."""
         return {"t", "action_id"} <= {*self.header}
 
     def find(self, *stems: str) -> Column | None:

@@ -105,7 +105,10 @@ def _offsets_s(rows: Rows, reading: Reading) -> list[float]:
 
 
 def _stated_offsets_s(rows: Rows) -> list[float]:
-    """Beside an onset, a bare "offset" is when the action ends."""
+    """Return each row's offset as the file states it, or 0.
+
+    Beside an onset, a bare "offset" is when the action ends.
+    """
     column = rows.find(*OFFSETS) or (None if rows.find("onset") else rows.find("offset"))
     if column is None:
         return [0] * len(rows.rows)
@@ -116,7 +119,10 @@ def _stated_offsets_s(rows: Rows) -> list[float]:
 def _start_in_observation(
     observed: Rows, own: Rows, video: Column, time: Column, reading: Reading
 ) -> float:
-    """BORIS plays an observation's videos one after another, on one clock."""
+    """Return when this video starts on its observation's clock, in seconds.
+
+    BORIS plays an observation's videos one after another, on one clock.
+    """
     first, duration_s = own.rows[0], reading.destination.duration_s
     source, lengths = observed.find("source"), observed.find("mediaduration")
     if source and lengths:  # as in "player #1:a.mp4;b.mp4|player #2:c.mp4"

@@ -23,6 +23,8 @@ LABEL_SUFFIXES = (".jsonl", ".json", ".xml", ".boris", *TABLE_SUFFIXES)
 
 
 class Format(StrEnum):
+    """A format that labels can be exported in."""
+
     JSONL = "jsonl"
     CSV = "csv"
     CVAT = "cvat"
@@ -30,6 +32,8 @@ class Format(StrEnum):
 
 @dataclass(frozen=True)
 class Labels:
+    """The events read from a label file, with notes on how they were read."""
+
     events: tuple[Event, ...] = ()
     """In time order."""
     notes: tuple[str, ...] = ()
@@ -41,7 +45,10 @@ class Labels:
 
 
 def read_labels(path: Path, destination: Destination, choices: Choices | None = None) -> Labels:
-    """By the file's ending; JSON if that says nothing. It may raise `AmbiguousError`."""
+    """Read a label file in the format that its ending gives, or else as JSON.
+
+    It may raise `AmbiguousError`.
+    """
     reading, suffix = Reading(path, destination, choices or Choices()), path.suffix.lower()
     if suffix == ".xml":
         rows = cvat.read_cvat(reading)

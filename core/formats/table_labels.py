@@ -73,6 +73,6 @@ def _rows(sheet: Sheet, title: str) -> Iterable[Row]:
 
 
 def _offset_above(sheet: Sheet) -> dict[str, str]:
-    """Older versions of BORIS give the time offset among the titles."""
+    """Return the time offset that older versions of BORIS give above the header, as a cell."""
     titles = (row for row in sheet.titles if len(row) > 1)
     return {row[0]: row[1] for row in titles if Column.named(row[0]).stem == "timeoffset"}

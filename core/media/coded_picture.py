@@ -13,7 +13,7 @@ CODES_PICTURE: dict[str, Callable[[int], bool]] = {
     "mpeg4": lambda first: first == 0xB6,
     "mpeg2video": lambda first: 1 <= first <= 0xAF,
 }
-"""Whether a unit does, by its first byte."""
+"""For each codec, whether a unit codes the picture, by its first byte."""
 LENGTH_SIZE_AT = {"h264": 4, "hevc": 21}
 """Where a codec's header says how many bytes give each unit's length, if it has no start codes."""
 

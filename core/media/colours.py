@@ -27,7 +27,10 @@ LEVELS, LEVELS_TO_WHITE = 1 << 16, 1 << 15
 
 
 def to_rgb(converter: VideoReformatter, frame: av.VideoFrame, width: int) -> Pixels:
-    """Return `[height, width, 3]`. `width` differs from the frame's if pixels are not square."""
+    """Return a frame as 8-bit RGB, `[height, width, 3]`.
+
+    `width` differs from the frame's if pixels are not square.
+    """
     shorter, longer = sorted((frame.width, frame.height))
     is_hd = longer > MAX_SD_SIZE[0] or shorter > MAX_SD_SIZE[1]
     is_hdr = frame.color_trc in (PQ, HLG)

@@ -20,7 +20,10 @@ LOST_PACKETS = 100
 
 
 class Decoder:
-    """Carries on from where it stopped when that is quicker than a seek. For one thread."""
+    """A decoder of one video file's frames by number, for one thread.
+
+    It carries on from where it stopped when that is quicker than a seek.
+    """
 
     def __init__(self, path: Path, threads: int) -> None:
         self._path, self.index, self._threads = path, index_frames(path), threads
@@ -37,7 +40,7 @@ class Decoder:
         self._container.close()
 
     def run_to(self, target: int, wanted: Container[int]) -> Iterator[tuple[int, av.VideoFrame]]:
-        """Frames with their numbers, up to `target` or the first one after it that decodes.
+        """Yield frames with their numbers, up to `target` or the first after it that decodes.
 
         A frame that is not in `wanted` may be left out. The codec reads a few frames ahead, so
         `wanted` should include those that will be asked for next.
@@ -86,7 +89,7 @@ class Decoder:
     def _numbered(
         self, key: int, packets: Iterator[tuple[int, Packet]]
     ) -> Iterator[tuple[int, Packet]]:
-        """Each packet takes its frame's number through the codec, in place of its time."""
+        """Yield each packet with its frame's number, which replaces its time through the codec."""
         stamps, due = self.index.stamps, int(self.index.key_packets[key])
         for stamp, packet in packets:
             found = np.flatnonzero(stamps[due : due + LOST_PACKETS] == stamp)
@@ -96,7 +99,10 @@ class Decoder:
                 yield number, packet
 
     def _packets_from(self, key: int) -> Iterator[tuple[int, Packet]]:
-        """Containers seek to somewhere near; start earlier until the keyframe itself is met."""
+        """Return the packets from a keyframe on, with their stamps.
+
+        Containers seek to somewhere near, so it starts earlier until the keyframe itself is met.
+        """
         index = self.index
         key_stamp, position = index.stamps[index.key_packets[key]], index.key_positions[key]
         for start in (key, key - 1, -1):
@@ -111,7 +117,7 @@ class Decoder:
         return iter(())
 
     def _seek(self, key: int) -> None:
-        """A negative number opens the file afresh."""
+        """Seek to a keyframe. A negative number opens the file afresh."""
         index = self.index
         if key < 0:
             self._container.close()
@@ -122,7 +128,10 @@ class Decoder:
             self._container.seek(int(index.stamps[index.key_packets[key]]), stream=self._stream)
 
     def _restate_header(self, packet: Packet, header: bytes) -> None:
-        """Or, after a change of size, the codec would decode earlier frames at the later size."""
+        """Attach the codec's parameters to a keyframe's packet.
+
+        Otherwise, after a change of size, the codec would decode earlier frames at the later size.
+        """
         if header and self._stream.codec_context.name in ("h264", "hevc"):
             kind = packet_sidedata_type_from_literal("new_extradata")
             data = PacketSideData(kind, len(header))  # type: ignore[call-arg]

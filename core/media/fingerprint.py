@@ -10,7 +10,10 @@ DIGITS = 32
 
 
 def fingerprint(path: Path) -> str:
-    """A file's comes from its size and both ends. A folder's goes on with all its pictures."""
+    """Return a hash that identifies a video file or a folder of frames.
+
+    A file's comes from its size and both ends. A folder's goes on with all its pictures.
+    """
     if path.is_dir():
         pictures = numbered_pictures(path)
         first, *_, last = [*pictures.values()] * 2

@@ -18,7 +18,10 @@ def background_of(boards: Sequence[Pixels] | Pixels, at_most: int) -> Pixels:
 
 
 def foreground(boards: Pixels, background: Pixels) -> Bools:
-    """`[..., height, width]`, for one board or a stack of them."""
+    """Return a mask of the pixels that differ from the background.
+
+    It is `[..., height, width]`, for one board or a stack of them.
+    """
     change = np.maximum(boards, background) - np.minimum(boards, background)  # bytes would wrap
     mask: Bools = np.maximum(np.maximum(change[..., 0], change[..., 1]), change[..., 2]) > CONTRAST
     return mask

@@ -22,7 +22,7 @@ MAX_RATE = 500.0
 
 
 def numbered_pictures(folder: Path) -> dict[int, Path]:
-    """By the last number in each name, in order."""
+    """Return a folder's pictures by the last number in each name, in order."""
     found: dict[int, Path] = {}
     for path in folder.iterdir():
         if (match := PICTURE.fullmatch(path.name)) and (
@@ -54,7 +54,10 @@ def contents_digest(folder: Path) -> str:
 
 
 def _require_size(path: Path) -> None:
-    """By the header alone, since a small file can hold a vast picture."""
+    """Refuse a picture that is too large.
+
+    Only its header is read, since a small file can hold a vast picture.
+    """
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as picture:
             require_size(path, *picture.size)
@@ -65,7 +68,10 @@ def _require_size(path: Path) -> None:
 
 
 class FolderDecoder:
-    """A missing number is a dropped frame: the one before it stays on show."""
+    """A decoder for a folder of numbered pictures.
+
+    A missing number is a dropped frame: the one before it stays on show.
+    """
 
     pixel_aspect = 1.0
 
@@ -89,4 +95,4 @@ class FolderDecoder:
             yield target, av.VideoFrame.from_ndarray(pixels.astype(np.uint8, copy=False), "rgb24")
 
     def close(self) -> None:
-        """No file stays open."""
+        """Do nothing, since no file stays open."""

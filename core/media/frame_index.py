@@ -30,6 +30,8 @@ HIDDEN = -1
 
 @dataclass(frozen=True, eq=False)
 class FrameIndex:
+    """The time of each frame of a video, with its duration and digest."""
+
     times_s: Floats
     """Of each frame that is shown, in order."""
     duration_s: float
@@ -41,13 +43,15 @@ class FrameIndex:
         return len(self.times_s)
 
     def frames_at(self, times_s: Floats) -> Ints:
-        """The last frame shown at or before each time."""
+        """Return the number of the last frame shown at or before each time."""
         found = np.searchsorted(self.times_s, times_s + ROUNDING_S, side="right") - 1
         return np.maximum(found, 0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PacketIndex(FrameIndex):
+    """A video file's frame index, with the packets and keyframes that seeking needs."""
+
     stamps: Ints
     """`[packets]`: as the container has them."""
     numbers: Ints

@@ -10,7 +10,7 @@ from kibitz.core.storage.home import home
 
 VERSION = 3
 MIN_STORED_FRAMES = 10_000
-"""A shorter video's is found in a moment."""
+"""A shorter video's index is not stored, since it is found in a moment."""
 MAX_STORED_BYTES = 256 << 20
 
 _known: dict[tuple[Path, int, int], PacketIndex] = {}
@@ -18,7 +18,10 @@ _known: dict[tuple[Path, int, int], PacketIndex] = {}
 
 
 def index_frames(path: Path, report: Callable[[float], None] = lambda _: None) -> PacketIndex:
-    """A long video's is kept in the user's folder, since the video may be in no project."""
+    """Return a video's index, from the cache if it is there.
+
+    A long video's index is kept in the user's folder, since the video may be in no project.
+    """
     stat = path.stat()
     key = path.resolve(), stat.st_mtime_ns, stat.st_size
     if key not in _known:

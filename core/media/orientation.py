@@ -10,7 +10,7 @@ from kibitz.core.arrays import Pixels
 
 
 class Orientation(NamedTuple):
-    """The picture is transposed first, and then flipped."""
+    """A turn or mirroring of a picture: it is transposed first, and then flipped."""
 
     transposes: bool = False
     flips_x: bool = False

@@ -23,7 +23,10 @@ Packet: TypeAlias = "av.Packet[VideoStream]"
 
 @dataclass
 class Packets:
-    """The lists have an item for each packet of the picture, in the order of the file."""
+    """The stamps and flags of a video's packets.
+
+    The lists have an item for each packet of the picture, in the order of the file.
+    """
 
     tick_s: float
     container: str
@@ -34,13 +37,13 @@ class Packets:
     decode_stamps: list[int] = field(default_factory=list)
     durations: list[int] = field(default_factory=list)
     sound_s: list[float] = field(default_factory=list)
-    """How much sound has come before it."""
+    """How much sound has come before each packet."""
     hidden: list[bool] = field(default_factory=list)
-    """Whether a trim hides it, or the file ends within it."""
+    """Whether a trim hides each packet, or the file ends within it."""
     keys: dict[int, tuple[int, bytes]] = field(default_factory=dict)
     """For each keyframe's packet: where it is in the file, and the codec's parameters there."""
     end_s: float = 0.0
-    """Of picture, sound or subtitles, which may outlast it in a file that is whole."""
+    """The end of picture, sound or subtitles; in a whole file, those may outlast the picture."""
     is_broken: bool = False
     digest: str = ""
     """Of the coded pictures. It is the same in any container."""
@@ -79,12 +82,15 @@ def open_stream(path: Path, threads: int = 0) -> tuple[InputContainer, VideoStre
 
 
 def stamp_of(packet: "av.Packet[Any]", container: str) -> int | None:
-    """AVI says only when a packet is decoded; FFmpeg's other times for it are guesses."""
+    """Return a packet's timestamp: when it is shown, or else when it is decoded.
+
+    AVI says only when a packet is decoded; FFmpeg's other times for it are guesses.
+    """
     return packet.dts if container == "avi" or packet.pts is None else packet.pts
 
 
 def picture_packets(container: InputContainer, stream: VideoStream) -> Iterator[tuple[int, Packet]]:
-    """Yield each with its stamp, from where the container stands to where it ends or breaks."""
+    """Yield each picture packet with its stamp, from the current place to the end or a break."""
     name = container.format.name
     with suppress(av.FFmpegError):
         for packet in container.demux(stream):

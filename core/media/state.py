@@ -32,12 +32,14 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class State:
+    """The policy's input at time `t`: the regions now, and `PAST_S` ago."""
+
     t: float
     now: View
     past: View
 
     def tensor(self) -> Floats:
-        """`[9, 256, 256]`: the board now, the board `PAST_S` ago, and now minus then."""
+        """Return `[9, 256, 256]`: the board now, the board `PAST_S` ago, and now minus then."""
         now, past = (view.board.astype(np.float32) / 255 for view in (self.now, self.past))
         return np.concatenate([now, past, now - past], axis=2).transpose(2, 0, 1)
 
@@ -63,7 +65,10 @@ def stacked(crops: list[Pixels | None]) -> Pixels | None:
 
 
 def past_times(times_s: Floats) -> Floats:
-    """When each state's past frame is from. With no frame that early, it is the current one."""
+    """Return the time of each state's past frame.
+
+    With no frame that early, it is the current one.
+    """
     return np.where(times_s >= PAST_S - 1e-6, times_s - PAST_S, times_s)
 
 
@@ -82,7 +87,7 @@ def state_at(video: Video, regions: Regions, t: float) -> State:
 
 
 def states_at(video: Video, regions: Regions, times_s: Floats) -> Iterator[State]:
-    """For times in order, in one pass over the video."""
+    """Yield the state at each time, in one pass over the video. The times must be in order."""
     now_numbers = video.index.frames_at(times_s)
     past_numbers = video.index.frames_at(past_times(times_s))
     frames = video.frames(np.concatenate([past_numbers, now_numbers]))
@@ -101,7 +106,7 @@ def _crop(frame: Pixels, rect: Rect, size: Size) -> Pixels:
 
 
 def patch_round(frame: Pixels, centre_px: Point, radius_px: float, side: int) -> Pixels:
-    """`[side, side, 3]`"""
+    """Return the square patch round a point, resized to `[side, side, 3]`."""
     radius = max(round(radius_px), 2)
     x, y = (int(np.clip(centre_px[axis], 0, frame.shape[1 - axis])) for axis in (0, 1))
     return shrink(
@@ -115,7 +120,10 @@ def changes_between(pictures: Sequence[Pixels] | Pixels) -> Floats:
 
 
 def shrink(pixels: Pixels, size: Size) -> Pixels:
-    """Halve while that fits, then interpolate: as smooth as area averaging, and far quicker."""
+    """Resize a picture by halving while that fits, then interpolating.
+
+    That is as smooth as area averaging, and far quicker.
+    """
     while True:
         height, width = pixels.shape[:2]
         step = max(-(-width // 2), size[0]), max(-(-height // 2), size[1])

@@ -26,7 +26,10 @@ NEARBY_S = 1.5
 
 
 class Video:
-    """Frames are numbered from 0 in the order shown. Use one `Video` in one thread at a time."""
+    """A video file or a folder of frames, open for reading.
+
+    Frames are numbered from 0 in the order shown. Use one `Video` in one thread at a time.
+    """
 
     def __init__(
         self,
@@ -36,7 +39,10 @@ class Video:
         cache_bytes: int = CACHE_BYTES,
         threads: int = 0,
     ) -> None:
-        """`rate` is for a folder of frames. `threads` is for the codec; 0 lets it choose."""
+        """Open a video.
+
+        `rate` is for a folder of frames. `threads` is for the codec; 0 lets it choose.
+        """
         self.path, self.rate = path, rate
         self._decoder = FolderDecoder(path, rate) if path.is_dir() else Decoder(path, threads)
         self.index = self._decoder.index
@@ -80,7 +86,7 @@ class Video:
 
     @property
     def digest(self) -> str:
-        """It is the same for a copy of the video in another container."""
+        """Return a digest of the pictures as shown, which a copy in another container shares."""
         shown = self.index.digest, self.size, tuple(self.orientation)
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:32]
 
@@ -103,7 +109,10 @@ class Video:
         return self.frame(self.number_at(t))
 
     def frame(self, number: int) -> Pixels:
-        """`[height, width, 3]`. Quick for steps both ways, since it keeps the frames nearby."""
+        """Return a frame by its number, as `[height, width, 3]`.
+
+        It is quick for steps both ways, since it keeps the frames nearby.
+        """
         if number not in self._cache:
             step_s = self.times_s[number] - self.times_s[self._last_asked]
             behind = self._capacity - 1 if abs(step_s) <= NEARBY_S else 0
@@ -114,14 +123,14 @@ class Video:
         return self._to_pixels(self._cache[number])
 
     def frames(self, numbers: Iterable[int]) -> Iterator[tuple[int, Pixels]]:
-        """Each distinct frame once, in order, skipping the decoding that they do not need."""
+        """Yield each distinct frame once with its number, in order, skipping needless decoding."""
         wanted = set(map(int, numbers))
         for number in sorted(wanted):
             frame = self._cache.get(number) or self._decode(number, wanted, keep=range(0))
             yield number, self._to_pixels(frame)
 
     def _decode(self, number: int, wanted: range | set[int], keep: range) -> av.VideoFrame:
-        """Where the frame itself is damaged, the last good one before it stays on show."""
+        """Decode a frame; if it is damaged, return the last good one before it."""
         if number <= self._first_number:
             return self._first
         for target in range(number, max(number - self._capacity, -1), -1):

@@ -29,5 +29,5 @@ class VideoFacts:
 
     @property
     def name(self) -> str:
-        """A file's without its ending. A folder has none, whatever dots are in its name."""
+        """Return a file's name without its ending, or a folder's whole name, dots and all."""
         return self.path.stem if self.rate is None else self.path.name

@@ -28,7 +28,10 @@ def write_picture(path: Path, pixels: Pixels) -> None:
 
 
 def write_video(path: Path, size: Size, frames: Iterable[tuple[float, Pixels]]) -> None:
-    """An H.264 mp4 that shows each frame at its own time. It appears only once it is whole."""
+    """Write an H.264 mp4 that shows each frame at its own time.
+
+    It appears only once it is whole.
+    """
     with replacing(path) as draft, av.open(f"file:{draft}", "w", format="mp4") as container:
         encoder = Encoder(container, size, {"preset": "veryfast", "crf": "20"})
         for t, pixels in frames:
@@ -37,7 +40,7 @@ def write_video(path: Path, size: Size, frames: Iterable[tuple[float, Pixels]]) 
 
 
 class Encoder:
-    """H.264, with its colours tagged so that they are read back as they were."""
+    """An H.264 encoder that tags its colours, so that they are read back as they were."""
 
     def __init__(self, container: OutputContainer, size: Size, options: dict[str, str]) -> None:
         self._container, self._converter = container, VideoReformatter()

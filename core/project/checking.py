@@ -17,7 +17,7 @@ APART_S = 1.5
 
 
 def fresh_proposals(project: Project, name: str, found: Iterable[Proposal]) -> list[Proposal]:
-    """Those that are neither labelled nor rejected already."""
+    """Return the proposals among `found` that are neither labelled nor rejected already."""
     rejected = [each.event for each in project.proposals.get(name, ()) if each.rejected]
     if (regions := project.regions_of(project.recording(name))) is None:
         return []
@@ -25,13 +25,19 @@ def fresh_proposals(project: Project, name: str, found: Iterable[Proposal]) -> l
 
 
 def pending(project: Project, name: str) -> list[Proposal]:
-    """In the order of checking: those with no place, the least sure, then the possible misses."""
+    """Return a recording's unchecked proposals, in the order of checking.
+
+    Those with no place come first, then the rest from the least sure, then the possible misses.
+    """
     unchecked = (each for each in project.proposals.get(name, ()) if not each.rejected)
     return sorted(fresh_proposals(project, name, unchecked), key=_checking_order)
 
 
 def offer(project: Project, name: str, found: Sequence[Proposal]) -> Project:
-    """They take the place of those still unchecked. Rejections stay. New cards become actions."""
+    """Replace a recording's unchecked proposals with `found`.
+
+    Rejections stay. New cards become actions.
+    """
     rejected = [each for each in project.proposals.get(name, ()) if each.rejected]
     fresh = fresh_proposals(project, name, found)
     cards = {each.event.action_id for each in fresh if each.is_likely} - {UNKNOWN_ACTION}
@@ -39,7 +45,7 @@ def offer(project: Project, name: str, found: Sequence[Proposal]) -> Project:
 
 
 def accept(project: Project, name: str, accepted: Mapping[Proposal, Event]) -> Project:
-    """Each becomes its event, which may have been corrected."""
+    """Replace each accepted proposal with its event, which may have been corrected."""
     if any(event.action_id == UNKNOWN_ACTION for event in accepted.values()):
         raise KibitzError("this move's action is not known; press its key to accept it")
     kept = [each for each in project.proposals.get(name, ()) if each not in accepted]

@@ -14,13 +14,13 @@ ALWAYS = (0.0, 1e6)
 """Longer than any video."""
 MAX_GAP_S = 30.0
 SLOW_GAP_S, USUAL_GAPS = 20.0, 3.0
-"""Where the usual gap is longer than the first, a gap is long only at so many times the usual."""
+"""If the usual gap is over `SLOW_GAP_S`, a gap is long only past `USUAL_GAPS` times the usual."""
 
 
 def covered_spans(
     events: Iterable[Event], side: Side = Side.OWN, matches: Sequence[Span] = ()
 ) -> list[Span]:
-    """In each match, from a side's first event to its last, less the long gaps."""
+    """Return the spans from a side's first event to its last in each match, less the long gaps."""
     times_s = np.array([event.t for event in events if event.side is side])
     gaps_s = np.diff(times_s)
     usual_s = np.sort(gaps_s)[(len(gaps_s) - 1) // 2] if len(gaps_s) > 1 else 0
@@ -51,6 +51,6 @@ def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
 
 
 def within(times: Floats, spans: Sequence[Span]) -> Bools:
-    """Which of `times` lie in some span, its start included and its end not."""
+    """Return which of `times` lie in some span, its start included and its end not."""
     edges = np.ravel(union(spans))
     return np.asarray(np.searchsorted(edges, times, side="right") % 2 == 1)

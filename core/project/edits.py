@@ -63,7 +63,7 @@ def remove_recording(project: Project, name: str) -> Project:
 
 
 def mark_regions(project: Project, name: str, regions: Regions, *, only_here: bool) -> Project:
-    """Regions are the project's, unless they are meant for one recording or have another shape."""
+    """Set the project's regions, or only this recording's if asked or if its shape differs."""
     shared = project.settings.regions
     other_shape = (
         shared and shared.frame_size and not shared.on_frame(project.recording(name).frame_size)
@@ -121,13 +121,16 @@ def map_labels(
 
 
 def mark_live_regions(project: Project, regions: Regions) -> Project:
-    """While the project has no recordings to go by, they are its own."""
+    """Set the regions for live play.
+
+    They become the project's own if it has no regions or no recordings to go by.
+    """
     first = project.settings.regions is None or not project.settings.recordings
     return change_settings(project, **{"regions" if first else "live_regions": regions})
 
 
 def add_events(project: Project, name: str, events: Iterable[Event]) -> Project:
-    """Those that the recording already has are skipped; new actions join the palette."""
+    """Add events to a recording, skipping those that it has. New actions join the palette."""
     present = project.events[name]
     fresh = dict.fromkeys(spelt_alike(project, list(events)))
     times = {event.t for event in fresh}
@@ -141,7 +144,7 @@ def add_events(project: Project, name: str, events: Iterable[Event]) -> Project:
 
 
 def remove_events(project: Project, name: str, events: Iterable[Event]) -> Project:
-    """One copy goes for each one given, so that a duplicate can be thinned out."""
+    """Remove one copy of each given event, so that a duplicate can be thinned out."""
     kept = list(project.events[name])
     for event in events:
         try:
@@ -156,7 +159,10 @@ def remove_events(project: Project, name: str, events: Iterable[Event]) -> Proje
 def replace_events(
     project: Project, name: str, old: Sequence[Event], new: Sequence[Event]
 ) -> Project:
-    """It is refused if two labels would become one, since one of them would be lost."""
+    """Replace a recording's `old` events with `new` ones.
+
+    It is refused if two labels would become one, since one of them would be lost.
+    """
     project, new = remove_events(project, name, old), spelt_alike(project, new)
     times_s = {event.t for event in new}
     twins = {event for event in project.events[name] if event.t in times_s} & {*new} - {*old}
@@ -178,7 +184,10 @@ def add_actions(project: Project, action_ids: Iterable[str]) -> Project:
 
 
 def change_action(project: Project, action_id: str, changed: Action) -> Project:
-    """A new name reaches every event; a key is taken from the action that had it."""
+    """Replace an action with `changed`.
+
+    A new name reaches every event; a key is taken from the action that had it.
+    """
     if changed.id != action_id:
         changed = replace(changed, former_ids=(*changed.former_ids, action_id))
 
@@ -192,7 +201,7 @@ def change_action(project: Project, action_id: str, changed: Action) -> Project:
 
 
 def rename_action(project: Project, action_id: str, new_id: str) -> Project:
-    """If there is an action of that name already, the two are merged into it."""
+    """Rename an action. If there is one of the new name already, the two are merged into it."""
     actions = {action.id: action for action in project.settings.actions}
     old = actions[action_id]
     alike = (each for each in actions if normalize("NFKC", each) == normalize("NFKC", new_id))
@@ -214,7 +223,10 @@ def remove_action(project: Project, action_id: str) -> Project:
 
 
 def spelt_alike(project: Project, events: Sequence[Event]) -> list[Event]:
-    """Names that look the same are one action: the palette's, or else the commonest spelling."""
+    """Return the events with action names that look the same spelt one way.
+
+    That is the palette's spelling, or else the commonest.
+    """
     known, counts = project.action_ids, Counter(event.action_id for event in events)
     typed = sorted(counts, key=lambda name: (-counts[name], not is_normalized("NFKC", name)))
     spelling = {folded(name): name for name in reversed([*known, *typed])}

@@ -14,7 +14,7 @@ NO_PLACE = -1.0
 BY_MOUSE = "mouse"
 """The "by" of an event that labelling by playing made."""
 BY_PROPOSAL, BY_PLACING = "proposal", "proposal and click"
-"""That of a proposal accepted as it was, and of one that the user gave its place."""
+"""The "by" of a proposal accepted as it was, and of one that the user gave its place."""
 
 
 class Side(StrEnum):
@@ -24,6 +24,8 @@ class Side(StrEnum):
 
 @dataclass(frozen=True)
 class Event:
+    """One labelled move: the time of its release, its action, its target in pixels and its side."""
+
     t: float
     """The release, in seconds from the first frame."""
     action_id: str
@@ -35,7 +37,10 @@ class Event:
 
     @cached_property
     def line(self) -> str:
-        """As JSONL. It is kept, since every edit writes all of a recording's events again."""
+        """Return the event as a line of JSONL.
+
+        It is cached, since every edit writes all of a recording's events again.
+        """
         side = {} if self.side is Side.OWN else {"side": self.side}
         record = {"t": self.t, "x": self.x, "y": self.y, "action_id": self.action_id, **side}
         return json.dumps({**record, **self.extra}, ensure_ascii=False) + "\n"
@@ -55,7 +60,7 @@ class Event:
 
     @property
     def was_proposed(self) -> bool:
-        """Whether Kibitz found it, so that it is no test of how well Kibitz finds moves."""
+        """Return whether Kibitz found it, in which case it is no test of Kibitz finding moves."""
         return self.extra.get("by") in (BY_PROPOSAL, BY_PLACING, BY_MOUSE)
 
     @property
@@ -63,7 +68,7 @@ class Event:
         return self.is_own_move and bool(self.point_px) and self.extra.get("by") != BY_PROPOSAL
 
     def placed_at(self, x: float, y: float) -> "Event":
-        """By the user, so that a place that was proposed now counts as theirs."""
+        """Return the event as placed by the user, so that a proposed place now counts as theirs."""
         by = {"by": BY_PLACING} if self.extra.get("by") == BY_PROPOSAL else {}
         return replace(self, x=x, y=y, extra={**self.extra, **by})
 

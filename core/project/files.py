@@ -31,7 +31,7 @@ Stamps = dict[Path, tuple[int, int, int]]
 
 
 def stamp(folder: Path) -> Stamps:
-    """It differs after any change to the project's files."""
+    """Return the time, size and inode of the project's files, which differ after any change."""
     paths = (
         folder / SETTINGS_FILE,
         *folder.glob("events/[!.]*"),
@@ -60,7 +60,7 @@ def read(folder: Path) -> Project:
 
 
 def changes(old: Project, new: Project) -> dict[str, bytes | None]:
-    """The new contents of each file that differs; None for one to delete."""
+    """Return the new contents of each file that differs; None for one to delete."""
     file = partial(_file, old.folder)
     texts: dict[str, str | None] = {file(EVENTS, n): None for n in old.events.keys() - new.events}
     texts |= {file(PROPOSALS, name): None for name in old.proposals.keys() - new.proposals}
@@ -93,7 +93,7 @@ def changes(old: Project, new: Project) -> dict[str, bytes | None]:
 
 
 def same_labels(one: Sequence[Event], other: Sequence[Event]) -> bool:
-    """Unlike `==`, this counts their extra keys."""
+    """Return whether two lists of events are equal. Unlike `==`, this counts their extra keys."""
     return one is other or (one == other and format_events(one) == format_events(other))
 
 
@@ -112,7 +112,10 @@ def _file(folder: Path, pattern: str, name: str) -> str:
 
 
 def _missing(name: str, path: Path, claimed: Collection[Path]) -> str:
-    """Unzipping on another system can garble a name."""
+    """Return the message for a missing events file.
+
+    It names stray files, since unzipping on another system can garble a name.
+    """
     strays = [each.name for each in path.parent.glob("[!.]*") if each not in claimed]
     cure = f"if they are in {' or '.join(map(ascii, strays[:3]))}, rename that" if strays else ""
     return (
@@ -122,7 +125,7 @@ def _missing(name: str, path: Path, claimed: Collection[Path]) -> str:
 
 
 def _with_actions_of(project: Project, path: Path, events: Sequence[Event]) -> Project:
-    """A file that was edited by hand may have actions that the palette lacks."""
+    """Add the events' actions to the palette, which may lack those of a file edited by hand."""
     try:
         return edits.add_actions(project, (event.action_id for event in events))
     except KibitzError:
@@ -135,7 +138,10 @@ def _with_actions_of(project: Project, path: Path, events: Sequence[Event]) -> P
 
 
 def _require_readable(name: str, events: Sequence[Event], before: Sequence[Event]) -> None:
-    """An edit may come from a plug-in, and one bad line would keep the project from opening."""
+    """Refuse new events that could not be read back.
+
+    An edit may come from a plug-in, and one bad line would keep the project from opening.
+    """
     known = set(map(id, before))
     try:
         for event in (each for each in events if id(each) not in known):

@@ -41,7 +41,10 @@ def upgraded(project: Project) -> Project:
 
 
 def on_todays_picture(project: Project, name: str, path: Path) -> Project:
-    """An edit. All that a recording has stays on the same moment and the same spot."""
+    """Move a format 1 recording's labels and regions to the picture and clock of this format.
+
+    All that the recording has stays on the same moment and the same spot.
+    """
     recording = project.recording(name)
     if path.is_dir():
         project = edits.change_recording(project, name, fingerprint=fingerprint(path))
@@ -67,7 +70,10 @@ def shows_otherwise(path: Path) -> bool:
 
 
 def _new_time(video: Video) -> Callable[[float], float]:
-    """Where the clock ran over the same times twice, playing showed the first of them."""
+    """Return a function from a time in format 1 to the video's time.
+
+    Where the clock ran over the same times twice, playing showed the first of them.
+    """
     index = video.index
     jumps_s = index.jumps_s if isinstance(index, PacketIndex) else np.zeros(len(index))
     old_s = index.times_s + jumps_s
@@ -85,7 +91,10 @@ def _new_time(video: Video) -> Callable[[float], float]:
 
 
 def _new_point(video: Video, recording: Recording) -> Callable[[Point], Point]:
-    """The old picture had the stored rows running as today's has, and its columns in any order."""
+    """Return a function from a point on format 1's picture to the same spot on the video's.
+
+    The old picture had the stored rows running as today's has, and its columns in any order.
+    """
     (width, height), turn = video.size, video.orientation
     across, down = width / recording.frame_size[0], height / recording.frame_size[1]
 
@@ -99,7 +108,10 @@ def _new_point(video: Video, recording: Recording) -> Callable[[Point], Point]:
 
 
 def _with_new_regions(project: Project, old: Recording, video: Video) -> Project:
-    """They become the project's again once no recording needs the project's old ones."""
+    """Move a recording's regions to the video's picture, and update its size and duration.
+
+    The regions become the project's again once no recording needs the project's old ones.
+    """
     regions = project.regions_of(old)
     changed = regions and _moved(regions, _new_point(video, old), video.size)
     own = old.regions if changed == regions else changed

@@ -47,7 +47,7 @@ def read_events(path: Path) -> tuple[Event, ...]:
 
 
 def respelt(record: dict[str, Any]) -> dict[str, Any]:
-    """Return it with Kibitz's keys in small letters."""
+    """Return the record with Kibitz's keys in small letters."""
     return dict(zip(_respelt_keys(tuple(record)), record.values(), strict=True))
 
 
@@ -58,7 +58,10 @@ def _respelt_keys(keys: tuple[str, ...]) -> list[str]:
 
 
 def parse_event(record: object) -> Event:
-    """Raises ValueError with the cause; the caller knows the file and the place."""
+    """Return the event that a JSON record describes.
+
+    Raises ValueError with the cause; the caller knows the file and the place.
+    """
     if not isinstance(record, dict):
         raise ValueError(EXPECTED)
     extra = respelt(record)
@@ -96,7 +99,7 @@ def format_events(events: Iterable[Event]) -> str:
 
 
 def format_proposals(proposals: Iterable[Proposal], extra: Mapping[str, str] = {}) -> str:
-    """Event lines, with a confidence and any `extra` keys."""
+    """Return proposals as event lines, each with its confidence and any `extra` keys."""
     return format_events(
         replace(
             each.event,

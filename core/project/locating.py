@@ -22,7 +22,7 @@ SAME_DURATION_S = 0.25
 
 
 def locate(project: Project, recording: Recording) -> Path | None:
-    """Return its video: where the project says, where it last was, or near either."""
+    """Return a recording's video: where the project says, where it last was, or near either."""
     expected, last = project.video_path(recording), _last_place(project, recording)
     others = (project.video_path(each).parent for each in project.settings.recordings)
     roots = chain((project.folder, expected.parent, project.folder.parent), others)
@@ -40,7 +40,10 @@ def locate(project: Project, recording: Recording) -> Path | None:
 
 
 def open_recording(project: Project, recording: Recording, **options: int) -> Video:
-    """Wherever its video is now. Never another file in its place: the labels would not fit."""
+    """Open a recording's video, wherever it is now.
+
+    It never opens another file in its place: the labels would not fit.
+    """
     if path := locate(project, recording):
         video = Video(path, recording.rate, **options)
         is_same = video.size == recording.frame_size and _lasts_as_long(video, recording)
@@ -65,7 +68,10 @@ def recording_of(project: Project, video: VideoFacts) -> Recording | None:
 
 
 def _is_copy(video: VideoFacts, recording: Recording, project: Project | None = None) -> bool:
-    """Format 1 has no digest. If its video is gone too, the name must do."""
+    """Return whether a video is a copy of the recording's, in any container.
+
+    Format 1 has no digest. If its video is gone too, the name must do.
+    """
     if recording.rate or not _lasts_as_long(video, recording):
         return False
     if recording.digest or video.frame_size != recording.frame_size:
@@ -92,7 +98,11 @@ def _last_place(project: Project, recording: Recording) -> Path | None:
 
 
 def _is_it(path: Path, recording: Recording, last: Path | None) -> bool:
-    """Telling a copy means reading it all, so only a file of the same name is tried for that."""
+    """Return whether `path` is the recording's video, or a copy of it.
+
+    Telling a copy means reading it all, so only a file of the same name, or the one last found, is
+    tried for that.
+    """
     with contextlib.suppress(OSError, ValueError, KibitzError):
         if path.is_file() or path.is_dir():
             may_be_copy = path.is_file() and (path == last or _has_name(path, recording))
@@ -103,7 +113,10 @@ def _is_it(path: Path, recording: Recording, last: Path | None) -> bool:
 
 
 def _videos_under(roots: Iterable[Path], name: str) -> Iterator[Path]:
-    """`name` is for a folder of frames, which has no ending to go by."""
+    """Yield the videos under these folders, and any folder called `name`.
+
+    `name` is for a folder of frames, which has no ending to go by.
+    """
     for root in dict.fromkeys(roots):
         for folder, folders, files in islice(os.walk(root), MAX_FOLDERS):
             too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH

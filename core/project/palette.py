@@ -24,6 +24,8 @@ COLOURS = (
 
 @dataclass(frozen=True)
 class Action:
+    """A kind of move, with its colour and key in the palette."""
+
     id: str
     colour: str
     key: str = ""
@@ -51,7 +53,7 @@ class Action:
 
 
 def new_action(action_id: str, palette: Sequence[Action]) -> Action:
-    """With the least used colour and a free key; `action_3` gets the key 3 if it can."""
+    """Return an action with the least used colour and a free key: 3 for `action_3`, if it can."""
     taken = {action.key for action in palette}
     own_digit = re.findall(r"^action_([0-9])$", action_id)
     key = next((key for key in (*own_digit, *ACTION_KEYS) if key not in taken), "")

@@ -17,11 +17,13 @@ from kibitz.core.project.settings import Recording, Settings
 TRAILING_S = 15.0
 """A side that is silent for longer after its last label has more likely not been labelled on."""
 UNCHECKED_S = (3.0, 0.5)
-"""Before and after a proposal."""
+"""How long before and after an unchecked proposal is left out of the covered spans."""
 
 
 @dataclass(frozen=True)
 class Project:
+    """An immutable snapshot of a project: its settings, events and proposals."""
+
     folder: Path
     settings: Settings = field(default_factory=Settings)
     events: Mapping[str, tuple[Event, ...]] = field(default_factory=dict)
@@ -35,19 +37,19 @@ class Project:
 
     @cached_property
     def training_moves(self) -> int:
-        """How many of the player's own moves training would use."""
+        """Return how many of the player's own moves training would use."""
         chosen = (each for each in self.settings.recordings if each.train)
         return sum(
             e.is_own_move and e.t <= r.duration_s for r in chosen for e in self.events[r.name]
         )
 
     def current_id(self, action_id: str) -> str:
-        """What an action is called now, if it has been renamed or merged."""
+        """Return what an action is called now, even if it has been renamed or merged."""
         merged_into = (each.id for each in self.settings.actions if action_id in each.former_ids)
         return action_id if action_id in self.action_ids else next(merged_into, action_id)
 
     def unused_id(self, pattern: str, start: int = 1, taken: Collection[str] = ()) -> str:
-        """A name that no action has or has had, so that no run mistakes it for another."""
+        """Return a name that no action has or has had, so that no run mistakes it for another."""
         used = {
             *taken,
             *(name for each in self.settings.actions for name in (each.id, *each.former_ids)),
@@ -95,7 +97,7 @@ class Project:
         return spans
 
     def labelled_until(self, recording: Recording, side: Side, start_s: float) -> float:
-        """How far on from the start of a match none of this side's moves can be missing.
+        """Return the time up to which, from a match's start, no move of a side can be missing.
 
         Unmarked coverage stops at a side's last label, though its next move comes some time later.
         """
@@ -113,7 +115,7 @@ class Project:
 
     @property
     def frame_size(self) -> Size | None:
-        """That of the frames that the project's regions were drawn on."""
+        """Return the size of the frames that the project's regions were drawn on."""
         regions = self.settings.live_regions or self.settings.regions
         return regions.frame_size if regions else None
 
@@ -121,7 +123,7 @@ class Project:
         return self.regions_on(recording.frame_size, recording.regions)
 
     def regions_on(self, size: Size, own: Regions | None = None) -> Regions | None:
-        """The first regions that suit a frame: its own, the project's, or some recording's."""
+        """Return the first regions that suit a frame: `own`, the project's, or a recording's."""
         others = (each.regions for each in self.settings.recordings)
         known = filter(None, (own, self.settings.regions, *others))
         return next(filter(None, (regions.on_frame(size) for regions in known)), None)

@@ -31,7 +31,7 @@ class Proposal:
 def not_among(
     proposals: Iterable[Proposal], events: Sequence[Event], board: Rect
 ) -> list[Proposal]:
-    """Those that are none of these events, which are in time order."""
+    """Return the proposals that are none of these events, which must be in time order."""
 
     def is_same(found: Event, event: Event) -> bool:
         if not event.is_move:

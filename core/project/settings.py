@@ -25,6 +25,8 @@ Value = int | str | None
 
 @dataclass(frozen=True)
 class Recording:
+    """One video of a project, with its regions, matches and marked spans."""
+
     name: str
     path: str
     """Of the video, from the project's folder, with forward slashes."""
@@ -73,13 +75,16 @@ class Recording:
             raise KibitzError(f"recording {self.name!r} has an impossible {what}")
 
     def has_fingerprint(self, fingerprint: str) -> bool:
-        """Format 1 has only the first half of a folder's."""
+        """Return whether its video has this fingerprint.
+
+        Format 1 has only the first half of a folder's.
+        """
         half = fingerprint[: len(fingerprint) // 2]
         return self.fingerprint in (fingerprint, self.awaits_upgrade and self.rate and half)
 
     @property
     def match_spans(self) -> tuple[Span, ...]:
-        """As marked; or else all of it is one match."""
+        """Return its matches as marked, or else the whole recording as one match."""
         return self.matches or ((0.0, self.duration_s),)
 
 

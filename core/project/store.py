@@ -25,7 +25,7 @@ def is_project(folder: Path) -> bool:
 
 
 def open_project(folder: Path) -> Project:
-    """For a caller that only reads."""
+    """Read a project, for a caller that will not edit it."""
     return ProjectStore(folder).project
 
 
@@ -37,7 +37,9 @@ class _Step:
 
 
 class ProjectStore:
-    """Every edit is on disk before `apply` returns, and a failed one changes nothing.
+    """An open project, which saves each edit and can undo and redo it.
+
+    Every edit is on disk before `apply` returns, and a failed one changes nothing.
 
     An edit is applied to what is on disk at that moment, under a lock, so that the work of another
     Kibitz or of a text editor is built on and never overwritten.
@@ -72,7 +74,10 @@ class ProjectStore:
         return self._redo[-1].title if self._redo else None
 
     def apply(self, title: str, edit: edits.Edit, *, is_final: bool = False) -> None:
-        """No undo goes back past a final edit, such as one whose labels are nowhere else."""
+        """Apply an edit and save the result, as an undo step called `title`.
+
+        No undo goes back past a final edit, such as one whose labels are nowhere else.
+        """
         with self._locked():
             before = self.project
             if self._save(edit(before)):

@@ -19,7 +19,10 @@ MAX_CACHE_BYTES = 8 << 30
 
 
 def cache_path(project_folder: Path, kind: str, *key: object) -> Path:
-    """`key` is everything that the contents depend on, so a stale file is simply never found."""
+    """Return the path of a cache file.
+
+    `key` is everything that the contents depend on, so a stale file is simply never found.
+    """
     digest = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
     path = inside(project_folder, ".cache", f"{digest}.{kind}")
     with contextlib.suppress(OSError):  # a read-only project can still be looked at
@@ -28,7 +31,7 @@ def cache_path(project_folder: Path, kind: str, *key: object) -> Path:
 
 
 def read_arrays(path: Path, build: Callable[..., T]) -> T | None:
-    """`build(**arrays)`; None if the file is missing or damaged, which its checksums show."""
+    """Return `build(**arrays)` from a cache file; None if it is missing or fails its checksums."""
     damaged = OSError, ValueError, TypeError, EOFError, RuntimeError, BadZipFile, zlib.error
     with contextlib.suppress(*damaged), path.open("rb") as file:
         # Numpy believes an array's header, and may stop reading before the checksum is reached.
@@ -39,7 +42,10 @@ def read_arrays(path: Path, build: Callable[..., T]) -> T | None:
 
 
 def write_arrays(path: Path, **arrays: Any) -> None:
-    """The work is done whether or not it can be kept, so a full disk is no error here."""
+    """Save arrays to a cache file, if it can be written.
+
+    The work is done whether or not it can be kept, so a full disk is no error here.
+    """
     with contextlib.suppress(OSError), replacing(path) as draft, draft.open("wb") as file:
         np.savez(file, **arrays)
 

@@ -17,7 +17,10 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 def write_arrays_with(path: Path, arrays: Arrays, key: str, info: object) -> None:
-    """`info` is a dataclass with a `format`. It goes in the header, under `key`."""
+    """Save arrays as safetensors, with `info` and checksums.
+
+    `info` is a dataclass with a `format`. It goes in the header, under `key`.
+    """
     # Safetensors takes an array's memory as it lies, whatever its strides.
     arrays = {name: array.copy(order="C") for name, array in arrays.items()}
     text = dump_typed(info).decode()

@@ -32,14 +32,17 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def delete_drafts(folder: Path) -> None:
-    """Those that a killed process left. Nothing else may be writing in the folder."""
+    """Delete the drafts that a killed process left. Nothing else may be writing in the folder."""
     for draft in folder.glob(".*.draft"):
         with suppress(OSError):
             draft.unlink()
 
 
 def move_over(source: Path, target: Path) -> None:
-    """Windows refuses while a virus scanner has the target open, so wait a little."""
+    """Rename `source` over `target`, retrying for a moment if that is refused.
+
+    Windows refuses while a virus scanner has the target open.
+    """
     for wait_s in (0.01, 0.05, 0.2, 0.5):
         with suppress(PermissionError):
             source.replace(target)
@@ -56,7 +59,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def inside(folder: Path, *parts: str) -> Path:
-    """A path under `folder`. Projects get shared, so a link that leads out of one is refused."""
+    """Return a path under `folder`. Projects get shared, so a link that leads out is refused."""
     path, root = folder.joinpath(*parts), Path(os.path.realpath(folder))
     # Writing follows a link at the end of a path; replacing and deleting do not.
     if not all(Path(os.path.realpath(each)).is_relative_to(root) for each in (path, path.parent)):
@@ -81,7 +84,7 @@ def locked(folder: Path, name: str, wait_s: float = 0) -> Iterator[None]:
 
 
 def refuse_to_overwrite(source: Path, target: Path) -> None:
-    """An export may replace neither the file that was read, nor one of a project's own."""
+    """Refuse an export that would replace the file that was read, or one of a project's own."""
     inputs = [source]
     if source.is_dir():
         inputs = [each for pattern in OWN_FILES for each in source.glob(pattern)]

@@ -20,10 +20,10 @@ WRITE_S = 0.25
 
 
 class FrameStore:
-    """An append-only file. It is read rather than mapped, so it adds nothing to our memory.
+    """An append-only file of pictures. It is read, not mapped, so it adds nothing to our memory.
 
-    Any thread may read it. Only one at a time may change it, though a panel's process may be
-    adding to it too.
+    Any thread may read it. Only one at a time may change it, though a panel's process may be adding
+    to it too.
     """
 
     def __init__(self, path: Path, shape: tuple[int, ...]) -> None:
@@ -52,7 +52,7 @@ class FrameStore:
             raise OSError(error.errno, error.strerror, str(self.path)) from None
 
     def read(self, *numbers: int) -> Pixels:
-        """`[len(numbers), *shape]`"""
+        """Return the pictures with these frame numbers, as `[len(numbers), *shape]`."""
         pictures = np.empty((len(numbers), *self._shape), np.uint8)
         with self.path.open("rb", buffering=0) as file:
             for number, picture in zip(numbers, pictures, strict=True):

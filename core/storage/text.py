@@ -32,8 +32,11 @@ def read_bytes(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
 def read_unzipped(
     path: Path, limit_bytes: int = MAX_UNZIPPED_BYTES, *, allow_cut: bool = False
 ) -> bytes:
-    """Gzipped or not, whatever it is called. The limit holds for the file and for what it expands
-    to. With `allow_cut`, a gzip that is cut short gives what it has."""
+    """Return a file's bytes, unzipped if it is gzipped, whatever it is called.
+
+    The limit holds for the file and for what it expands to. With `allow_cut`, a gzip that is cut
+    short gives what it has.
+    """
     data = read_bytes(path, limit_bytes)
     if not data.startswith(GZIP_MAGIC):
         return data
@@ -52,7 +55,10 @@ def read_unzipped(
 
 
 def decode(path: Path, data: bytes) -> str:
-    """Any Unicode encoding, with or without a byte-order mark. `path` is for the message."""
+    """Return the text of bytes in any Unicode encoding, with or without a byte-order mark.
+
+    `path` is for the message.
+    """
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

@@ -19,7 +19,7 @@ def read_typed(path: Path, kind: type[T], newest_format: int) -> T:
 
 
 def parse_typed(path: Path, text: bytes, kind: type[T], newest_format: int) -> T:
-    """`path` is for the messages."""
+    """Parse JSON into a `kind`, refusing damage or a newer format. `path` is for the messages."""
     try:
         data = from_json(text.decode("utf-8-sig"), allow_inf_nan=False)
         version = data.get("format") if isinstance(data, dict) else None

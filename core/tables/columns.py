@@ -35,6 +35,8 @@ WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_A-Za-z]+")
 
 
 class Column(NamedTuple):
+    """A column's name, split into its words and its unit."""
+
     name: str
     words: tuple[str, ...]
     unit: str
@@ -42,7 +44,10 @@ class Column(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> "Column":
-        """`Time (ms)`, `time_ms` and `timeMs` are all the word "time" in the unit "ms"."""
+        """Parse a column's name into words and a unit.
+
+        `Time (ms)`, `time_ms` and `timeMs` are all the word "time" in the unit "ms".
+        """
         text, unit = name[:200].replace("%", " percent "), ""
         if bracketed := BRACKETED.fullmatch(text):
             text, unit = bracketed[1], plain(bracketed[2])
@@ -61,14 +66,14 @@ class Column(NamedTuple):
 
     @property
     def is_corner(self) -> bool:
-        """Whether it is a coordinate of a box's corner, as in x1 or xmin."""
+        """Return whether it is a coordinate of a box's corner, as in x1 or xmin."""
         return bool({*self.words} & {*"xy"}) and (
             self.unit == "min" or bool({*self.words} & CORNERS)
         )
 
     @property
     def time_unit(self) -> str:
-        """Its unit, which may be its whole name."""
+        """Return its unit, or its whole name if that is a unit of time."""
         return self.unit or (self.stem if self.stem in SECONDS_IN else "")
 
 

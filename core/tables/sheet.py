@@ -37,6 +37,8 @@ Row = list[str]
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """One table of text cells, with its header."""
+
     path: Path
     header: Sequence[str]
     """A name for each column; all are empty if the table has no header."""
@@ -59,12 +61,15 @@ class Sheet:
         return list(map(str.strip, map(itemgetter(column), self.rows)))
 
     def is_numeric(self, column: int) -> bool:
-        """Whether most of the cells that are not missing hold numbers."""
+        """Return whether most of a column's cells that are not missing hold numbers."""
         cells = filter(None, map(itemgetter(column), self.rows))
         return _mostly_numbers(islice((cell for cell in cells if not is_missing(cell)), 200))
 
     def numbers(self, column: int) -> Floats:
-        """`[rows]`, with NaN for what is missing or infinite. Any other text is refused."""
+        """Return a column's numbers, `[rows]`, with NaN for what is missing or infinite.
+
+        Any other text is refused.
+        """
         cells, values = list(map(itemgetter(column), self.rows)), None
         if "." in self.decimal_marks:
             with suppress(ValueError):
@@ -80,7 +85,7 @@ class Sheet:
         return np.where(np.isfinite(values), values, np.nan)
 
     def error(self, row: int, cause: object) -> KibitzError:
-        """To raise about `rows[row]`."""
+        """Return an error to raise about `rows[row]`, which names its place in the file."""
         return KibitzError(f"{self.path}, row {self.row_numbers[row]}: {cause}")
 
     @cached_property
@@ -92,7 +97,7 @@ class Sheet:
 
 
 def find_column(header: Sequence[str], *names: str) -> int | None:
-    """The column with the first of `names` that is there, whatever its case and punctuation."""
+    """Return the column with the first of `names` that is there, ignoring case and punctuation."""
     known = list(map(plain, header))
     return next((known.index(name) for name in map(plain, names) if name in known), None)
 
@@ -114,7 +119,10 @@ def read_sheet(
 def read_sheets(
     path: Path, is_header: Callable[[Row], object] | None, wanted: str
 ) -> dict[str, Sheet]:
-    """Return at least one, by title. A workbook's sheets with no such header are left out."""
+    """Return a file's tables by title, at least one.
+
+    A workbook's sheets with no such header are left out.
+    """
     data = read_unzipped(path, MAX_SHEET_BYTES)
     if is_workbook(data):
         texts, encoding, separators = sheet_texts(path, data, MAX_SHEET_BYTES), "utf_8", "\t"
@@ -130,7 +138,7 @@ def read_sheets(
 
 
 def format_sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """CSV, in which no text can become a formula."""
+    """Return a table as CSV, in which no text can become a formula."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [sheet_cells.as_text(cell) if isinstance(cell, str) else cell for cell in row]
@@ -175,7 +183,10 @@ def _split(text: str, separator: str) -> Iterator[Row]:
 
 
 def _top(text: str, separator: str) -> list[Row]:
-    """The rows that a header may be among. The wrong separator can make a cell too long to read."""
+    """Return the first rows, among which a header may be.
+
+    The wrong separator can make a cell too long to read; the rows then end there.
+    """
     rows: list[Row] = []
     with suppress(csv.Error):
         rows.extend(islice(_split(text[: 4 << 20], separator), HEADER_WITHIN_ROWS))
@@ -192,7 +203,10 @@ def _mostly_numbers(cells: Iterable[str]) -> bool:
 
 
 def _tidiness(top: list[Row]) -> tuple[float, bool]:
-    """The right separator leaves the most cells that are numbers, and more than one to a row."""
+    """Return a separator's score: the share of numeric cells, and whether rows have several cells.
+
+    The right separator scores highest.
+    """
     rows = [row for row in top if _filled(row)]
     cells = [cell for row in rows[len(rows) // 2 :] for cell in row if not is_missing(cell)]
     if not cells:
@@ -201,7 +215,10 @@ def _tidiness(top: list[Row]) -> tuple[float, bool]:
 
 
 def _above_numbers(top: list[Row]) -> tuple[int, Row]:
-    """How many rows come before the data, and the header: the fullest of them, unless a title."""
+    """Return how many rows come before the data, and the header.
+
+    The header is the fullest of those rows, unless that is a title.
+    """
     rows = {number: row for number, row in enumerate(top) if _filled(row)}
     width = mode([*map(len, reversed(rows.values())), 1])
     full = [row for row in rows.values() if len(row) >= width]

@@ -27,7 +27,7 @@ MISSING = frozenset(
     }
 )
 YES, NO = ("true", "1", "10", "yes", "y", "t", "x"), ("false", "0", "00", "no", "n", "f")
-"""Without punctuation, so 1.0 is among them."""
+"""The words for true and false, without punctuation, so "10" stands for 1.0."""
 POINT, EITHER = frozenset("."), frozenset(".,")
 NUMBER = re.compile(r"[-+−]?(\d+([.,'\s]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eE][-+−]?\d+)?")
 SIMPLE_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -39,7 +39,7 @@ FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 @lru_cache(maxsize=4096)  # a column repeats a few names
 def plain(name: str) -> str:
-    """Without case, spaces or punctuation, which is how names are compared."""
+    """Return a name without case, spaces or punctuation, which is how names are compared."""
     return re.sub(r"[\W_]", "", folded(name))
 
 
@@ -52,7 +52,7 @@ def is_number(cell: str) -> bool:
 
 
 def decimal_marks(cells: Iterable[str], usual: frozenset[str] = POINT) -> frozenset[str]:
-    """Those that the numbers leave no doubt of; the `usual` if there are none."""
+    """Return the decimal marks that the numbers leave no doubt of; `usual` if there are none."""
     numbers = (cell for cell in map(str.strip, cells) if is_number(cell) or CLOCK.fullmatch(cell))
     clear = (cell for cell in numbers if not THOUSANDS_OR_DECIMAL.fullmatch(cell))
     marks = (re.findall("[.,]", cell) for cell in clear)
@@ -60,7 +60,7 @@ def decimal_marks(cells: Iterable[str], usual: frozenset[str] = POINT) -> frozen
 
 
 def with_point(cell: str, marks: frozenset[str]) -> str:
-    """A number spelled as Python reads it. ValueError if it could mean two things."""
+    """Return a number spelled as Python reads it. Raises ValueError if it could mean two things."""
     cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if doubtful := THOUSANDS_OR_DECIMAL.fullmatch(cell):
         if doubtful[1] not in marks:
@@ -71,7 +71,10 @@ def with_point(cell: str, marks: frozenset[str]) -> str:
 
 
 def clock_seconds(cell: str) -> float | None:
-    """Of a time written as 1:02.5 or 0:01:02, or as pandas does: 0 days 00:01:02."""
+    """Return the seconds in a clock time; None if the cell is not one.
+
+    It may be written as 1:02.5 or 0:01:02, or as pandas does: 0 days 00:01:02.
+    """
     if not (clock := CLOCK.fullmatch(cell)):
         return None
     parts = reversed(clock[2].replace(",", ".").split(":"))
@@ -80,7 +83,10 @@ def clock_seconds(cell: str) -> float | None:
 
 
 def parse_number(cell: str, marks: frozenset[str]) -> float:
-    """NaN if it is missing; a clock time gives seconds. ValueError says what else it is."""
+    """Return a cell's number: NaN if it is missing, and seconds for a clock time.
+
+    Raises ValueError, saying what else it is.
+    """
     if "." in marks and SIMPLE_NUMBER.fullmatch(cell):
         return float(cell)
     if is_missing(cell):
@@ -95,10 +101,10 @@ def parse_number(cell: str, marks: frozenset[str]) -> float:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
+    """Return a cell with an apostrophe before it if a spreadsheet would run it as a formula."""
     return "'" * bool(FORMULA_START.match(cell)) + cell
 
 
 def from_text(cell: str) -> str:
-    """Undoes `as_text`."""
+    """Remove the apostrophe that `as_text` added."""
     return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell

@@ -47,7 +47,10 @@ def sheet_texts(path: Path, data: bytes, limit_bytes: int) -> dict[str, str]:
 
 
 def _as_shown(cell: Any) -> object:
-    """Excel takes a typed 1:02 for hours and minutes. It is read as it looks, as in a CSV."""
+    """Return a cell's value, with a time that shows no seconds as the text that it shows.
+
+    Excel takes a typed 1:02 for hours and minutes. It is read as it looks, as in a CSV.
+    """
     value = cell.value
     if isinstance(value, time | timedelta) and "s" not in cell.number_format:
         minutes = value.hour * 60 + value.minute if isinstance(value, time) else value // MINUTE
