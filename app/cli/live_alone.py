@@ -95,7 +95,7 @@ def _name_of(session: LiveSession, fingerprint: str) -> str:
 
 
 def _run_swapper(session: LiveSession) -> Callable[[], None]:
-    """Loads a run that another Kibitz has just finished."""
+    """Return a function to poll, which loads a run that another Kibitz has just finished."""
 
     def finished() -> dict[str, int]:
         return {

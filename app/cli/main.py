@@ -102,7 +102,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _expanded(arguments: Sequence[str]) -> list[str]:
-    """Windows' shells leave *.mp4 to the program."""
+    """Return the arguments with wildcards expanded. Windows' shells leave *.mp4 to the program."""
     found = (sorted(glob.glob(each)) if "*" in each else [] for each in arguments)  # noqa: PTH207
     return [name for each, names in zip(arguments, found, strict=True) for name in names or [each]]
 

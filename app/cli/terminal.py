@@ -18,7 +18,7 @@ def warn(*messages: str | None) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """In a terminal, a bar that goes when the work is done. In a pipe, nothing."""
+    """Yield a `Progress` that draws a bar until the work is done. In a pipe it draws nothing."""
     from rich import console, progress
 
     terminal = console.Console(stderr=True)

@@ -50,7 +50,7 @@ EMPTY_HINT = "None yet. Click the board and press a digit to make one, or add on
 
 class _SearchBox(QLineEdit):
     def event(self, event: QEvent) -> bool:
-        """Enter is its own while it has the keys, and not the window's."""
+        """Keep Enter from the window's shortcuts while the box has the focus."""
         is_enter = isinstance(event, QKeyEvent) and event.text() == "\r"
         if is_enter and event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
@@ -243,7 +243,7 @@ class ActionDialog(QDialog):
 
     @property
     def action(self) -> Action:
-        """Raises if the name will not do, so read it inside an edit."""
+        """Return the action as edited. A bad name raises, so read it inside an edit."""
         name, cost = self.name.text().strip(), self.cost.value()
         return replace(
             self._action, id=name, key=self.key.currentText(), cost=cost if cost >= 0 else None

@@ -1,10 +1,13 @@
-"""What the side panels have in common."""
+"""The base class of the built-in docks."""
 
 from PySide6.QtWidgets import QWidget
 
 
 class Dock(QWidget):
-    """Qt counts a panel behind another tab as visible, so its dock tells it the truth."""
+    """A built-in dock's contents, which know whether they are on screen.
+
+    Qt counts a widget behind another tab as visible, so its container calls `set_on_screen`.
+    """
 
     on_screen = False
 
@@ -14,4 +17,4 @@ class Dock(QWidget):
             self.catch_up()
 
     def catch_up(self) -> None:
-        """For a panel that skips its updates while it is off screen."""
+        """Make the updates that were skipped while off screen. By default there are none."""

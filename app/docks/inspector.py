@@ -16,6 +16,8 @@ GAP, CAPTION = 4, 18
 
 
 class Inspector(QWidget):
+    """A view of the three pictures in the policy's input."""
+
     def __init__(self, reviewer: RunReviewer) -> None:
         super().__init__()
         self._reviewer = reviewer
@@ -23,7 +25,7 @@ class Inspector(QWidget):
         reviewer.advice_changed.connect(self.update)
 
     def pictures(self) -> list[Pixels]:
-        """No difference is mid-grey."""
+        """Return the board now, the board before, and their difference, with zero as mid-grey."""
         if (state := self._reviewer.state) is None:
             return []
         now, past, change = np.split(state.tensor().transpose(1, 2, 0), 3, axis=2)

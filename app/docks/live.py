@@ -20,7 +20,7 @@ from kibitz.core.desktop.screen import CaptureArea
 from kibitz.models.hand.card_book import is_unnamed
 
 STEP_ASIDE_MS = 700
-"""For the window to get out of the way before the screen is grabbed."""
+"""How long the window gets to move out of the way before the screen is grabbed."""
 CAUTION = "Kibitz only watches and suggests. An online game's rules may still forbid such help."
 
 
@@ -171,5 +171,5 @@ class LiveDock(Dock):
 
 
 def _play_duel() -> None:
-    """In a process of its own, like any other game."""
+    """Start Duel in a process of its own, like any other game."""
     QProcess.startDetached(sys.executable, ["-P", "-m", "kibitz.app", "duel", "--wait"])

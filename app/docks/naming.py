@@ -82,7 +82,7 @@ class NamingDialog(QDialog):
         return column(picture, name, row(label(f"{count} to check", "quiet"), None, split))
 
     def _split(self, action_id: str) -> None:
-        """What has been typed is kept, and the dialog comes back with the new card."""
+        """Save the names typed so far, split a card, and reopen the dialog with the new card."""
         document, proposal_reviewer, parent = (
             self._document,
             self._proposal_reviewer,
@@ -99,7 +99,7 @@ def name_cards(parent: QWidget, document: Document, proposal_reviewer: ProposalR
 
 
 def _renamed(project: Project, names: dict[str, str]) -> Project:
-    """By way of names that nothing has, since two cards may swap theirs."""
+    """Return the project with its actions renamed, by way of unused names where two swap."""
     changed = {old: new for old, new in names.items() if old != new}
     for old in changed.keys() & set(changed.values()):
         changed[aside := project.unused_id("renaming_{}")] = changed.pop(old)

@@ -163,7 +163,7 @@ def _groups(proposals: Sequence[Proposal]) -> Iterator[tuple[str, list[Proposal]
 
 
 def _crops(video: Video, proposals: Sequence[Proposal], board: Rect) -> dict[Proposal, Pixels]:
-    """Round each one's place; of the whole board, for one that has none."""
+    """Return a crop round each proposal's place, or of the whole board if it has none."""
     numbers = {each: video.number_at(each.event.t + AFTER_S) for each in proposals}
     crops = {}
     for number, frame in video.frames(numbers.values()):

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def failure_message(error: BaseException) -> str:
-    """What to tell the user. An error that is not theirs to put right also goes to the log."""
+    """Return what to tell the user of an error. Log one that is not theirs to put right."""
     if isinstance(error, KibitzError | OSError):
         return describe(error)
     log.error("Unexpected error", exc_info=error)
@@ -26,7 +26,10 @@ def failure_message(error: BaseException) -> str:
 
 
 class Job(QObject):
-    """Its signals arrive on the GUI thread. Nothing but `ended` arrives after `cancel`."""
+    """A piece of work on a thread of its own.
+
+    Its signals arrive on the GUI thread. Nothing but `ended` arrives after `cancel`.
+    """
 
     progressed = Signal()
     failed = Signal(str)
@@ -58,13 +61,13 @@ class Job(QObject):
 
     @property
     def seconds_left(self) -> float | None:
-        """In this stage, once there is enough to go by."""
+        """Return the estimated time left in this stage; None until there is enough to go by."""
         began_at, began_with = self._stage_began
         spent_s, done = self._reported_at - began_at, self.fraction - began_with
         return spent_s * (1 - self.fraction) / done if spent_s > 1 and done > 0 else None
 
     def progress(self, stage: str, fraction: float) -> None:
-        """The work's `Progress`."""
+        """Report progress, or raise if the job was cancelled. This is the work's `Progress`."""
         if self._cancelled.is_set():
             raise CancelledError
         now = time.monotonic()
@@ -76,7 +79,7 @@ class Job(QObject):
         self._call.emit(self.progressed.emit)
 
     def relay(self, callback: Callable[[T], object]) -> Callable[[T], None]:
-        """Wraps a callback so that the work can call it and the GUI thread runs it."""
+        """Wrap a callback so that the work can call it and the GUI thread runs it."""
         return lambda value: self._call.emit(lambda: callback(value))
 
     def _run(self, work: Callable[["Job"], Any], on_done: Callable[[Any], object]) -> None:

@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Latest(QObject):
+    """A worker thread that runs only the newest of the requests that wait for it."""
+
     failed = Signal(str)
     _answered = Signal(int, object)
 
@@ -25,7 +27,7 @@ class Latest(QObject):
         self._answered.connect(self._deliver)
 
     def submit(self, work: Callable[[], T], on_done: Callable[[T], object]) -> None:
-        """Takes the place of a request that has not started. `on_done` runs on the GUI thread."""
+        """Queue `work` in place of any that has not started. `on_done` runs on the GUI thread."""
         era = self._era
 
         def answer() -> None:

@@ -30,7 +30,10 @@ STOP = b""
 
 
 class WorkerProcess:
-    """It starts at the first `run` and stays for the next, with its imports and caches."""
+    """A child process that runs one piece of work at a time.
+
+    It starts at the first `run` and stays for the next, with its imports and caches.
+    """
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
@@ -43,7 +46,10 @@ class WorkerProcess:
         on_value: Callable[[T], object],
         stage: str,
     ) -> None:
-        """Blocks until the work ends. `work`, and what it yields, must be picklable."""
+        """Run `work` in the process, and block until it ends.
+
+        `work`, and what it yields, must be picklable.
+        """
         request, fraction = pickle.dumps(work), 0.0
         with self._turn:
             progress(stage, fraction)

@@ -10,11 +10,14 @@ from kibitz.models.suggestions.advice import Advice
 from kibitz.models.suggestions.prediction import Suggestion
 
 MIN_RUNNER_UP = 0.1
-"""Of the top move's score. A fainter one is clutter."""
+"""The least chance of a runner-up, as a share of the top move's. A fainter one is clutter."""
 
 
 def paint_suggestions(painter: QPainter, view: Viewport, scene: Scene) -> None:
-    """The move on show, with playable runners-up. While waiting, only if NOOP is excluded."""
+    """Paint the move on show, with its playable runners-up.
+
+    While the advice is to wait, moves are painted only if NOOP is excluded.
+    """
     advice, ranking = scene.advice, scene.style.ranking
     if not advice:
         return
@@ -66,7 +69,7 @@ def _outline(
     width: float,
     style: Qt.PenStyle = Qt.PenStyle.SolidLine,
 ) -> None:
-    """On a dark band, so that it shows on any ground."""
+    """Outline a box over a dark band, so that it shows on any ground."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for pen in (QPen(SHADE, width + 3), QPen(colour, width, style)):
         painter.setPen(pen)

@@ -37,7 +37,10 @@ def paint_grid(painter: QPainter, view: Viewport, scene: Scene) -> None:
 
 
 def paint_labels(painter: QPainter, view: Viewport, scene: Scene) -> None:
-    """A disc for an own move, a diamond for the opponent's, a dotted ring for one still to come."""
+    """Paint the labels near the scene's time.
+
+    An own move is a disc, the opponent's a diamond, and one still to come a dotted ring.
+    """
     board = view.rect(scene.regions.board)
     unplaced = 0
     for event in scene.visible_events:
@@ -67,7 +70,7 @@ def paint_labels(painter: QPainter, view: Viewport, scene: Scene) -> None:
 
 
 def paint_proposals(painter: QPainter, view: Viewport, scene: Scene) -> None:
-    """A dashed square, open in the middle so that the move itself can be seen."""
+    """Paint each proposal as a dashed square, left open so that the move itself can be seen."""
     for event in scene.proposals:
         if event.point_px and -0.6 <= scene.t - event.t <= LINGER_S:
             centre, colour = view.point(event.point_px), scene.colour(event.action_id)
@@ -81,7 +84,7 @@ def paint_proposals(painter: QPainter, view: Viewport, scene: Scene) -> None:
 
 
 def paint_shown(painter: QPainter, view: Viewport, scene: Scene) -> None:
-    """What the overlay suggested at this moment, in a recording that was made live."""
+    """Paint what the overlay suggested at this moment, in a recording that was made live."""
     for shown in scene.shown:
         if shown.start_s <= scene.t < shown.end_s:
             centre, colour = (

@@ -31,7 +31,10 @@ def check_target(project: Project, target: Path, video: Path, moments: int = 1) 
 
 
 def export(source: Video, target: Path, blank: Scene, advices: Iterable[Advice]) -> None:
-    """An mp4 has every frame, each with the latest advice; a picture has the first advice's."""
+    """Save an mp4 or a picture with the layers drawn in.
+
+    An mp4 has every frame, each with the latest advice. A picture has the first advice's frame.
+    """
 
     def frames(video: Video) -> Iterator[tuple[float, Pixels]]:
         remaining = iter(advices)

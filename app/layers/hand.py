@@ -14,7 +14,7 @@ TAG_HEIGHT = 17
 
 
 def paint_hand(painter: QPainter, view: Viewport, scene: Scene) -> None:
-    """A tag for each slot, solid if its card is ready, and the gauge's level beside the gauge."""
+    """Paint a tag for each slot, solid if its card is ready, and the level beside the gauge."""
     if not (advice := scene.advice) or advice.is_silenced:
         return
     regions, hand, names = advice.regions, advice.prediction.hand, advice.prediction.action_ids

@@ -32,7 +32,7 @@ class Strip:
     def ticks(
         self, painter: QPainter, times_s: Iterable[float], colour: QColor | str, inset: float = 2
     ) -> None:
-        """Thousands of marks cost no more than the columns of pixels that they land on."""
+        """Paint a tick at each time. Thousands cost no more than the pixel columns they land on."""
         times = np.fromiter(times_s, float)
         shown = times[(times >= self.start_s) & (times <= self.end_s)]
         xs = np.interp(shown, (self.start_s, self.end_s), (self.box.left(), self.box.right()))
@@ -45,17 +45,19 @@ class Strip:
 
 @dataclass(frozen=True)
 class Lane:
+    """A row of the timeline: its title, how to paint it, and what can be marked on it."""
+
     title: str
     tooltip: str
     paint: Callable[[QPainter, Strip], None]
     height: int = 18
     side: Side | None = None
-    """If it shows one side's events."""
+    """The side whose events it shows, if any."""
     spans: Callable[[], Sequence[Span]] | None = None
     set_spans: Callable[[Sequence[Span]], object] | None = None
-    """If it has spans that the user can mark, trim and clear."""
+    """Saves the spans, in a lane where the user can mark, trim and clear them."""
     mark_span: Callable[[Span, bool], object] | None = None
-    """In place of `set_spans`, to hear only what the user has marked, or else cleared."""
+    """In place of `set_spans`: gets only the span that was marked (True) or cleared (False)."""
 
     @property
     def is_markable(self) -> bool:

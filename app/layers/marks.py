@@ -17,7 +17,7 @@ def faded(colour: QColor | str, alpha: float) -> QColor:
 
 
 def image_of(pixels: Pixels) -> QImage:
-    """RGB or RGBA. It shares the array's memory and keeps the array alive."""
+    """Return RGB or RGBA pixels as an image, which shares their memory and keeps them alive."""
     pixels = np.ascontiguousarray(pixels)
     height, width, channels = pixels.shape
     kind = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_RGBA8888
@@ -39,7 +39,7 @@ def tag(
     *,
     solid: bool = False,
 ) -> None:
-    """A word on a small plate, nudged so that it stays `within`."""
+    """Paint text on a small plate, nudged so that it stays `within`."""
     metrics = painter.fontMetrics()
     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, max(int(within.width()) - 4, 20))
     plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 2)
@@ -56,7 +56,7 @@ def tag(
 def ring(
     painter: QPainter, centre: QPointF, radius: float, colour: QColor, *, dashed: bool = False
 ) -> None:
-    """With a dark edge, so that it shows on any ground."""
+    """Paint a ring with a dark edge, so that it shows on any ground."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
     style = Qt.PenStyle.DotLine if dashed else Qt.PenStyle.SolidLine
     for pen in (QPen(SHADE, 4.5), QPen(colour, 2.2, style)):

@@ -35,6 +35,8 @@ class Layer(Flag):
 
 @dataclass(frozen=True)
 class Style:
+    """The user's choice of what to draw: the layers, the ranking and the heatmap's action."""
+
     layers: Layer = ~Layer(0)
     ranking: Ranking = field(default_factory=Ranking)
     heatmap_action: str | None = None
@@ -43,13 +45,15 @@ class Style:
 
 @dataclass(frozen=True)
 class Scene:
+    """Everything that the layers need to paint one moment."""
+
     t: float
     settings: Settings
     regions: Regions
     events: Sequence[Event] = ()
     advice: Advice | None = None
     lead_s: float | None = None
-    """Of the run. With one, a label shows ahead of its move, beside what was suggested for it."""
+    """The run's lead. With one, a label shows ahead of its move, beside the suggestion for it."""
     style: Style = field(default_factory=Style)
     shown: Sequence[Shown] = ()
     proposals: Sequence[Event] = ()
@@ -81,7 +85,7 @@ def colour_of(settings: Settings, action_id: str) -> QColor:
 
 @dataclass(frozen=True)
 class Viewport:
-    """From pixels of the frame to the painter's own units. Lines and text are not scaled."""
+    """The map from a frame's pixels to the painter's own units. Lines and text are not scaled."""
 
     scale: float = 1.0
     origin: QPointF = field(default_factory=QPointF)

@@ -44,7 +44,7 @@ def paint_scene(painter: QPainter, view: Viewport, scene: Scene) -> None:
 
 
 def drawn_in(pixels: Pixels, scene: Scene) -> Pixels:
-    """A copy of a frame with the layers on it. Any thread may call this."""
+    """Return a copy of a frame with the layers on it. Any thread may call this."""
     height, width = pixels.shape[:2]
     image = image_of(pixels).convertToFormat(QImage.Format.Format_RGBX8888)
     zoom = max(max(width, height) / EXPORT_SIDE, 1)

@@ -31,6 +31,8 @@ LAYERS = {
 
 
 class MirrorView(QWidget):
+    """A copy of the game's picture with the layers on it, for when no overlay can be used."""
+
     def __init__(self) -> None:
         super().__init__()
         self._pixels: Pixels | None = None

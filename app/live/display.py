@@ -1,4 +1,4 @@
-"""One sitting of live suggestions, from the probe until Stop."""
+"""Showing live suggestions, from the probe until Stop."""
 
 import statistics
 import time
@@ -21,8 +21,10 @@ TITLE_BAR = 40
 
 
 class LiveDisplay(QObject):
+    """The overlay or the mirror, and the controls, kept up to date with the capture loop."""
+
     painted = Signal(object, float)
-    """A sight, and the milliseconds from the start of its grab to the end of its paint."""
+    """A `LiveResult`, and the milliseconds from the start of its grab to the end of its paint."""
     ended = Signal()
 
     def __init__(self, session: LiveSession, area: CaptureArea) -> None:
@@ -87,7 +89,7 @@ class LiveDisplay(QObject):
             self._live.adjust(in_the_way=in_the_way)
 
     def _scene(self, result: LiveResult) -> Scene | None:
-        """None when there is nothing to draw, which is most of the time."""
+        """Return the scene for a result; None with nothing to draw, which is most of the time."""
         advice, layers, options = result.advice, self.controls.layers, self._live.options
         if not (advice and advice.act):
             layers &= ~(Layer.SUGGESTIONS | Layer.HEATMAP)

@@ -22,6 +22,8 @@ TITLE, COLOUR = "Kibitz doctor", (40, 90, 160)
 
 
 class Check(NamedTuple):
+    """The outcome of one of `kibitz doctor`'s checks."""
+
     name: str
     passed: bool
     finding: str

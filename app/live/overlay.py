@@ -16,6 +16,8 @@ MARK_THICKNESS, MARK_GAP = 10, 2
 
 
 class Floating(QWidget):
+    """A frameless window that stays on top, lets clicks through and never takes the focus."""
+
     def __init__(self) -> None:
         kind, attribute = Qt.WindowType, Qt.WidgetAttribute
         flags = (
@@ -50,7 +52,7 @@ class Overlay(Floating):
         self.show()
 
     def display(self, scene: Scene | None) -> None:
-        """Painted before this returns."""
+        """Show a scene, or nothing. It is painted before this returns."""
         changed = scene or self._scene or self._marker is not None
         self._scene, self._marker = scene, None
         if changed:
@@ -70,7 +72,7 @@ class Overlay(Floating):
 
 
 class EdgeMarks:
-    """Where nothing may be drawn over the game: bars just outside it, in line with the move."""
+    """Bars just outside the game, in line with the move, for when nothing may be drawn over it."""
 
     def __init__(self) -> None:
         self.bars = [_Bar() for _ in range(4)]

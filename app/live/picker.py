@@ -28,7 +28,10 @@ MIN_DRAG = 20
 
 
 def pick_area(shape: Size | None) -> CaptureArea | None:
-    """A dragged box keeps to `shape`, that of the recordings, unless Shift is held."""
+    """Let the user click a window or drag a box, and return that area; None if cancelled.
+
+    A dragged box keeps to `shape`, that of the recordings, unless Shift is held.
+    """
     with closing(open_system()) as system:
         system.require_capture()
         chosen: list[Window | QRect] = []

@@ -26,6 +26,8 @@ SAME_PICTURE = 20.0
 
 @dataclass(frozen=True)
 class CaptureMethod:
+    """The way to capture the game without the overlay, as the probe found it."""
+
     overlay: bool
     """Whether an overlay can be used at all."""
     from_window: bool
@@ -33,7 +35,10 @@ class CaptureMethod:
 
 
 def probe(area: CaptureArea, shape: Size | None, overlay: Overlay) -> CaptureMethod:
-    """Leaves the overlay up, and blank, if it can be used."""
+    """Return how to capture the game so that the model does not see the overlay.
+
+    The overlay is left up, and blank, if it can be used.
+    """
     with closing(open_system()) as system, ScreenGrabber(area, shape) as screen:
         bare = screen.grab()
         if not system.blends_windows():
@@ -68,7 +73,7 @@ def probe(area: CaptureArea, shape: Size | None, overlay: Overlay) -> CaptureMet
 
 
 def reads_own_pixels(area: CaptureArea) -> bool:
-    """Whether the game can be seen even while another window lies over it."""
+    """Return whether the game can be seen even while another window lies over it."""
     with closing(open_system()) as system:
         window = area.window
         if not (window and system.blends_windows()):
@@ -78,7 +83,7 @@ def reads_own_pixels(area: CaptureArea) -> bool:
 
 
 def _marker() -> Pixels:
-    """RGBA: a few blocks of magenta and green, spread out so that a wrong scale misses them."""
+    """Return the RGBA marker: magenta and green blocks, spread so a wrong scale misses them."""
     marker = np.zeros((SIDE, SIDE, 4), np.uint8)
     marker[3::6, 3::6] = 255, 0, 255, 255
     marker[3::6, 4::6] = 0, 255, 0, 255
@@ -90,7 +95,10 @@ def _blocks(pixels: Pixels) -> Pixels:
 
 
 def _marker_share(pixels: Pixels) -> float:
-    """Loosely, since a screen's colour profile shifts the colours."""
+    """Return the share of the marker's blocks that show in a grab.
+
+    Colours are matched loosely, since a screen's colour profile shifts them.
+    """
     marker = _marker()
     painted = marker[..., 3] > 0
     return float((np.abs(_blocks(pixels) - marker[..., :3])[painted].max(axis=1) < 125).mean())
@@ -101,7 +109,7 @@ def _shows_marker(pixels: Pixels) -> bool:
 
 
 def _is_clean(grabber: ScreenGrabber, bare: Pixels) -> bool:
-    """Free of the marker, and still the game: some systems give black instead."""
+    """Return whether a grab is free of the marker and still the game. Some systems give black."""
     pixels = grabber.grab().pixels
     same = np.abs(_blocks(pixels) - _blocks(bare)).mean() < SAME_PICTURE
     return bool(same and _marker_share(pixels) <= _marker_share(bare) + 0.2)

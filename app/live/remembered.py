@@ -21,7 +21,7 @@ def remember_area(project_folder: Path, area: CaptureArea) -> None:
 
 
 def remembered_area(project_folder: Path) -> CaptureArea | None:
-    """None if there is none, or if it was in a window that is not open now."""
+    """Return the project's last capture area; None if it has none or its window is not open."""
     if not (text := preferences().value(project_key(project_folder, "target"))):
         return None
     rect, was_in, whole_window = json.loads(str(text))
@@ -37,7 +37,7 @@ def remembered_area(project_folder: Path) -> CaptureArea | None:
 
 
 def named_area(region: Rect | None, title: str | None) -> CaptureArea | None:
-    """As the command line names it."""
+    """Return the capture area that the command line names, by a region or a window's title."""
     with closing(open_system()) as system:
         if region:
             return CaptureArea.of_region(region, system)

@@ -1,4 +1,4 @@
-"""Between the units that the system captures in, and Qt's own.
+"""Converting between the units that the system captures in, and Qt's own.
 
 On Windows and X11 a screen's corner is at the same place in both, and distances from it are scaled
 by that screen's ratio. macOS uses points for both.
@@ -16,6 +16,8 @@ from kibitz.core.geometry import MIN_SIDE_PX, Rect
 
 
 class Screen(NamedTuple):
+    """A screen's geometry in Qt's units, and the ratio of captured units to those."""
+
     geometry: QRect
     ratio: float
 
@@ -53,7 +55,7 @@ def from_qt(rect: QRect, among: Sequence[Screen] = ()) -> Rect:
 
 
 def beside(game: QRect, size: QSize, gap: int) -> QPoint:
-    """Where a window of this size goes so as not to cover the game, if there is such a place."""
+    """Return where a window of this size goes so as not to cover the game, if it can."""
     rooms = [screen.availableGeometry() for screen in QGuiApplication.screens()]
     rooms.sort(key=lambda room: not room.intersects(game))
     for room in rooms:

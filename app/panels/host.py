@@ -31,7 +31,10 @@ T = TypeVar("T")
 
 
 class Host(QObject):
-    """Use it on the GUI thread only. While live, it tells of the screen and not of a recording."""
+    """A plug-in panel's handle on the project, the playhead, jobs and drawing.
+
+    Use it on the GUI thread only. While live, it tells of the screen and not of a recording.
+    """
 
     project_changed = Signal()
     recording_changed = Signal()
@@ -54,7 +57,7 @@ class Host(QObject):
         self.on_screen = True
         """False behind another tab. The layer is then drawn only over the live game."""
         self._closed = False
-        """A timer or a job's end may still call the panel after that, until it is deleted."""
+        """Set by `close`. A timer or a job's end may still call the panel until it is deleted."""
         self._failed_title: str | None = None
         self._jobs: list[tuple[str, Job]] = []
         self._workers: dict[str, WorkerProcess] = defaultdict(WorkerProcess)
@@ -70,7 +73,7 @@ class Host(QObject):
 
     @property
     def project(self) -> Project:
-        """A snapshot, which a job may keep."""
+        """Return a snapshot of the project, which a job may keep."""
         return self._session.project
 
     @property
@@ -87,7 +90,7 @@ class Host(QObject):
 
     @property
     def t(self) -> float:
-        """The playhead; live, the seconds since watching began."""
+        """Return the playhead's time; live, the seconds since watching began."""
         return self._live.result.t if self.is_live else self._playhead.t
 
     @property
@@ -96,18 +99,18 @@ class Host(QObject):
 
     @property
     def frame(self) -> Pixels | None:
-        """The whole upright frame that shows now. It is shared, so copy it before changing it."""
+        """Return the whole upright frame on show. It is shared, so copy it before changing it."""
         shown = self._live.result.shot if self.is_live else self._playhead.frame
         return shown.pixels if shown else None
 
     @property
     def advice(self) -> Advice | None:
-        """The policy's suggestions for `frame`."""
+        """Return the policy's suggestions for `frame`."""
         return self._live.advice if self.is_live else self._session.reviewer.advice
 
     @property
     def proposals(self) -> Sequence[Proposal]:
-        """The recording's unchecked ones; live, those spotted since `spot_live`."""
+        """Return the recording's unchecked proposals; live, those spotted since `spot_live`."""
         return (
             self._live.result.proposals
             if self.is_live
@@ -122,14 +125,17 @@ class Host(QObject):
         self._playhead.seek(t)
 
     def apply(self, title: str, edit: Edit) -> bool:
-        """One undo step, saved before it returns. False if it was refused."""
+        """Apply an edit as one undo step, saved before this returns. Return False if refused."""
         return self._session.document.apply(title, edit)
 
     def load_data(self) -> dict[str, Any]:
         return read_notes(self.project.folder, self._id)
 
     def store_data(self, data: dict[str, Any]) -> bool:
-        """As JSON, in the project. False, with the reason in the dock, if it cannot be saved."""
+        """Save the panel's data in the project, as JSON.
+
+        Return False, with the reason in the dock, if it cannot be saved.
+        """
         try:
             write_notes(self.project.folder, self._id, data)
         except (KibitzError, OSError) as error:
@@ -145,7 +151,7 @@ class Host(QObject):
         return Path(name) if name else None
 
     def choose_target(self, name: str) -> Path | None:
-        """Where to save a file; it will have the suffix of the suggested `name`."""
+        """Ask where to save a file. The path will have the suffix of the suggested `name`."""
         return SaveDialog(
             self._dock, self.project.folder, self._session.messages.failed.emit
         ).choose(name)
@@ -158,7 +164,10 @@ class Host(QObject):
         *,
         in_process: bool = False,
     ) -> Job:
-        """Cancels this panel's earlier job of the same title. `on_done` runs on the GUI thread."""
+        """Run `work` in the background, cancelling this panel's earlier job of the same title.
+
+        `on_done` runs on the GUI thread.
+        """
         return self.start_stream(title, partial(_once, work), on_done, in_process=in_process)
 
     def start_stream(
@@ -169,7 +178,7 @@ class Host(QObject):
         *,
         in_process: bool = False,
     ) -> Job:
-        """A job whose work yields results as it goes."""
+        """Start a job, as `start_job` does, whose work yields results as it goes."""
         worker = self._workers[title] if in_process else None
 
         def run(job: Job) -> None:
@@ -196,7 +205,10 @@ class Host(QObject):
                 job.cancel()
 
     def show_layer(self, paint: PaintLayer | None) -> None:
-        """Over the video and the live game. Call it again to redraw, or with None to remove it."""
+        """Show the panel's layer over the video and the live game.
+
+        Call it again to redraw, or with None to remove the layer.
+        """
         guarded = partial(self._paint, paint, partial(self.show_layer, None)) if paint else None
         if not self._closed:
             self._session.plugin_layers.set_layer(self._id, guarded)
@@ -208,21 +220,21 @@ class Host(QObject):
         tooltip: str = "",
         height: int = 18,
     ) -> None:
-        """On the timeline. Call it again to redraw, or with None to remove it."""
+        """Show the panel's lane on the timeline. Call again to redraw, or with None to remove."""
         remove = partial(self.show_lane, None)
         lane = Lane(title, tooltip, partial(self._paint, paint, remove), height) if paint else None
         if not self._closed:
             self._session.plugin_layers.set_lane(self._id, lane)
 
     def set_on_screen(self, on_screen: bool) -> None:
-        """Called by the dock."""
+        """Note whether the panel is on screen. The dock calls this."""
         if on_screen != self.on_screen:
             self.on_screen = on_screen
             self._session.plugin_layers.set_covered(self._id, covered=not on_screen)
             self.on_screen_changed.emit()
 
     def close(self) -> None:
-        """Called by the dock. Nothing of the panel's stays."""
+        """Remove the panel's connections, jobs, layer and lane. The dock calls this."""
         for connection in self._connections:
             QObject.disconnect(connection)
         for _, job in self._jobs:

@@ -15,13 +15,15 @@ from kibitz.core.project.settings import Value
 
 
 class SettingEditor(NamedTuple):
+    """A setting's widget, and the function that reads its value."""
+
     widget: QWidget
     value: Callable[[], Value]
 
 
 @dataclass(frozen=True)
 class NumberSetting:
-    """A whole number from `low` to `high`."""
+    """A setting that is a whole number from `low` to `high`."""
 
     key: str
     title: str
@@ -38,7 +40,7 @@ class NumberSetting:
 
 @dataclass(frozen=True)
 class ChoiceSetting:
-    """One of some names, which are listed afresh whenever the dialog opens."""
+    """A setting that is one of some names, which are listed afresh whenever the dialog opens."""
 
     key: str
     title: str

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PanelSpec:
+    """A plug-in's declaration of its panel: id, title, factory and settings."""
+
     id: str
     """It names the panel's data in a project, and its place in the saved layout."""
     title: str

@@ -14,10 +14,12 @@ WATCH_EVERY_MS = 1500
 
 
 class Document(QObject):
+    """The open project, with undo, and a watch for changes that other programs make to it."""
+
     changed = Signal()
-    """Only ever after the change is on disk."""
+    """The project has changed. It is emitted only after the change is on disk."""
     settings_changed = Signal()
-    """Just before `changed`, if more than events has changed."""
+    """The settings have changed. It is emitted just before `changed`."""
     said = Signal(str)
     failed = Signal(str)
 
@@ -34,7 +36,10 @@ class Document(QObject):
         return self.store.project
 
     def apply(self, title: str, edit: Edit, *, is_final: bool = False) -> bool:
-        """One undo step, unless it is final. False, with `failed` sent, if it was refused."""
+        """Apply and save an edit, as one undo step unless it is final.
+
+        Return False, and emit `failed`, if it was refused.
+        """
         return self._report(
             self._attempt(partial(self.store.apply, title, edit, is_final=is_final))
         )
@@ -49,7 +54,7 @@ class Document(QObject):
         self._watch.stop()
 
     def _travel(self, verb: str, title: str | None, step: Callable[[], bool]) -> None:
-        """It says what changed, since that may be out of sight."""
+        """Undo or redo, and say what changed, since that may be off screen."""
         before, is_taken = self.project.events, list[bool]()
         if self._report(self._attempt(lambda: is_taken.append(step()))) and is_taken == [True]:
             after = self.project.events

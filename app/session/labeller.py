@@ -29,12 +29,16 @@ class Tool(StrEnum):
 
 
 class Click(NamedTuple):
+    """A click on the board, with the time of the frame that it was made on."""
+
     t: float
     point_px: Point
     while_playing: bool
 
 
 class Labeller(QObject):
+    """The state of labelling: the tool, the side, the pending click and the selected events."""
+
     changed = Signal()
     selection_changed = Signal()
     said = Signal(str)
@@ -109,7 +113,10 @@ class Labeller(QObject):
         self.changed.emit()
 
     def press(self, key: str) -> None:
-        """A digit that no action has yet stands for the article's `action_0` to `action_9`."""
+        """Choose the action that has this key.
+
+        A digit that no action has yet stands for the article's `action_0` to `action_9`.
+        """
         actions = self._document.project.settings.actions
         if bound := next((action for action in actions if action.key == key), None):
             self.choose(bound.id)
@@ -136,7 +143,7 @@ class Labeller(QObject):
             self.said.emit("Click where the move lands first, then press its key.")
 
     def undo(self) -> None:
-        """A point that waits for its key is the last thing done, so it goes first."""
+        """Drop the click that waits for its key, as the last thing done; or else undo an edit."""
         if self.pending:
             self.use_tool(Tool.LABEL)
         else:
@@ -163,7 +170,10 @@ class Labeller(QObject):
         self._replace_selection(title, [replace(event, **changes) for event in self.selection])
 
     def shift_selection(self, by_s: float) -> None:
-        """Each lands on a frame's own time. They stop together at an end of the video."""
+        """Shift the selected events in time, each onto a frame's own time.
+
+        They stop together at an end of the video.
+        """
         if (recording := self._playhead.recording) and (times_s := [e.t for e in self.selection]):
             snapped, end_s = self._playhead.snapped, recording.duration_s
             by_s = min(max(by_s, -min(times_s)), max(snapped(end_s) - max(times_s), 0))
@@ -179,7 +189,7 @@ class Labeller(QObject):
             self.shift_selection(self._playhead.t - first_s)
 
     def switch_side(self) -> None:
-        """Of the proposal being checked, or of the selection, or else of the labels to come."""
+        """Switch the side of the proposal being checked, the selection, or else the next labels."""
 
         def other(side: Side) -> Side:
             return Side.OPPONENT if side is Side.OWN else Side.OWN

@@ -1,4 +1,4 @@
-"""Watching the screen for an open project: the plan, the loop's thread, and its latest sight."""
+"""Watching the screen for an open project: the options, the capture loop and its latest result."""
 
 import threading
 from dataclasses import replace
@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 
 
 class LiveController(QObject):
+    """The owner of the capture loop's thread, which passes its results to the GUI thread."""
+
     result_changed = Signal()
     changed = Signal()
-    """It has started or stopped, or the plan has changed."""
+    """Watching has started or stopped, or the options have changed."""
     recording_added = Signal(str, str)
-    """Its fingerprint, and what labelling by playing made of it."""
+    """The new recording's fingerprint, and a summary of the labels made from clicks."""
     warned = Signal(str)
     failed = Signal(str)
     _arrived = Signal()
@@ -54,11 +56,14 @@ class LiveController(QObject):
 
     @property
     def advice(self) -> Advice | None:
-        """None while the picture is unlike any that the run trained on."""
+        """Return the latest advice; None while the picture is unlike any the run trained on."""
         return self.result.advice if self.result.familiar else None
 
     def adjust(self, **changes: Any) -> None:
-        """Takes effect at the next frame. So does a new run, or a change to the project."""
+        """Change the live options from the next frame on.
+
+        A new run, or a change to the project, takes effect in the same way.
+        """
         self.options = replace(
             self.options, project=self._document.project, run=self._loader.run, **changes
         )
@@ -80,7 +85,7 @@ class LiveController(QObject):
         self._prepare_spotter()
 
     def want_spotting(self, panel_id: str, *, wanted: bool) -> None:
-        """The spotter runs only while some panel wants it."""
+        """Note whether a panel wants the spotter, which runs only while some panel does."""
         if wanted != (panel_id in self._spotting_for):
             self._spotting_for ^= {panel_id}
             self._prepare_spotter()
@@ -94,12 +99,12 @@ class LiveController(QObject):
             self.result_changed.emit()
 
     def close(self) -> None:
-        """A take that is not in the project yet joins it when the project is next opened."""
+        """Stop for good. A recording not yet in the project is added when that is next opened."""
         self._closed = True
         self.stop()
 
     def collect_recordings(self) -> None:
-        """Add to the project whatever was recorded, in this sitting or in one that was killed."""
+        """Add to the project whatever was recorded, in this session or in one that was killed."""
         project = self._document.project
 
         def work(job: Job) -> list[FinishedRecording]:
@@ -142,7 +147,7 @@ class LiveController(QObject):
                 self.recording_added.emit(recorded.inspected.video.fingerprint, recorded.summary)
 
     def _offer(self, result: LiveResult) -> None:
-        """On the loop's thread. A sight that the window has not taken yet is replaced."""
+        """Pass a result from the loop's thread to the GUI's, replacing one not yet collected."""
         with self._lock:
             waiting, self._newest = self._newest, result
         if waiting is None:

@@ -5,6 +5,6 @@ from PySide6.QtCore import QObject, Signal
 
 class Messages(QObject):
     said = Signal(str)
-    """A passing word, for the status bar."""
+    """A brief message, for the status bar."""
     warned = Signal(str)
     failed = Signal(str)

@@ -13,6 +13,8 @@ from kibitz.models.hand.card_book import is_unnamed
 
 
 class Step(NamedTuple):
+    """What the banner shows: an instruction, and up to two commands with their buttons."""
+
     text: str
     command: str = ""
     button: str = ""

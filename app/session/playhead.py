@@ -30,6 +30,8 @@ class Frame:
 
 
 class Playhead(QObject):
+    """The open recording, the time in it, and its playback."""
+
     recording_changed = Signal()
     moved = Signal()
     """`t` has changed. The frame follows when it is decoded."""
@@ -80,7 +82,7 @@ class Playhead(QObject):
 
     @property
     def on_screen(self) -> bool:
-        """Whether the frame is of the screen, and not of a recording."""
+        """Return whether the frame is of the screen, and not of a recording."""
         return self.frame is not None and self.recording is None
 
     def show_screen(self, pixels: Pixels) -> None:
@@ -130,14 +132,14 @@ class Playhead(QObject):
             self.playing_changed.emit()
 
     def loop(self, span: Span) -> None:
-        """Play it again and again, until paused."""
+        """Play a span again and again, until paused."""
         self.pause()
         self.seek(span[0])
         self.toggle()
         self._looping = span
 
     def snapped(self, t: float) -> float:
-        """The time of the frame that shows at `t`."""
+        """Return the time of the frame that shows at `t`."""
         video = self._video
         return round(float(video.times_s[video.number_at(t)]) if video else max(t, 0), 6)
 

@@ -22,7 +22,7 @@ class PluginLayers(QObject):
 
     @property
     def uncovered_layers(self) -> tuple[PaintLayer, ...]:
-        """Less those of panels behind another tab, which together would bury the video."""
+        """Return the layers of panels that are not behind a tab. All would bury the video."""
         return tuple(p for name, p in self._layers.items() if p and name not in self._covered)
 
     @property

@@ -67,7 +67,10 @@ class ProjectSession(LiveSession):
             self.loader.run_changed.connect(self._open_held_out, once)
 
     def _open_held_out(self) -> None:
-        """There a run shows what it can really do. Not if the user is already looking round."""
+        """Open a recording that the run did not train on, where it shows what it can really do.
+
+        Nothing is opened if the user is already looking round.
+        """
         parts = self.loader.run.info.recordings if self.loader.run else ()
         unseen = (self.project.recording_with(p.fingerprint) for p in parts if not p.trained)
         if not self.playhead.t and (recording := next(unseen, None)):

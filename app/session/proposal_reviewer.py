@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 CLICKS = 12
 LOOP_S = (0.5, 1.4)
-"""Before and after the move."""
+"""How long before and after a proposal's move its loop plays."""
 
 
 class ProposalReviewer(QObject):
@@ -35,9 +35,9 @@ class ProposalReviewer(QObject):
         super().__init__()
         self._document, self._playhead, self._jobs = document, playhead, jobs
         self.pending: list[Proposal] = []
-        """The open recording's, in the order of checking."""
+        """The open recording's unchecked proposals, in the order of checking."""
         self.waiting: dict[str, list[Proposal]] = {}
-        """Each recording's likely ones."""
+        """Each recording's likely unchecked proposals, by its name."""
         self._pending_by_name: dict[str, tuple[object, list[Proposal]]] = {}
         self.to_place: list[tuple[str, Proposal]] = []
         """The plays still to be clicked, with their recordings. The first is looping."""
@@ -46,7 +46,7 @@ class ProposalReviewer(QObject):
         self._clicks_at_offer = 0
         self.current: Proposal | None = None
         self.draft: Event | None = None
-        """What accepting the current one would save: it, with the user's corrections."""
+        """What accepting would save: the current proposal's event, with the user's corrections."""
         self.job: Job | None = None
         document.changed.connect(self._refresh)
         playhead.moved.connect(self._stop_if_left_behind)
@@ -55,17 +55,20 @@ class ProposalReviewer(QObject):
 
     @property
     def count(self) -> int:
-        """Of the likely proposals in all recordings. Banner, panel and status bar all give it."""
+        """Return the number of likely proposals in all recordings.
+
+        The banner, the dock and the status bar all give this number.
+        """
         return sum(map(len, self.waiting.values()))
 
     @property
     def clicks_wanted(self) -> int:
-        """How many plays the user should place, for Kibitz to place the others."""
+        """Return how many plays the user should place, for Kibitz to place the others."""
         return self._unplaced and min(max(CLICKS - self._clicks, 0), self._unplaced)
 
     @property
     def can_place_others(self) -> bool:
-        """Whether most proposals have no place, though there have been clicks since."""
+        """Return whether most proposals have no place, and the user has clicked since."""
         return 2 * self._unplaced > self.count and self._clicks != self._clicks_at_offer
 
     @property
@@ -80,7 +83,10 @@ class ProposalReviewer(QObject):
     def propose(
         self, *, split: str | None = None, then: Callable[[], object] | None = None
     ) -> None:
-        """For the open recording and all that await labels; with `split`, once that is parted."""
+        """Start a job that proposes moves for the open recording and all that await labels.
+
+        With `split`, that card is first split in two.
+        """
         project, recording = self._document.project, self._playhead.recording
         if self.job or not self._playhead.regions:
             return
@@ -112,7 +118,7 @@ class ProposalReviewer(QObject):
         self._show_next_to_place()
 
     def click(self, point_px: Point) -> None:
-        """It moves a proposal's place. One that had none needs no more, and is accepted."""
+        """Move the current proposal to a point. One that had no place is also accepted."""
         x, y = (round(value, 2) for value in point_px)
         if self.current and self.current.event.point_px is None:
             self.accept(x=x, y=y)
@@ -151,7 +157,11 @@ class ProposalReviewer(QObject):
         self._jobs.start("Finding matches", work, mark)
 
     def go(self, direction: int) -> None:
-        """From outside the loop, to the first one here, or else in the least sure recording."""
+        """Show the next or previous proposal.
+
+        If none is being checked, show the open recording's first, or else the first of the least
+        sure recording.
+        """
         if self.to_place and self.current:
             self._place_next()
         elif self.current in self.pending:
@@ -213,7 +223,10 @@ class ProposalReviewer(QObject):
             self.propose()
 
     def _show_next_to_place(self) -> None:
-        """Since the queue was made, a card may have been renamed or a recording removed."""
+        """Refresh the queue of plays to place, and show its first.
+
+        Since the queue was made, a card may have been renamed or a recording removed.
+        """
         self.to_place = [
             (name, now)
             for name, then in self.to_place
@@ -228,7 +241,10 @@ class ProposalReviewer(QObject):
         self.show(proposal)
 
     def _stop_if_left_behind(self) -> None:
-        """Or a click and a key meant for a new label would change a proposal out of sight."""
+        """Stop checking once the playhead has left the current proposal.
+
+        Otherwise a click and a key meant for a new label would change a proposal off screen.
+        """
         if self.current and abs(self.current.event.t - self._playhead.t) > 2 * max(LOOP_S):
             self.stop()
 

@@ -93,7 +93,7 @@ class RunReviewer(QObject):
 
     @property
     def state(self) -> State | None:
-        """The very input that `advice` came from."""
+        """Return the exact input that `advice` came from."""
         return self._advised[1] if self._advised and self.advice else None
 
     def go_to(self, finding: Finding, direction: int) -> None:

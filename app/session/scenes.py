@@ -15,6 +15,8 @@ from kibitz.models.live.shown import Shown, read_shown
 
 
 class Scenes(QObject):
+    """The builder of the scene for the frame on screen, and the keeper of its style."""
+
     changed = Signal()
     """`current` may give another scene."""
     style_changed = Signal()

@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 
 class SideReader(Latest):
+    """A worker with its own copy of the open video, for thumbnails and crops."""
+
     def __init__(self, name: str, document: Document, playhead: Playhead) -> None:
         super().__init__(name)
         self._document, self._playhead, self._open_files = document, playhead, ExitStack()
@@ -22,7 +24,7 @@ class SideReader(Latest):
         playhead.recording_changed.connect(self._let_go)
 
     def read(self, work: Callable[[Video], T], on_done: Callable[[T], object]) -> None:
-        """The newest request wins."""
+        """Run `work` on the open recording's video, on the worker. The newest request wins."""
         project, recording, files = (
             self._document.project,
             self._playhead.recording,

@@ -32,7 +32,7 @@ def make_application() -> QApplication:
 
 
 def close_on_interrupt(application: QApplication) -> None:
-    """From now on Ctrl-C closes every window. Raised in a slot, it would be printed and lost."""
+    """Make Ctrl-C close every window. Raised in a slot, it would be printed and lost."""
     interrupted = threading.Event()
     signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     # Python handles Ctrl-C only while it is running, so it is woken now and then.

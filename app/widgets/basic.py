@@ -30,7 +30,7 @@ Item = QWidget | QLayout | None
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Plain text always: Qt would otherwise take a name such as <b> for markup."""
+    """Return a plain-text label. Qt would otherwise take a name such as <b> for markup."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     if wrap:
@@ -39,7 +39,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def tip(text: str) -> str:
-    """A tooltip that shows `text` as it is."""
+    """Return a tooltip that shows `text` as it is."""
     return f"<qt>{html.escape(text)}</qt>"
 
 
@@ -76,7 +76,7 @@ def tick_box(text: str, tooltip: str = "", *, ticked: bool = False) -> QCheckBox
 
 
 def number_box(low: int, high: int, tooltip: str = "", *, lowest_means: str = "") -> QSpinBox:
-    """It reports a number once it is typed in full."""
+    """Return a spin box that reports a number only once it is typed in full."""
     widget = QSpinBox(minimum=low, maximum=high)
     widget.setSpecialValueText(lowest_means)
     widget.setKeyboardTracking(False)
@@ -85,7 +85,7 @@ def number_box(low: int, high: int, tooltip: str = "", *, lowest_means: str = ""
 
 
 def listing(*headers: str) -> QTreeWidget:
-    """A flat list whose first column takes the room. It leaves the keys to the canvas."""
+    """Return a flat list whose first column takes the room. It leaves the keys to the canvas."""
     widget = QTreeWidget()
     widget.setHeaderLabels(headers)
     widget.setHeaderHidden(not any(headers))

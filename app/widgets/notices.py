@@ -9,6 +9,8 @@ from kibitz.core.clock import clock
 
 
 class Notice(QFrame):
+    """A bar that shows an error or a warning until it is dismissed."""
+
     def __init__(self) -> None:
         super().__init__()
         self.text = label(wrap=True)
@@ -38,7 +40,7 @@ def status_of(job: Job) -> str:
 
 
 class JobBar(QWidget):
-    """The newest job, for the status bar."""
+    """The newest job's progress and cancel button, for the status bar."""
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()

@@ -12,6 +12,8 @@ from kibitz.core.project import edits
 
 
 class PaceSlider(QWidget):
+    """The slider for suggestions a minute, with the switch to suggest on any picture."""
+
     def __init__(self, document: Document, loader: RunLoader) -> None:
         super().__init__()
         self._document, self._loader, self._text = document, loader, label()

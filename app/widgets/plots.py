@@ -13,7 +13,10 @@ from kibitz.core.media.writer import write_picture
 
 
 def make_plot(x_title: str = "", y_title: str = "") -> Any:
-    """A pyqtgraph `PlotWidget`. It reads titles as HTML, so pass users' text through `tip`."""
+    """Return a pyqtgraph `PlotWidget` in the window's theme.
+
+    It reads titles as HTML, so pass users' text through `tip`.
+    """
     import pyqtgraph  # slow to load
 
     plot = pyqtgraph.PlotWidget(background=theme.BASE, enableMenu=False)
@@ -33,7 +36,7 @@ def make_plot(x_title: str = "", y_title: str = "") -> Any:
 def save_picture(
     make_widget: Callable[[], QWidget], path: Path, size: tuple[int, int] = (1200, 800)
 ) -> None:
-    """Draws a new widget off screen. A command may call this with no display."""
+    """Draw a new widget off screen and save it. A command may call this with no display."""
     theme.prepare_drawing()
     widget, holder = make_widget(), QWidget()
     widget.setParent(holder)  # as a window, it would have the offscreen platform print warnings

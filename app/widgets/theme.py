@@ -39,14 +39,14 @@ def apply_theme(application: QApplication) -> None:
 
 
 def prepare_drawing() -> None:
-    """Drawing text needs an application object. On Linux, it need not have a display."""
+    """Make the application object that drawing text needs. On Linux it needs no display."""
     if QApplication.instance() is None:
         offscreen = ["-platform", "offscreen"] if sys.platform == "linux" else []
         apply_theme(QApplication(["kibitz", *offscreen]))
 
 
 def icon(name: str, colour: str = TEXT) -> QIcon:
-    """One of the Material Design Icons."""
+    """Return the Material Design icon of this name."""
     import qtawesome  # slow to load, and the start page has no icons
 
     found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled="#4b5463")

@@ -24,7 +24,7 @@ CURSORS: dict[Edges, Qt.CursorShape] = {
 
 
 def edges_under(rect: Rect | None, point_px: Point, reach_px: float) -> Edges | None:
-    """All four inside the rectangle; None away from it."""
+    """Return the edges that a drag from a point moves: all four inside, None away from it."""
     if rect is None:
         return None
     x, y = point_px
@@ -39,6 +39,8 @@ def edges_under(rect: Rect | None, point_px: Point, reach_px: float) -> Edges | 
 
 @dataclass(frozen=True)
 class BoxDrag:
+    """A drag in progress that draws, moves or resizes a rectangle."""
+
     start_px: Point
     sides: tuple[float, float, float, float]
     edges: Edges
@@ -53,7 +55,10 @@ class BoxDrag:
         return cls(point_px, (*point_px, *point_px), (False, False, True, True), bounds)
 
     def rect_at(self, point_px: Point) -> Rect | None:
-        """Kept within the bounds. None while it is too small to be meant."""
+        """Return the rectangle for the mouse at a point, kept within the bounds.
+
+        Return None while it is too small to be meant.
+        """
         spans = []
         for axis, limit in enumerate(self.bounds):
             low, high, moved = (

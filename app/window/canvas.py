@@ -106,7 +106,10 @@ class Canvas(QWidget):
             self._labeller.click(point_px)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Its second click would otherwise place the next play, unseen."""
+        """Treat a double click as a press, unless a proposal is being checked.
+
+        Its second click would then place the next play, unseen.
+        """
         if not self._proposal_reviewer.current:
             self.mousePressEvent(event)
 
@@ -150,7 +153,7 @@ class Canvas(QWidget):
         return regions.named.get(self._labeller.tool) if regions else None
 
     def _pan_by(self, moved: QPointF) -> None:
-        """Never so far that the frame's edge passes the canvas's."""
+        """Pan the view, never so far that the frame's edge passes the canvas's."""
         size = self._playhead.frame_size or (1, 1)
         slack = (self.view.frame(size).size() - QSizeF(self.size())).expandedTo(QSizeF(0, 0)) / 2
         pan = self._pan + moved

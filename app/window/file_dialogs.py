@@ -78,7 +78,7 @@ def import_labels(parent: QWidget, session: ProjectSession) -> None:
 
 
 def ask(parent: QWidget, question: Question) -> None:
-    """How to read a label file."""
+    """Ask the user how to read a label file."""
     dialog, answers = QDialog(parent), choice(question.answers)
     dialog.setWindowTitle("Import labels")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

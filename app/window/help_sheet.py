@@ -18,7 +18,7 @@ MOUSE = (
 )
 COLUMNS = 3
 RESERVED = ("Ctrl+O", "Ctrl+W", "Ctrl+Q", "F1", *ACTION_KEYS)
-"""The window's own, and the actions', which are set in the Actions list."""
+"""Keys that cannot be rebound: the window's own, and those set in the Actions list."""
 
 
 def use_saved_keys(actions: Mapping[str, QAction]) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
 ROWS = {16: "QWERTYUIOP", 30: "ASDFGHJKL", 44: "ZXCVBNM"}
-"""By the scan code of each one's first key, on a PC. X11 and Wayland add 8."""
+"""The rows of letters, by the scan code of each one's first key on a PC. X11 and Wayland add 8."""
 BY_SCAN_CODE = {
     first + n + 8 * (sys.platform == "linux"): letter
     for first, row in ROWS.items()
@@ -19,7 +19,7 @@ NOT_LATIN = range(0x370, 0x10000)
 
 
 class LatinKeys(QObject):
-    """Such a key does what the key in its place does on an English keyboard."""
+    """An event filter that makes a non-Latin key act as the English key in its place does."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)

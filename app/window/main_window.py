@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
         LatinKeys(self)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """A project, videos or folders of them, and labels for those or the open recording."""
+        """Open a project, videos or folders of them, and labels for those or the open recording."""
         if not paths:
             return
         from kibitz.core.formats.labels import LABEL_SUFFIXES
@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         )
 
     def report(self, error: BaseException) -> None:
-        """An error that nothing caught. One of a plug-in's goes to its own dock."""
+        """Show an error that nothing caught. One of a plug-in's goes to its own dock."""
         docks = self.workspace.plugins.values() if self.workspace else ()
         notice = next((dock.notice for dock in docks if dock.raised_in(error)), self.notice)
         notice.error(failure_message(error))

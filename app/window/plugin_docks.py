@@ -22,7 +22,10 @@ FIELD_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Up, Qt.Key.Key_Down
 
 
 class PluginDock(QDockWidget):
-    """The panel is made when the dock first shows, and is gone once the dock is closed."""
+    """The dock of one plug-in panel.
+
+    The panel is made when the dock first shows, and is gone once the dock is closed.
+    """
 
     def __init__(
         self, make_host: Callable[[str, QWidget], Host], plugin: Plugin, spec: PanelSpec
@@ -38,14 +41,17 @@ class PluginDock(QDockWidget):
         self.visibilityChanged.connect(self._follow_visibility)
 
     def raised_in(self, error: BaseException) -> bool:
-        """Whether the error came up through this plug-in's code."""
+        """Return whether the error came up through this plug-in's code."""
         modules = (
             frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
         )
         return any(f"{module}.".startswith(f"{self._plugin.module}.") for module in modules)
 
     def event(self, event: QEvent) -> bool:
-        """Keys typed in a panel's field are the field's. Enter would also accept a proposal."""
+        """Leave Enter and the arrows to a field being typed in.
+
+        Enter would otherwise also accept a proposal.
+        """
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
             if typing and event.key() in FIELD_KEYS:
@@ -91,7 +97,7 @@ class PluginDock(QDockWidget):
 
 
 def plugin_docks(session: ProjectSession) -> dict[str, PluginDock]:
-    """By id. A plug-in that cannot be loaded gets a dock too, to say why."""
+    """Return a dock for each plug-in panel, by id. One that fails to load gets one, to say why."""
     docks: dict[str, PluginDock] = {}
     for number, plugin in enumerate(find_plugins(GROUP, ATTRIBUTE)):
         try:

@@ -1,4 +1,4 @@
-"""The tasks' panels, one at a time."""
+"""The tabs that hold the built-in docks on the right, and docks that cannot be moved."""
 
 from collections.abc import Mapping
 
@@ -17,7 +17,10 @@ def fixed_dock(title: str, contents: QWidget) -> QDockWidget:
 
 
 class TaskTabs(QTabWidget):
-    """Plug-in panels share its dock's place, with tabs of their own below."""
+    """The built-in docks on the right, one to a tab.
+
+    Plug-in panels share its dock's place, with tabs of their own below.
+    """
 
     def __init__(self, panels: Mapping[str, Dock]) -> None:
         super().__init__(documentMode=True)

@@ -111,7 +111,7 @@ class Workspace(QMainWindow):
         self._refresh()
 
     def restore(self) -> None:
-        """The layout, and the place in the video, as they were when the project was last closed."""
+        """Restore the layout, and the place in the video, from when the project was last closed."""
         saved, project = preferences(), self.session.project
         if isinstance(layout := saved.value("layout"), QByteArray):
             self.restoreState(layout)

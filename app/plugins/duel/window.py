@@ -18,7 +18,7 @@ OUTCOMES = {0: "You win", 1: "You lose", None: "A draw"}
 
 
 class DuelWindow(QWidget):
-    """Drag a card onto your half, or click the card and then the place."""
+    """A window for playing Duel: drag a card onto your half, or click it and then the place."""
 
     played = Signal(object)
 

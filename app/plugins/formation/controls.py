@@ -1,4 +1,4 @@
-"""The choices of method."""
+"""The Formation panel's controls: method, kernel, clusters and window."""
 
 from contextlib import suppress
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""Shapes and spells on any QPainter, for the panel, the video, the timeline and exports."""
+"""Painting shapes and formation intervals, for the panel, the video, the timeline and exports."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def cluster_colour(number: int) -> str:
 
 
 def placed(positions: Positions, box: QRectF, xy: Floats) -> list[QPointF]:
-    """Points of the pitch or the board, where that fills `box`. Absent ones are left out."""
+    """Return where points fall when the pitch or the board fills `box`, less the absent ones."""
     unit = positions.to_unit(xy[~np.isnan(xy).any(axis=-1)])
     pixels = unit * (box.width(), box.height()) + (box.left(), box.top())
     return [QPointF(x, y) for x, y in pixels.tolist()]
@@ -33,7 +33,7 @@ def paint_dots(painter: QPainter, points: Sequence[QPointF], colour: QColor, siz
 
 
 def paint_clusters(painter: QPainter, positions: Positions, box: QRectF, shape: Shape) -> None:
-    """The halo is fainter than the core."""
+    """Paint each cluster's points in its colour, with the halo fainter than the core."""
     count = len(shape.labels)
     # At random, since every tenth point of a team would always be the same player.
     shown = np.random.default_rng(0).random(count) < MAX_DOTS / count
@@ -55,7 +55,7 @@ def paint_lines(painter: QPainter, positions: Positions, box: QRectF, shape: Sha
 
 
 def paint_intervals(painter: QPainter, strip: Strip, formations: Sequence[Formation]) -> None:
-    """A row for each side. The match's formation is the blue one."""
+    """Paint a row of formation intervals for each side. The match's formation is blue."""
     height = strip.box.height() / len(formations)
     for row, formation in enumerate(formations):
         for interval in formation.intervals:

@@ -31,7 +31,7 @@ class FieldView(QWidget):
         self.update()
 
     def show_moment(self, t: float | None, board: QImage | None = None) -> None:
-        """Behind the clusters, the board as it is now; or over them, a log's players at `t`."""
+        """Show the board as it is now behind the clusters, or a log's players at `t` over them."""
         self._t, self._board = t, board
         self.update()
 

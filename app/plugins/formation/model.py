@@ -19,6 +19,8 @@ WINDOW_EVERY_MS = 150
 
 
 class FormationModel(QObject):
+    """The Formation panel's state: the positions, their analysis and the shapes on show."""
+
     changed = Signal()
 
     def __init__(self, host: Host, options: FormationOptions, parent: QObject) -> None:
@@ -43,7 +45,7 @@ class FormationModel(QObject):
 
     @property
     def has_stopped(self) -> bool:
-        """There is a source, but the work on it was cancelled or has failed."""
+        """Return whether there is a source but the work on it was cancelled or has failed."""
         return self._read is not None and self.analysis is None and not self.busy
 
     def clear(self) -> None:
@@ -62,7 +64,7 @@ class FormationModel(QObject):
         self.resume()
 
     def resume(self) -> None:
-        """From the points, or from the source if its reading never finished."""
+        """Analyse the positions again, first reading the source if that never finished."""
         if self._positions is None and self._read and not self.busy:
             self.load(self._read)
         else:

@@ -117,7 +117,7 @@ class FormationPanel(QWidget):
         self._host.store_data(self.controls.stored)
 
     def _load(self) -> None:
-        """Reads the source again, if what it depends on has changed."""
+        """Read the source again, if what it depends on has changed."""
         project, recording, source = self._host.project, self._host.recording, self.source
         names = list(project.events) if source is PointSource.ALL_PLACEMENTS else []
         names = names or ([recording.name] if recording else [])

@@ -13,7 +13,7 @@ from kibitz.app.plugins.formation.drawing import cluster_colour
 from kibitz.models.analyses.formation.shape import Shape
 
 MOST_POINTS, PICKABLE_POINTS = 1200, 200
-"""The rest lie flat on the axis, under those that are drawn."""
+"""How many points are drawn, and how many can be clicked. The rest lie flat on the axis."""
 
 
 class ShapePlots(QWidget):

@@ -10,6 +10,8 @@ from kibitz.models.analyses.formation.workflow import Analysis
 
 
 class Scrubber(QWidget):
+    """A strip of each side's formations over time, with a playhead to drag."""
+
     dragged = Signal(float)
 
     def __init__(self) -> None:
@@ -22,7 +24,7 @@ class Scrubber(QWidget):
         self._t: float | None = None
 
     def show_analysis(self, analysis: Analysis, t: float | None = None) -> None:
-        """With `t`, the playhead and the window round it."""
+        """Show the formation intervals; with `t`, also the playhead and the window round it."""
         self._analysis, self._t = analysis, t
         self.update()
 

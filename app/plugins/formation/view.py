@@ -13,6 +13,8 @@ from kibitz.models.analyses.formation.report import headline
 
 
 class ResultView(QWidget):
+    """A formation analysis on show: a tab for each side, with its field and plots."""
+
     def __init__(self, model: FormationModel) -> None:
         super().__init__()
         self._model = model

@@ -12,6 +12,8 @@ from kibitz.models.analyses.lookahead.workflow import MatchReview
 
 
 class MoveMark(NamedTuple):
+    """A move to mark on the board, with its caption."""
+
     text: str
     action_id: str
     board_xy: Point | None
@@ -19,7 +21,7 @@ class MoveMark(NamedTuple):
 
 
 def paint_marks(marks: Sequence[MoveMark], painter: QPainter, view: Viewport, scene: Scene) -> None:
-    """The player's moves are solid and the opponent's dashed. The first are painted on top."""
+    """Paint moves, the player's solid and the opponent's dashed, with the first on top."""
     board, step = scene.regions.board, QPointF(0, painter.fontMetrics().height() + 3)
     placed: list[tuple[MoveMark, QPointF, QPointF]] = []
     for mark in marks:

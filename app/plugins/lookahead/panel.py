@@ -1,4 +1,4 @@
-"""The search for a game that has rules, and otherwise suggestions with their replies."""
+"""The Lookahead panel: the search if the game has rules, or else suggestions with replies."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget

@@ -1,4 +1,4 @@
-"""Candidates at the playhead, the match's mistakes, and training."""
+"""The view for a game with rules: candidates at the playhead, the mistakes, and training."""
 
 from functools import partial
 
@@ -24,7 +24,7 @@ from kibitz.models.analyses.lookahead.workflow import (
 
 SEARCH, REVIEW = "Looking ahead", "Weighing the match"
 SIMULATIONS = {Generation.PLAIN: 5_000, Generation.TAUGHT: 30_000, Generation.ZERO: 30_000}
-"""Some ten seconds' worth, after which the laptop may rest too."""
+"""About ten seconds' worth for each generation, after which the CPU is left idle."""
 TITLES = {
     Generation.PLAIN: "Plain search",
     Generation.TAUGHT: "Taught network",
@@ -121,7 +121,10 @@ class SearchView(QWidget):
             self._take_up(search)
 
     def _search_at(self, recording: Recording, generation: Generation) -> MatchSearch:
-        """Gathering a long match's plays is slow, and a playing video asks every few frames."""
+        """Return the search for the match at the playhead, reusing the last one if it applies.
+
+        Gathering a long match's plays is slow, and a playing video asks every few frames.
+        """
         project, t, search = self._host.project, self._host.t, self._subject
         made_from, self._made_from = self._made_from, (project, recording, generation)
         if (

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Fill(StrEnum):
+    """What `--fill-palette` copies from the card table."""
+
     COSTS = "costs"
     ALL = "all"
 

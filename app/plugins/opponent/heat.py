@@ -20,7 +20,10 @@ def paint_heat(
     *,
     on_video: bool = False,
 ) -> None:
-    """Tiles, so that it is not mistaken for the player's own heatmap, which is smooth."""
+    """Paint where the opponent's next card may land, and tag the likeliest cards.
+
+    It is in tiles, so that it is not mistaken for the player's own heatmap, which is smooth.
+    """
     if forecast.heat is None:
         return
     levels = forecast.heat / forecast.heat.max()

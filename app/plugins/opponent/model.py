@@ -17,6 +17,8 @@ SETTLE_MS = 800
 
 
 class OpponentModel(QObject):
+    """The Opponent panel's state: the fitted opponent, its validation and its state now."""
+
     changed = Signal()
 
     def __init__(self, host: Host, parent: QObject) -> None:

@@ -83,7 +83,7 @@ class OpponentPanel(QWidget):
         self._host.show_layer(self._paint_layer if self.on_video.isChecked() and not hint else None)
 
     def _hint(self) -> str:
-        """What to say when there is nothing to show."""
+        """Return what to say when there is nothing to show, or else an empty string."""
         model, moment, state = self.model.fitted, self.model.moment, self.model.state
         if model is None:
             return "Learning the opponent…" if self.model.busy else "Learning has stopped."

@@ -1,4 +1,4 @@
-"""The panel's four pictures of a briefing: the odds, the deck, the resource and the board."""
+"""The panel's four views of the opponent's state: the odds, the deck, the resource, the board."""
 
 import math
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ GAP = 4
 
 
 class OpponentView(QWidget):
+    """The base class of the widgets that paint an `OpponentState`."""
+
     def __init__(self, host: Host, tooltip: str) -> None:
         super().__init__(toolTip=tooltip)
         self.state: OpponentState | None = None

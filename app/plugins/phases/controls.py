@@ -1,4 +1,4 @@
-"""What to study, and how."""
+"""The Phases panel's controls: what to analyse, and how."""
 
 from functools import partial
 from pathlib import Path

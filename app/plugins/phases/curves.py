@@ -23,7 +23,7 @@ RIBBON = 0.3
 
 
 class FeatureCurves(QWidget):
-    """As many as there is room for, those that tell the phases apart best first."""
+    """A plot of as many features as there is room for, the best at telling phases apart first."""
 
     clicked = Signal(float)
 
@@ -39,7 +39,7 @@ class FeatureCurves(QWidget):
         self.setMinimumSize(200, 130)
 
     def draw(self, result: PhaseResult, sources: Sequence[str]) -> None:
-        """Several sources are laid end to end."""
+        """Draw the features and phases of the sources, which are laid end to end."""
         self.plot.clear()
         features, shown = result.features, list(result.telling[:MAX_CURVES])
         self._count = len(shown)
@@ -111,7 +111,7 @@ class FeatureCurves(QWidget):
 
 
 def _heights(result: PhaseResult, columns: list[int], values: Floats) -> Floats:
-    """On one scale for all sources, and low enough to leave room for a title."""
+    """Return values as curve heights, on one scale for all sources, leaving room for a title."""
     scale, known = result.fit.assigner.scale, result.features.values[:, columns]
     low = np.maximum(np.nanmin(known, axis=0), scale.low[columns])
     high = np.minimum(np.nanmax(known, axis=0), scale.high[columns])
@@ -119,7 +119,7 @@ def _heights(result: PhaseResult, columns: list[int], values: Floats) -> Floats:
 
 
 def _outline(times: Floats, values: Floats, step: int) -> tuple[Floats, Floats]:
-    """The least and the most of every `step` rows, which is all that a screen can show of them."""
+    """Return the least and the most of every `step` rows, which is all that a screen can show."""
     if step == 1:
         return times, values
     starts = np.arange(0, len(times), step)

@@ -1,4 +1,4 @@
-"""A whole study as one picture, for the panel's export and for `kibitz phases --plot`."""
+"""A whole `PhaseResult` as one picture, for the panel's export and `kibitz phases --plot`."""
 
 from functools import partial
 from pathlib import Path

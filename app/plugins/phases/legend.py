@@ -15,6 +15,8 @@ LISTED = 6
 
 
 class Traits(QWidget):
+    """A table of what sets one phase apart."""
+
     def __init__(self) -> None:
         super().__init__()
         grid = QGridLayout(self)
@@ -66,7 +68,7 @@ class Legend(QWidget):
         self._select(min(self._phase, len(result.phases) - 1))
 
     def follow(self, phase: int) -> None:
-        """Not while a name is being typed, which would then go to another phase."""
+        """Select a phase, unless a name is being typed, which would then go to the wrong one."""
         if not self.name.hasFocus():
             self._select(phase)
 

@@ -13,7 +13,10 @@ def phase_colour(phase: int) -> QColor:
 
 
 def paint_lane(result: PhaseResult, source: str, painter: QPainter, strip: Strip) -> None:
-    """With the name where it fits, or else the letter, so that colour is never the only sign."""
+    """Paint a source's segments in their phases' colours.
+
+    Each has its name where that fits, or else its letter, so that colour is never the only sign.
+    """
     width_of = painter.fontMetrics().horizontalAdvance
     painter.setPen(QColor(theme.BASE))
     for segment in result.segments:

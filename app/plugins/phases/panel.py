@@ -1,4 +1,4 @@
-"""Asks for a study, and shows it in the dock, on the timeline and over the game."""
+"""The Phases panel, which shows phases in the dock, on the timeline and over the game."""
 
 from dataclasses import replace
 from functools import partial
@@ -38,7 +38,7 @@ class PhasesPanel(QWidget):
         self._job: Job | None = None
         self._live: LivePhase | None = None
         self._source: str | None = None
-        """The open recording, as the study names it."""
+        """The open recording, as the result names it."""
         self._now: int | None = None
 
         self.controls, self.curves, self.legend = PhaseControls(), FeatureCurves(), Legend()
@@ -107,7 +107,10 @@ class PhasesPanel(QWidget):
             self._start(partial(phases_in_project, project, name, options))
 
     def _drop_unless_of(self, path: Path, recording: str | None) -> None:
-        """Or it would pass for the new source's, should that fail or be stopped."""
+        """Drop the result on show, unless it is of this source.
+
+        It would otherwise pass for the new source's, should that job fail or be stopped.
+        """
         if self.result and (self.result.path, self.result.recording) != (path, recording):
             self.legend.name.clearFocus()
             self.result = None
@@ -124,7 +127,7 @@ class PhasesPanel(QWidget):
         self._empty.setText(f"{JOB}…" if busy else EMPTY)
 
     def _take(self, result: PhaseResult) -> None:
-        self.legend.name.clearFocus()  # a half-typed name belongs to a phase of the last study
+        self.legend.name.clearFocus()  # a half-typed name belongs to a phase of the last result
         self.result = replace(result, given_names=self._notes.names)
         self._remember()
         self._show()

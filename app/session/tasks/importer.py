@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Question:
+    """A question about how to read a label file, with the callback for its answer."""
+
     text: str
     answers: Sequence[str]
     answer: Callable[[str], object]
@@ -43,7 +45,7 @@ class Importer(QObject):
     def add_videos(
         self, paths: Sequence[Path], rate: float | None = None, label_files: Sequence[Path] = ()
     ) -> None:
-        """`label_files` came with them."""
+        """Inspect videos in the background, and add them with the `label_files` they came with."""
         project = self._document.project
 
         def inspect(job: Job, choices: Choices) -> list[InspectedVideo]:
@@ -79,7 +81,7 @@ class Importer(QObject):
     def import_labels(
         self, path: Path, recording: Recording | None = None, *, is_shared: bool = False
     ) -> None:
-        """Into the open recording, unless another is given."""
+        """Import a label file into the open recording, unless another is given."""
         if not (recording := recording or self._playhead.recording):
             return
         project, name = self._document.project, recording.name

@@ -8,11 +8,14 @@ from kibitz.app.session.live import LiveController
 from kibitz.models.dataset.reading import read_ahead
 
 SETTLE_MS = 2000
-"""For the user to finish marking."""
+"""How long to wait for the user to finish marking."""
 
 
 class ReadAhead(QObject):
-    """It shows no progress and no error: whatever needs the frames reads those still missing."""
+    """A background job that decodes the marked recordings into the cache.
+
+    It shows no progress and no error: whatever needs the frames reads those still missing.
+    """
 
     def __init__(self, document: Document, live: LiveController) -> None:
         super().__init__()
@@ -31,7 +34,7 @@ class ReadAhead(QObject):
         self._jobs.stop_all()
 
     def _follow(self) -> None:
-        """While the user plays, the cores are the game's."""
+        """Restart if the recordings or regions change. Stop while live, to spare the game."""
         project = self._document.project
         marked = [
             (each.fingerprint, project.regions_of(each)) for each in project.settings.recordings

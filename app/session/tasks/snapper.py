@@ -15,6 +15,8 @@ from kibitz.models.workflows.snap import snapped_time
 
 
 class Snapper(QObject):
+    """The task that moves a late click's label back to the time of its move."""
+
     said = Signal(str)
 
     def __init__(self, document: Document, playhead: Playhead, jobs: Jobs) -> None:
@@ -23,7 +25,10 @@ class Snapper(QObject):
         self.enabled = True
 
     def snap(self, event: Event) -> None:
-        """The label is saved first, so that this is its own undo step and can lose nothing."""
+        """Move a label back to its move, in the background.
+
+        The label is saved first, so that this is its own undo step and can lose nothing.
+        """
         project, recording, regions = (
             self._document.project,
             self._playhead.recording,

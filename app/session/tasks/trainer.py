@@ -27,7 +27,7 @@ class BackgroundTrainer(QObject):
         self.epochs: Sequence[Epoch] = ()
 
     def start(self, **options: Any) -> None:
-        """`options` are those of `workflows.train.train`."""
+        """Start training, unless it is running. `options` are those of `workflows.train.train`."""
         if self.job:
             return
         project = self._document.project

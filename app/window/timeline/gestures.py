@@ -14,6 +14,8 @@ Modifier = Qt.KeyboardModifier
 
 @dataclass(frozen=True)
 class Gesture:
+    """A drag on the timeline: what to do as the mouse moves, and when it is let go."""
+
     finish: Callable[[float], object] = lambda _: None
     follow: Callable[[float], object] = lambda _: None
     from_s: float | None = None
@@ -28,7 +30,7 @@ def begin(
     reach_s: float,
     held: Modifier,
 ) -> Gesture:
-    """`lane` is None on the ruler."""
+    """Return the gesture that a press at time `t` starts. `lane` is None on the ruler."""
     playhead.pause()
     if lane and lane.is_markable and held & (Modifier.ShiftModifier | Modifier.AltModifier):
         is_on = bool(held & Modifier.ShiftModifier)

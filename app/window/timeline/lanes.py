@@ -26,6 +26,8 @@ AGREEMENT_COLOURS = {
 
 
 class Lanes(QObject):
+    """The source of the timeline's lanes, which signals when they need repainting."""
+
     changed = Signal()
 
     def __init__(self, session: ProjectSession) -> None:

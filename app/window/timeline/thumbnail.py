@@ -20,7 +20,7 @@ class Thumbnail(QLabel):
         self._foot: QPoint | None = None
 
     def follow(self, t: float, foot: QPoint) -> None:
-        """`foot` is where on the screen it stands."""
+        """Show the frame at `t`, just above the point `foot` of the screen."""
         self._foot, side_px = foot, SIDE * self.devicePixelRatioF()
 
         def read(video: Video) -> Pixels:

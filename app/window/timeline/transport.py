@@ -14,6 +14,8 @@ BUTTONS = ("back_second", "back_frame", "play", "forward_frame", "forward_second
 
 
 class Transport(QWidget):
+    """The playback buttons, with the time and the choice of speed."""
+
     def __init__(self, playhead: Playhead, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._playhead, self._play = playhead, actions["play"]
