@@ -14,7 +14,10 @@ from kibitz.core.arrays import Floats, Ints
 
 
 def cheapest_labels(costs: Floats, switch_costs: Floats) -> Ints:
-    """`[T, K]`, and `[T]` for changing phase on entering each row, to `[T]`."""
+    """Return each row's phase, `[T]`, on the path of least total cost.
+
+    `costs` is `[T, K]`. `switch_costs`, `[T]`, is for changing phase on entering each row.
+    """
     totals = _totals(costs, switch_costs)
     rows = np.arange(len(costs))
     switched = totals[:-1] > (totals[:-1].min(axis=1) + switch_costs[1:])[:, None]
@@ -29,19 +32,21 @@ def cheapest_labels(costs: Floats, switch_costs: Floats) -> Ints:
 
 
 def capped(costs: Floats, switch_cost: float, window: int) -> Floats:
-    """`[T, K]`. One odd row is in `window` windows. With a limit on what each may count against a
-    phase, they cannot pay for a switch there and back."""
+    """Return the costs, `[T, K]`, with a limit on what one row may count against a phase.
+
+    One odd row is in `window` windows. With the limit, they cannot pay for a switch there and back.
+    """
     least = costs.min(axis=1, keepdims=True)
     return np.minimum(costs, least + switch_cost / (window + 1)) if switch_cost else costs
 
 
 def advance(totals: Floats, costs: Floats, switch_cost: Floats | float) -> Floats:
-    """One row of the recursion. The phases are on the first axis."""
+    """Return the totals after one more row of the recursion. The phases are on the first axis."""
     return np.asarray(np.minimum(totals, totals.min(axis=0) + switch_cost) + costs)
 
 
 def _totals(costs: Floats, switch_costs: Floats) -> Floats:
-    """V, `[T, K]`."""
+    """Return V, `[T, K]`: the least cost of reaching each row in each phase."""
     rows, phases = costs.shape
     length = math.isqrt(rows) + 1
     chunks = -(-rows // length)

@@ -36,7 +36,7 @@ def positions_in_project(
     points: Points = Points.PLACEMENTS,
     progress: Progress = silent,
 ) -> Positions:
-    """Of one recording, or of all, laid end to end."""
+    """Return the positions in one recording, or in all of them laid end to end."""
     recordings = [project.recording(name)] if name else project.settings.recordings
     if not recordings:
         raise KibitzError(f"{project.folder}: has no recordings")
@@ -86,7 +86,10 @@ def _placements(project: Project, recording: Recording, side: Side) -> Track:
 
 
 def _forward(own: Floats, opponent: Floats, size: tuple[float, float]) -> tuple[int, int]:
-    """Up the screen, as most games have it, unless the placements clearly say otherwise."""
+    """Return the direction in which the player attacks.
+
+    It is up the screen, as most games have it, unless the placements clearly say otherwise.
+    """
     if not len(own):
         return 0, -1
     target = opponent.mean(axis=(0, 1)) if len(opponent) else np.divide(size, 2)
@@ -97,7 +100,10 @@ def _forward(own: Floats, opponent: Floats, size: tuple[float, float]) -> tuple[
 
 
 def _units(project: Project, recording: Recording, progress: Progress) -> Track:
-    """Each match has its own background, since the scenery may change between them."""
+    """Return where the units are on the board through a recording's matches.
+
+    Each match has its own background, since the scenery may change between them.
+    """
     board = _board(project, recording)
     scale = min(SEARCH_PX / max(board.size), 1)
     size = max(round(board.width * scale), 1), max(round(board.height * scale), 1)

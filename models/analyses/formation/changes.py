@@ -24,9 +24,9 @@ from kibitz.models.analyses.formation.squad import Squad
 MAX_WINDOWS = 400
 WINDOW_POINTS = 600
 MIN_BOARD_POINTS = 30
-"""In a window. With fewer, the tenths of a board's lines are mostly chance."""
+"""The fewest points in a window. With fewer, the tenths of a board's lines are mostly chance."""
 MAX_EVIDENCE, CHANGE_COST = 5.0, 8.0
-"""In nats. One window cannot pay for a change, so an odd spell of play is not taken for one."""
+"""In nats. One window cannot pay for a change, so a stretch of odd play is not taken for one."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ def find_intervals(
     picks: Sequence[Point] = (),
     progress: Progress = silent,
 ) -> list[FormationInterval]:
-    """In order. Where the method has no probabilities, each window simply has its own name."""
+    """Return the intervals in which the squad keeps one formation, in order.
+
+    Where the method has no probabilities, each window simply has its own name.
+    """
     by_roles, windows = named_by_roles(squad, options, picks), _windows(squad, options.window_s)
     votes: dict[float, dict[str, float]] = {}
     for done, span in enumerate(windows):
@@ -59,7 +62,7 @@ def find_intervals(
     spans = _runs(_steadied(votes) if by_roles else _winners(votes), end_s)
     if not by_roles:
         return [FormationInterval(*span, name) for span, name in spans.items()]
-    # A whole spell says more than its windows' votes, and may turn out the same as the next.
+    # A whole interval says more than its windows' votes, and may turn out the same as the next.
     pooled = {span[0]: _chances(squad.during(span)) for span in spans}
     return [
         FormationInterval(*span, name, _chances(squad.during(span)).get(name, 0))
@@ -77,7 +80,7 @@ def _windows(squad: Squad, window_s: float) -> list[Span]:
 
 
 def _widened(squad: Squad, edges_s: Sequence[float]) -> list[float]:
-    """Without the edges that would leave a window too few points."""
+    """Return the windows' edges, less those that would leave a window too few points."""
     counts = np.r_[0, np.cumsum(squad.present.sum(axis=1))]
     before = counts[np.searchsorted(squad.times_s, edges_s)]
     kept = [0]
@@ -88,7 +91,7 @@ def _widened(squad: Squad, edges_s: Sequence[float]) -> list[float]:
 
 
 def _chances(squad: Squad) -> dict[str, float]:
-    """What `find_shape` would say, without the cost of a decision graph."""
+    """Return each formation's probability as `find_shape` would, without its decision graph."""
     roles = find_roles(squad.sample(MAX_POINTS).xy)
     return fit_lines(squad.depth_width(roles.mean(axis=0))).chances
 
@@ -98,7 +101,7 @@ def _winners(votes: dict[float, dict[str, float]]) -> dict[float, str]:
 
 
 def _steadied(votes: dict[float, dict[str, float]]) -> dict[float, str]:
-    """The likeliest names when each change has a price."""
+    """Return the likeliest name for each window when each change has a price."""
     names = sorted({name for each in votes.values() for name in each})
     odds = np.array([[each.get(name, 0) for name in names] for each in votes.values()])
     costs = -np.log(np.maximum(odds / odds.max(axis=1, keepdims=True), np.exp(-MAX_EVIDENCE)))
@@ -107,6 +110,6 @@ def _steadied(votes: dict[float, dict[str, float]]) -> dict[float, str]:
 
 
 def _runs(names: dict[float, str], end_s: float) -> dict[Span, str]:
-    """From a name for each start, a span for each run of one name."""
+    """Return a span for each run of one name, given a name for each start."""
     starts_s = [next(run) for _, run in groupby(names, names.get)]
     return {span: names[span[0]] for span in pairwise([*starts_s, end_s])}

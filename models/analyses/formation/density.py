@@ -20,7 +20,7 @@ BLOCK_VALUES = 1 << 17
 
 
 def automatic_cutoff(points: Floats) -> float:
-    """The distance within which a point has, on average, 2% of the others."""
+    """Return the distance within which a point has, on average, 2% of the others."""
     sample = np.random.default_rng(0).permutation(points)[:SAMPLE_POINTS]
     distances = pdist(sample)
     if not (distances := distances[distances > 0]).size:
@@ -30,7 +30,10 @@ def automatic_cutoff(points: Floats) -> float:
 
 
 def density(points: Floats, cutoff: float, kernel: Kernel) -> Floats:
-    """`[n]` from `[n, dimensions]`: ρᵢ = Σⱼ≠ᵢ [dᵢⱼ < cutoff], or Σⱼ≠ᵢ exp(−(dᵢⱼ / cutoff)²)."""
+    """Return the density ρ, `[n]`, of each of the points, `[n, dimensions]`.
+
+    By the kernel, ρᵢ = Σⱼ≠ᵢ [dᵢⱼ < cutoff], or Σⱼ≠ᵢ exp(−(dᵢⱼ / cutoff)²).
+    """
     if kernel is Kernel.COUNTING:
         inside = cutoff * (1 - 1e-12)  # the tree counts those at the radius too
         counts = KDTree(points).query_ball_point(points, inside, return_length=True)
@@ -48,7 +51,7 @@ def blocks(rows: int, columns: int) -> list[slice]:
 
 
 def _sums_through_lattice(points: Floats) -> Floats:
-    """Σⱼ exp(−dᵢⱼ²) in the plane, in time linear in the number of points.
+    """Return Σⱼ exp(−dᵢⱼ²) in the plane, in time linear in the number of points.
 
     On each axis, exp(−(a − b)²) = (2/√π) ∫ φ(a − u) φ(b − u) du, with φ(x) = exp(−2x²). A sum over
     nodes u that are h apart gives that integral to within 2·exp(−π²/4h²), which for h = ¼ is less
@@ -68,7 +71,7 @@ def _sums_through_lattice(points: Floats) -> Floats:
 
 
 def _sums_over_strips(points: Floats) -> Floats:
-    """The same sums for any points, over the neighbours within reach along the first axis."""
+    """Return Σⱼ exp(−dᵢⱼ²) for any points, over the neighbours within reach on the first axis."""
     order = np.argsort(points[:, 0])
     points, sums = points[order], np.empty(len(points))
     for rows in blocks(len(points), len(points)):

@@ -26,11 +26,13 @@ DEPTH_SPREAD = 1.2
 BOW, BOW_SPREAD = 0.15, 0.3
 SPACING, SPACING_SPREAD = 1.0, 0.3
 UNUSUAL = 4.0
-"""Against a formation, in nats, for each player by whom it is unlike those that teams play."""
+"""A formation's penalty, in nats, for each player by whom it is unlike those that teams play."""
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
+    """A team's roles cut into lines, with the formation's name."""
+
     name: str
     labels: Ints
     """`[roles]`, each one's line, from the back."""
@@ -43,7 +45,10 @@ def name_of(counts: Iterable[int]) -> str:
 
 
 def fit_lines(depth_width: Floats) -> Lines:
-    """From `[roles, 2]`, where depth grows towards the goal that the team attacks."""
+    """Return the likeliest cut of the roles into lines.
+
+    `depth_width` is `[roles, 2]`, where depth grows towards the goal that the team attacks.
+    """
     order, total = np.argsort(depth_width[:, 0]), len(depth_width)
     roles = (depth_width - depth_width.mean(axis=0))[order] / (depth_width.std(axis=0) + 1e-9)
     line_costs = {size: _line_costs(roles, size).tolist() for size in range(1, total + 1)}
@@ -58,7 +63,7 @@ def fit_lines(depth_width: Floats) -> Lines:
 
 
 def counts_by_share(sizes: Ints, players: int) -> Ints:
-    """The paper's reading: the players shared out by cluster size, largest remainders first."""
+    """Share the players out by cluster size, largest remainders first, as the paper does."""
     exact = sizes * players / sizes.sum()
     counts: Ints = exact.astype(int)
     counts[np.argsort(counts - exact, kind="stable")[: players - counts.sum()]] += 1
@@ -67,7 +72,7 @@ def counts_by_share(sizes: Ints, players: int) -> Ints:
 
 @cache
 def _formations(players: int) -> list[tuple[tuple[int, ...], tuple[int, ...], float]]:
-    """The sizes of the lines, the first role of each, and the prior's cost."""
+    """Return each formation's line sizes, the first role of each line, and its prior cost."""
     found = []
     for lines in (3, 4) if players > 6 else (2, 3) if players > 2 else (1,):
         for cuts in combinations(range(1, players), lines - 1):
@@ -79,7 +84,7 @@ def _formations(players: int) -> list[tuple[tuple[int, ...], tuple[int, ...], fl
 
 
 def _line_costs(roles: Floats, size: int) -> Floats:
-    """−log p of every run of `size` roles as one line."""
+    """Return −log p of every run of `size` roles as one line."""
     depths, widths = sliding_window_view(roles, size, axis=0).transpose(1, 0, 2)
     across = np.argsort(widths, axis=1)
     lines = np.hstack([np.take_along_axis(each, across, axis=1) for each in (depths, widths)])
@@ -90,7 +95,7 @@ def _line_costs(roles: Floats, size: int) -> Floats:
 
 @cache
 def _line_model(size: int) -> tuple[Floats, Floats, float]:
-    """The mean, precision and log-determinant of a line's depths followed by its widths."""
+    """Return the mean, precision and log-determinant of a line's depths followed by its widths."""
     slots, none = np.arange(size) - (size - 1) / 2, np.zeros(size)
     parabola = (slots**2 - np.mean(slots**2)) / (np.ptp(slots**2) or 1)
     level, bow, spacing = np.r_[none + 1, none], np.r_[parabola, none], np.r_[none, slots]

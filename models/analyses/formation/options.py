@@ -12,7 +12,7 @@ class FormationMethod(StrEnum):
     PEAKS = "peaks"
     """The paper's recipe: density peaks of the raw positions, read by the clusters' sizes."""
     KMEANS = "kmeans"
-    """What the paper compares it with."""
+    """K-means, which the paper compares its recipe with."""
 
 
 class Kernel(StrEnum):

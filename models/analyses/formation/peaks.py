@@ -19,6 +19,8 @@ MAX_AUTOMATIC_CENTRES = 8
 
 @dataclass(frozen=True, eq=False)
 class DecisionGraph:
+    """Each point's density ρ and distance δ, from which the clusters' centres are chosen."""
+
     points: Floats
     """`[n, dimensions]`"""
     cutoff: float
@@ -33,7 +35,7 @@ class DecisionGraph:
         return self.rho * self.delta
 
     def centres(self, count: int | None = None) -> Ints:
-        """Those of highest ρ·δ: `count` of them, or else all before its steepest fall."""
+        """Return the points of highest ρ·δ: `count` of them, or all before its steepest fall."""
         order = np.lexsort((-self.delta, -self.gamma))
         order = order[: max(np.count_nonzero(self.delta), 1)]  # a point's copy is not a new centre
         if count is None:
@@ -43,13 +45,13 @@ class DecisionGraph:
         return order[:count]
 
     def peak_near(self, place: Floats) -> int:
-        """The point at `place`; failing that, the likeliest centre about there."""
+        """Return the index of the point at `place`, or else of the likeliest centre near it."""
         distances = np.linalg.norm(self.points - place, axis=1)
         reach = distances.min() + (0 if np.isclose(distances.min(), 0) else self.cutoff)
         return int(np.argmax(np.where(distances <= reach, self.gamma, -1)))
 
     def labels(self, centres: Ints) -> Ints:
-        """`[n]`, each an index into `centres`."""
+        """Return each point's cluster, `[n]`, as an index into `centres`."""
         leaders = self.parents.copy()
         densest = int(np.argmax(self.rho))
         leaders[densest] = centres[cdist(self.points[[densest]], self.points[centres]).argmin()]
@@ -61,7 +63,10 @@ class DecisionGraph:
         return numbers[leaders]
 
     def core(self, labels: Ints) -> Bools:
-        """`[n]`, false for the halo: points less dense than their cluster's border."""
+        """Return which points, `[n]`, are in their cluster's core.
+
+        The rest are the halo: points less dense than their cluster's border.
+        """
         core = np.ones(len(labels), bool)
         for label in np.unique(labels):
             inside = labels == label
@@ -69,7 +74,7 @@ class DecisionGraph:
         return core
 
     def _border_density(self, inside: Bools) -> float:
-        """The highest (ρᵢ + ρⱼ) / 2 of a member and an outsider less than the cut-off apart."""
+        """Return the highest (ρᵢ + ρⱼ) / 2 of a member and an outsider within the cut-off of it."""
         outsiders = self._near(~inside, inside)
         if not len(outsiders):
             return 0.0
@@ -84,7 +89,7 @@ class DecisionGraph:
         return highest / 2
 
     def _near(self, among: Bools, targets: Bools | Ints) -> Ints:
-        """Which of `among` are within the cut-off of a target."""
+        """Return the indices of the points in `among` that are within the cut-off of a target."""
         tree = KDTree(self.points[targets], balanced_tree=False)
         boxed = (self.points > tree.mins - self.cutoff) & (self.points < tree.maxes + self.cutoff)
         candidates = np.flatnonzero(among & boxed.all(axis=1))
@@ -95,7 +100,7 @@ class DecisionGraph:
 def decision_graph(
     points: Floats, kernel: Kernel = Kernel.GAUSSIAN, cutoff: float | None = None
 ) -> DecisionGraph:
-    """For one or more finite points, `[n, dimensions]`."""
+    """Return the decision graph of one or more finite points, `[n, dimensions]`."""
     cutoff = cutoff or automatic_cutoff(points)
     rho = density(points, cutoff, kernel)
     parents = _nearest_denser(points, rho)
@@ -106,7 +111,10 @@ def decision_graph(
 
 
 def _nearest_denser(points: Floats, rho: Floats) -> Ints:
-    """Most points have one among a few neighbours. Only local peaks need the whole search."""
+    """Return the index of each point's nearest denser point.
+
+    Most points have one among a few neighbours. Only local peaks need the whole search.
+    """
     order = np.argsort(-rho, kind="stable")
     ranked = points[order]
     # Copies of a point would crowd its neighbours out, so each just follows the first of them.

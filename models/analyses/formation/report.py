@@ -32,7 +32,7 @@ def as_json(analysis: Analysis) -> str:
 
 
 def as_csv(analysis: Analysis) -> str:
-    """A row for each point that was clustered."""
+    """Return CSV with a row for each point that was clustered."""
     return format_sheet(
         ("team", "side", "x", "y", "rho", "delta", "cluster", "core", "centre"),
         (row for each in analysis.formations for row in _rows(each)),
@@ -40,7 +40,7 @@ def as_csv(analysis: Analysis) -> str:
 
 
 def export(analysis: Analysis, path: Path) -> None:
-    """The result as .json, or the points as .csv."""
+    """Save the result as .json, or the points as .csv."""
     refuse_to_overwrite(analysis.positions.path, path)
     if not (write := {".json": as_json, ".csv": as_csv}.get(path.suffix.lower())):
         raise KibitzError(f"{path}: must end in .json or .csv")

@@ -10,7 +10,7 @@ SETTLED_M = 0.1
 
 
 def find_roles(xy: Floats) -> Floats:
-    """`[frames, roles, 2]`, each frame moved so that its centre is the team's average one.
+    """Return positions by role, `[frames, roles, 2]`, each frame moved to the team's mean centre.
 
     `xy` is `[frames, players, 2]`, NaN where absent, with as many present in every frame.
     This is k-means in which each frame gives one player to each cluster, so two wingers who

@@ -33,6 +33,8 @@ class Cluster:
 
 @dataclass(frozen=True, eq=False)
 class Shape:
+    """A squad's formation over a stretch of play: its name, lines and clusters."""
+
     name: str
     chances: dict[str, float]
     """The probability of each name, likeliest first; empty if the method gives none."""
@@ -51,7 +53,7 @@ class Shape:
         return self.chances.get(self.name)
 
     def picks_toggling(self, point: int) -> tuple[Point, ...]:
-        """The centres, with this point added to them or taken from them."""
+        """Return the centres as picks, with this point added to them or taken from them."""
         peaks = sorted({each.peak for each in self.clusters} ^ {point})[:MAX_CLUSTERS]
         return tuple((x, y) for x, y in (self.graph.points[peaks] - self.anchor).tolist())
 
@@ -62,7 +64,10 @@ def find_shape(
     picks: Sequence[Point] = (),
     most_points: int = MAX_POINTS,
 ) -> Shape | None:
-    """None if there is too little play. `picks` are centres that the user chose."""
+    """Return the squad's shape, or None if there is too little play.
+
+    `picks` are centres that the user chose.
+    """
     squad = squad.sample(most_points)
     if len(squad.points) < MIN_POINTS:
         return None
@@ -102,7 +107,10 @@ def find_shape(
 
 
 def named_by_roles(squad: Squad, options: FormationOptions, picks: Sequence[Point] = ()) -> bool:
-    """Once the user has chosen the centres or their number, the clusters give the name instead."""
+    """Return whether the formation is named by the lines fitted to the team's roles.
+
+    Once the user has chosen the centres or their number, the clusters give the name instead.
+    """
     return _has_roles(squad, options) and not picks and not options.clusters
 
 
@@ -113,7 +121,7 @@ def _has_roles(squad: Squad, options: FormationOptions) -> bool:
 def _cluster(
     squad: Squad, graph: DecisionGraph, options: FormationOptions, picks: Sequence[Floats]
 ) -> tuple[Ints, Ints]:
-    """Each cluster's peak, from the back, and each point's cluster."""
+    """Return each cluster's peak, from the back, and each point's cluster."""
     if picks:
         peaks: Ints = np.unique([graph.peak_near(each) for each in picks])
     else:
@@ -132,7 +140,7 @@ def _cluster(
 def _lines_of(
     squad: Squad, places: Floats, points: Floats, options: FormationOptions, picks: Sequence[Point]
 ) -> Ints:
-    """The line of each cluster, given from the back. To the paper, every cluster is a line."""
+    """Return the line of each cluster, given from the back. To the paper, each is a line."""
     if squad.is_team and options.method is not FormationMethod.ROLES and not picks:
         return np.arange(len(places))
     gaps = np.diff(squad.depth_width(places)[:, 0])

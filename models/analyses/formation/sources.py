@@ -22,14 +22,14 @@ class Positions:
     """The file or the project that it came from."""
     squads: tuple[Squad, ...]
     size: Point
-    """Of the pitch, in metres about its centre; or of the board, from its top left, as 1 high."""
+    """The pitch, in metres about its centre; or the board, from its top left, as 1 high."""
     span_s: Span
     tracking: Tracking | None = None
     """None for a board."""
     warnings: tuple[str, ...] = ()
 
     def to_unit(self, xy: Floats) -> Floats:
-        """From 0 to 1 across the pitch or the board."""
+        """Return the points scaled from 0 to 1 across the pitch or the board."""
         return np.asarray(xy / self.size + (0.5 if self.tracking else 0))
 
 

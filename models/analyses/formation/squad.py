@@ -13,6 +13,8 @@ NOMINAL_PLAYERS = 10
 
 @dataclass(frozen=True, eq=False)
 class Squad:
+    """One side's points in each frame: a team's outfield players, or placements or units."""
+
     name: str
     side: str
     forward: tuple[int, int]
@@ -33,7 +35,10 @@ class Squad:
 
     @property
     def players(self) -> int:
-        """How many a formation counts. Trackers lose players far more often than they add them."""
+        """Return how many players a formation counts.
+
+        It is a high quantile, since trackers lose players far more often than they add them.
+        """
         if not self.is_team:
             return NOMINAL_PLAYERS
         return int(np.quantile(self.present.sum(axis=1), 0.9, method="lower"))
@@ -45,13 +50,13 @@ class Squad:
         return self.frames(slice(*np.searchsorted(self.times_s, span)))
 
     def sample(self, most_points: int) -> "Squad":
-        """Evenly spread frames; of a team, only those that show all of it."""
+        """Return the squad in evenly spread frames; for a team, only those that show all of it."""
         counts = self.present.sum(axis=1)
         wanted = counts == self.players if self.is_team and counts.size else counts > 0
         usable = np.flatnonzero(wanted & (counts > 0))
         return self.frames(usable[:: max(-(-counts[usable].sum() // most_points), 1)])
 
     def depth_width(self, xy: Floats) -> Floats:
-        """`[..., 2]`, turned so that the first coordinate grows towards the opponent."""
+        """Return `xy`, `[..., 2]`, as depth, which grows towards the opponent, and width."""
         x, y = self.forward
         return np.asarray(xy @ np.array([[x, -y], [y, x]], float))

@@ -14,7 +14,10 @@ MAX_CHANGED = 0.35
 
 
 def find_units(board: Pixels, background: Pixels) -> Floats:
-    """`[MAX_UNITS, 2]`, from 0 to 1 across the board, largest first and padded with NaN."""
+    """Return the centres of the units on the board, from 0 to 1 across it.
+
+    They are `[MAX_UNITS, 2]`, largest first and padded with NaN.
+    """
     mask, units = foreground(board, background), np.full((MAX_UNITS, 2), np.nan)
     if mask.mean() > MAX_CHANGED:
         return units

@@ -22,6 +22,8 @@ Picks = Mapping[str, Sequence[Point]]
 
 @dataclass(frozen=True, eq=False)
 class Formation:
+    """One squad's formation, for the match and over time."""
+
     squad: Squad
     shape: Shape
     """For the match. By roles, it is that of the play in the formation that was held longest."""
@@ -32,13 +34,15 @@ class Formation:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
+    """Every side's formation, with the positions and options that it was found from."""
+
     positions: Positions
     options: FormationOptions
     formations: tuple[Formation, ...]
     """Left team or own side first."""
 
     def window_round(self, t: float) -> Span:
-        """It keeps its length at the ends of the play."""
+        """Return the window centred on `t`, shifted to keep its length at the ends of the play."""
         (first_s, last_s), length_s = self.positions.span_s, self.options.window_s
         start_s = max(min(t - length_s / 2, last_s - length_s), first_s)
         return start_s, start_s + length_s
@@ -67,7 +71,7 @@ def analyse(
 
 
 def shapes_during(analysis: Analysis, span: Span, picks: Picks) -> list[Shape | None]:
-    """One for each side, from fewer points, so that it can keep up with a playhead."""
+    """Return each side's shape during `span`, from fewer points, to keep up with a playhead."""
     return [
         find_shape(squad.during(span), analysis.options, picks.get(squad.side, ()), WINDOW_POINTS)
         for squad in analysis.positions.squads
@@ -75,7 +79,10 @@ def shapes_during(analysis: Analysis, span: Span, picks: Picks) -> list[Shape | 
 
 
 def _longest_held(squad: Squad, intervals: Sequence[FormationInterval]) -> Squad:
-    """The average of two formations would be neither."""
+    """Return the squad's frames in the formation that it held longest.
+
+    The average of two formations would be neither.
+    """
     spans = defaultdict(list)
     for interval in intervals:
         spans[interval.name].append((interval.start_s, interval.end_s))

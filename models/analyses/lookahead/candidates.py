@@ -10,12 +10,14 @@ from kibitz.models.analyses.lookahead.evaluator import LeafEvaluator
 from kibitz.models.analyses.lookahead.tree import Node, simulate
 
 LEAVES = 8
-"""Judged at a time."""
+"""How many leaves are evaluated at a time."""
 LINE_PLAYS = 6
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A move at the root of a search, with what the search found of it."""
+
     move: int
     play: Play | None
     """None for waiting."""
@@ -29,7 +31,7 @@ class Candidate:
 def grow(
     evaluator: LeafEvaluator, root: Node, simulations: int, first: int | None = None
 ) -> Iterator[int]:
-    """Yields how many have been done, after each batch."""
+    """Run simulations from `root`, and yield how many have been done after each batch."""
     if root.untried is None:
         simulate(evaluator, [root])
     for done in range(0, simulations, LEAVES):
@@ -39,7 +41,7 @@ def grow(
 
 
 def candidates(rules: RecordedRules[Any], root: Node) -> tuple[Candidate, ...]:
-    """The most visited first."""
+    """Return the moves that were tried at the root, the most visited first."""
 
     def candidate(child: Node) -> Candidate:
         steps = [(root.position, child.move), *child.line()]
@@ -65,10 +67,10 @@ def searched(
 def regret(
     evaluator: LeafEvaluator, position: Any, played: int, simulations: int
 ) -> tuple[int, float]:
-    """The best move, and how much win chance `played` gives away beside it.
+    """Return the best move, and how much win chance `played` gives away beside it.
 
-    The two are searched again, equally and afresh: the move that won the first search won it
-    partly by luck.
+    The two are searched again, equally and afresh: the move that won the first search won it partly
+    by luck.
     """
     best = searched(evaluator, position, simulations).best.move
     if best == played:

@@ -1,4 +1,4 @@
-"""What the search believes of a leaf."""
+"""Evaluating the search's leaves, by a network, by rollouts or by both."""
 
 import random
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ class LeafEvaluator:
     rng: random.Random = field(default_factory=lambda: random.Random(0))
 
     def __call__(self, positions: Sequence[Any]) -> tuple[Floats, Bools, Floats]:
-        """For unfinished positions: priors and legality `[B, moves]`, and side 0's chance `[B]`."""
+        """Return the priors and legality, `[B, moves]`, and side 0's win chance, `[B]`.
+
+        The positions must be unfinished.
+        """
         legal = legal_mask(self.rules, positions)
         priors, chances = self._consult(positions, legal)
         if weight := self.settings.rollout_weight:

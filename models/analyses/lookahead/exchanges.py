@@ -25,6 +25,8 @@ ReplyModel = Callable[[Project, Recording, float, Event], Sequence["Reply"]]
 
 @dataclass(frozen=True)
 class Exchange:
+    """A suggestion with the opponent's likely replies to it."""
+
     suggestion: Suggestion
     chance: float
     """That the player makes this move, given that some move is made. It is no win chance."""

@@ -22,16 +22,16 @@ LOOKS_PER_TURN = 6
 
 @dataclass(frozen=True, eq=False)
 class Experience:
-    """Of N turns. Chances are for the side that moved."""
+    """Training data from N turns. Chances are for the side that moved."""
 
     features: Floats
     legal: Bools
     policies: Floats
     moves: Ints
     chances: Floats
-    """As the player saw them then."""
+    """The win chances as the player estimated them then."""
     returns: Floats
-    """With hindsight."""
+    """The win chances with hindsight: the TD(λ) returns."""
 
     def __len__(self) -> int:
         return len(self.moves)
@@ -67,9 +67,10 @@ def self_play(
 
 
 def recorded(rules: RecordedRules[Any], plays: Sequence[Play]) -> Experience:
-    """Both sides' turns, at several phases. A turn's move is what was played before the next turn.
+    """Return both sides' turns in a recorded match, sampled at several offsets within a turn.
 
-    The returns are NaN: a few matches would teach a value network only to recognise them.
+    A turn's move is what was played before the next turn. The returns are NaN: a few matches would
+    teach a value network only to recognise them.
     """
     times_s = np.arange(0, plays[-1].t + 1e-3, rules.turn_s / LOOKS_PER_TURN).round(3).tolist()
     moments = [(t, side) for t in times_s for side in (0, 1)]

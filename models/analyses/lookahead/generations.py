@@ -7,6 +7,8 @@ TRAINING_MINUTES = 5.0
 
 
 class Generation(StrEnum):
+    """A kind of search, after one of AlphaGo's generations."""
+
     PLAIN = "plain"
     """Even priors, and fast rollouts to the end of the game."""
     TAUGHT = "taught"
@@ -20,11 +22,11 @@ class SearchSettings:
     exploration: float
     """c, in PUCT."""
     temperature: float = 1.0
-    """Of the priors. Self-play makes a policy surer of itself than is good for a search."""
+    """Softens the priors. Self-play makes a policy surer of itself than is good for a search."""
     rollout_weight: float = 0.0
-    """λ: a leaf is worth (1 − λ) · the value network's word + λ · a rollout's."""
+    """λ: a leaf is worth (1 − λ) · the value network's estimate + λ · a rollout's result."""
     rollout_turns: int | None = None
-    """A rollout that is cut short ends with the value network's word."""
+    """A rollout is cut short after this many turns, and ends with the value network's estimate."""
 
 
 SEARCH_SETTINGS = {

@@ -15,6 +15,8 @@ ENTROPY_BONUS = 0.01
 
 
 class Learner:
+    """An optimiser with a trainable copy of a network's weights."""
+
     def __init__(self, network: SearchNetwork, seed: int) -> None:
         self._weights = {
             name: torch.tensor(value, requires_grad=True) for name, value in network.weights.items()
@@ -27,13 +29,13 @@ class Learner:
         return SearchNetwork({name: w.detach().numpy().copy() for name, w in self._weights.items()})
 
     def imitate(self, experience: Experience, rate: float) -> None:
-        """One pass of cross-entropy towards its policies: recorded moves, or a search's visits."""
+        """Train for one pass by cross-entropy to the policies: recorded moves or search visits."""
         policies = torch.from_numpy(experience.policies)
         for rows, logs, value_loss in self._batches(experience):
             self._descend(value_loss - (policies[rows] * logs).sum(dim=1).mean(), rate)
 
     def reinforce(self, experience: Experience, rate: float) -> None:
-        """One pass of policy gradient, with the value as baseline and PPO's clipped ratio."""
+        """Train for one pass by policy gradient, with a value baseline and PPO's clipped ratio."""
         moves = torch.from_numpy(experience.moves)[:, None]
         logs_then = torch.from_numpy(experience.policies).gather(1, moves)[:, 0].log()
         gains = torch.from_numpy(experience.returns - experience.chances).float()
@@ -45,7 +47,7 @@ class Learner:
             self._descend(value_loss - gained - ENTROPY_BONUS * entropy, rate)
 
     def _batches(self, experience: Experience) -> Iterator[tuple[Tensor, Tensor, Tensor | float]]:
-        """Rows, their moves' log probabilities, and the value's loss if they have returns."""
+        """Yield each batch's rows, log move probabilities and value loss (0 without returns)."""
         features, legal = torch.from_numpy(experience.features), torch.from_numpy(experience.legal)
         returns = torch.from_numpy(experience.returns).float()
         has_returns = not returns.isnan().any()

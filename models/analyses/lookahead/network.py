@@ -24,7 +24,10 @@ class SearchNetwork:
     def fresh(
         cls, feature_count: int, move_count: int, seed: int, *, dual: bool
     ) -> "SearchNetwork":
-        """A dual network has one trunk under both heads; otherwise each head has its own."""
+        """Return a network with random weights.
+
+        A dual network has one trunk under both heads; otherwise each head has its own.
+        """
         rng, weights = np.random.default_rng(seed), {}
 
         def add(name: str, inputs: int, outputs: int, gain: float) -> None:
@@ -41,14 +44,17 @@ class SearchNetwork:
     def __call__(
         self, features: Floats, legal: Bools, temperature: float = 1.0
     ) -> tuple[Floats, Floats]:
-        """`[B, features]` and `[B, moves]` give priors `[B, moves]` and win chances `[B]`."""
+        """Return the priors, `[B, moves]`, and the mover's win chances, `[B]`.
+
+        `features` is `[B, features]`, and `legal` is `[B, moves]`.
+        """
         logits, value_logits = forward(self.weights, features, legal)
         odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / temperature)
         return odds / odds.sum(axis=1, keepdims=True), (1 + np.tanh(value_logits / 2)) / 2
 
 
 def forward(weights: Mapping[str, Any], features: Any, legal: Any) -> tuple[Any, Any]:
-    """The logits of the moves and of winning. It uses only what numpy and torch have in common."""
+    """Return the logits of the moves and of winning, using only what numpy and torch share."""
 
     def linear(name: str, inputs: Any) -> Any:
         return inputs @ weights[f"{name}.weight"] + weights[f"{name}.bias"]

@@ -17,7 +17,7 @@ NOISE_SHARE, NOISE_ALPHA = 0.25, 0.3
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """Of B positions."""
+    """A player's policies and win chances for B positions."""
 
     features: Floats
     legal: Bools
@@ -42,7 +42,10 @@ def by_search(
     positions: Sequence[Any],
     noise: np.random.Generator | None = None,
 ) -> Decisions:
-    """With `noise` in the root's priors, self-play tries what its network would never think of."""
+    """Return the decisions of a search from each position. Its visits are the policy.
+
+    With `noise` in the root's priors, self-play tries what its network would never think of.
+    """
     rules = evaluator.rules
     roots = [Node(rules, position) for position in positions]
     simulate(evaluator, roots)
@@ -69,18 +72,20 @@ def _unsettle(untried: list[tuple[float, int]], noise: np.random.Generator) -> N
 
 
 class Games:
+    """A batch of games, one for each seed, played in lockstep."""
+
     def __init__(self, rules: Rules[Any], seeds: Sequence[int]) -> None:
         self._rules, self._positions = rules, [rules.start(seed) for seed in seeds]
 
     @property
     def results(self) -> Floats:
-        """For side 0; NaN while a game goes on."""
+        """Return each game's result for side 0; NaN while it goes on."""
         return np.array([self._rules.result(position) for position in self._positions], float)
 
     def play(
         self, players: tuple[Player, Player], rng: np.random.Generator | None = None
     ) -> Iterator[tuple[Ints, int, Decisions, Ints]]:
-        """Yields which games, the side, its opinions and its moves, until all are over.
+        """Play to the end, yielding each turn's game numbers, side, decisions and moves.
 
         With `rng`, moves are drawn from the policies; without, the best is played.
         """
@@ -99,7 +104,7 @@ class Games:
 
 
 def contest(rules: Rules[Any], one: Player, other: Player, seeds: Sequence[int]) -> Floats:
-    """`one`'s results, `[2 · seeds]`: each deal is played from both sides."""
+    """Return `one`'s results against `other`, `[2 · seeds]`: each deal from both sides."""
     results = []
     for side, players in enumerate(((one, other), (other, one))):
         games = Games(rules, seeds)

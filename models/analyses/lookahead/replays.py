@@ -14,7 +14,10 @@ from kibitz.models.analyses.plays import plays_of
 
 @dataclass(frozen=True)
 class Match:
-    """As far as both sides are labelled: past that, no label does not mean no move."""
+    """A match's plays, as far as both sides are labelled.
+
+    Past that, no label does not mean no move.
+    """
 
     recording: str
     start_s: float
@@ -28,7 +31,7 @@ class Match:
         return len({play.side for play in self.plays}) == len(Side)
 
     def plays_under(self, rules: RecordedRules[Any]) -> list[Play]:
-        """With each action called as the rules call it, whatever it has been renamed to."""
+        """Return the plays with each action called as the rules call it, even if it was renamed."""
         known = {action_id.casefold(): action_id for action_id in rules.action_ids}
 
         def named(action_id: str) -> str:
@@ -49,7 +52,7 @@ def matches_in(project: Project, recording: Recording) -> list[Match]:
 
 
 def match_at(project: Project, recording: Recording, t: float) -> Match:
-    """One that can be replayed as far as `t`."""
+    """Return the match at `t`, or raise if it cannot be replayed that far."""
     span = next((each for each in recording.match_spans if each[0] <= t <= each[1]), None)
     if span is None:
         raise KibitzError(f"{recording.name}: no match is being played at {t:.1f} s")

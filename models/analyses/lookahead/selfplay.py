@@ -42,9 +42,9 @@ TRIAL_DEALS = 50
 class SelfPlayResult:
     generation: Generation
     games: int
-    """Of self-play, in this sitting and in earlier ones."""
+    """Games of self-play, in this training and in earlier ones."""
     score: float
-    """Without search, against the network as this sitting found it; a draw counts half."""
+    """Without search, against the network from before this self-play; a draw counts half."""
     warnings: tuple[str, ...]
 
     @property
@@ -64,7 +64,11 @@ def train_by_self_play(
     fresh: bool = False,
     progress: Progress = silent,
 ) -> SelfPlayResult:
-    """It goes on from the last checkpoint, unless `fresh`. By default taught, if it can be."""
+    """Train a generation's network by self-play, and save it in the project.
+
+    It goes on from the last checkpoint, unless `fresh`. The default generation is taught if a match
+    has both sides labelled, and otherwise zero.
+    """
     rules, ends_at = rules_of(project), time.monotonic() + 60 * minutes
     name = project.settings.rules or ""
     recordings = (each for each in project.settings.recordings if each.train)
@@ -136,7 +140,7 @@ def _rounds(
     ends_at: float,
     progress: Progress,
 ) -> Iterator[None]:
-    """Yields after learning from each batch of games: at least one, and then until `ends_at`."""
+    """Learn from batches of games, yielding after each: at least one, and then until `ends_at`."""
     began_at, memory = time.monotonic(), deque[Experience](maxlen=ZERO_MEMORY)
     orders = (
         pool.submit(_played, name, learner.network, generation, (*seed, number))

@@ -35,7 +35,10 @@ def network_path(project: Project, name: str) -> Path:
 
 
 def trained_generations(project: Project) -> list[Generation]:
-    """The likeliest to be strongest comes first. Plain search needs no training."""
+    """Return the generations that can be used, the likeliest to be strongest first.
+
+    Plain search needs no training, so it is always among them.
+    """
 
     def is_ready(generation: Generation) -> bool:
         try:

@@ -1,4 +1,4 @@
-"""Monte Carlo tree search with PUCT. Leaves are judged in batches, from one tree or from many."""
+"""Monte Carlo tree search with PUCT. Leaves are evaluated in batches, from one tree or many."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ class Node:
         self.side, self.result = rules.to_move(position), rules.result(position)
         self.children: list[Node] = []
         self.untried: list[tuple[float, int]] | None = None
-        """(prior, move), the likeliest last. None until the node has been judged."""
+        """(prior, move), the likeliest last. None until the node has been evaluated."""
         self.visits = 0
         self.wins = [0.0, 0.0]
         """By side. A visit counts at once and its outcome later, so until then it is a loss for
@@ -44,7 +44,7 @@ class Node:
         return max(self.children, key=lambda child: (child.visits, child.chance(self.side)))
 
     def line(self) -> Iterator[tuple[Any, int]]:
-        """The expected play from here, as positions with their moves."""
+        """Yield the expected play from here, as positions with their moves."""
         node = self
         while node.children:
             yield node.position, node.best.move
@@ -60,9 +60,10 @@ class Node:
         return self.children[-1]
 
     def choose(self, rules: Rules[Any], exploration: float) -> "Node":
-        """By argmax Q + c · P · √N / (1 + n). An untried move is taken to be as good as the mean.
+        """Return the child to visit next: argmax Q + c · P · √N / (1 + n).
 
-        So of the untried only the likeliest can win, and the rest cost nothing.
+        An untried move is taken to be as good as the mean. So of the untried only the likeliest can
+        win, and the rest cost nothing.
         """
         side, scale = self.side, exploration * math.sqrt(self.visits)
         chosen, top = None, -1.0
@@ -78,7 +79,7 @@ class Node:
 def simulate(
     evaluator: LeafEvaluator, roots: Sequence[Node], leaves: int = 1, first: int | None = None
 ) -> None:
-    """Adds `leaves` visits to each tree, or one to a new tree; all through `first`, if given."""
+    """Add `leaves` visits to each tree, or one to a new tree; all through `first`, if given."""
     paths = [
         _descend(evaluator, root, first)
         for root in roots

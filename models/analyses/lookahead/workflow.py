@@ -60,7 +60,7 @@ class Mistake:
     better: Play | None
     """None for waiting."""
     loss: float
-    """Of win chance."""
+    """The win chance that it gave away."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,10 @@ class MatchSearch:
     def of(
         cls, project: Project, recording: Recording, t: float, generation: Generation | None = None
     ) -> "MatchSearch":
-        """By default, with the strongest generation that has been trained."""
+        """Return the search for the match at `t`.
+
+        By default it uses the strongest generation that has been trained.
+        """
         return cls(
             Project(project.folder, replace(project.settings, recordings=())),
             match_at(project, recording, t),
@@ -93,7 +96,7 @@ class MatchSearch:
     def look_ahead(
         self, t: float, simulations: int, progress: Progress = silent
     ) -> Iterator[SearchResult]:
-        """The player's candidates at `t`, again and again as the search refines them."""
+        """Yield the player's candidates at `t`, again and again as the search refines them."""
         rules, evaluator = self._tools()
         [position] = self._positions(rules, [t - self.match.start_s])
         if rules.result(position) is not None:
@@ -109,7 +112,7 @@ class MatchSearch:
                 due = time.monotonic() + REPORT_EVERY_S
 
     def review(self, progress: Progress = silent) -> Iterator[MatchReview]:
-        """The win chance all through, and then the player's mistakes; yields as it goes."""
+        """Yield the review as it grows: the win chance all through, then the player's mistakes."""
         (rules, evaluator), match, review = self._tools(), self.match, MatchReview()
         length_s = match.end_s - match.start_s
         times_s = [*np.arange(0, length_s, CHANCE_EVERY_S).tolist(), length_s]
@@ -154,7 +157,10 @@ class MatchSearch:
 
 
 def or_why_not(work: Callable[[Progress], Iterator[T]], progress: Progress) -> Iterator[T | str]:
-    """For a view, to which a match that cannot be replayed is no fault but something to say."""
+    """Yield the results of `work`, and then the message of its `KibitzError` if it raises one.
+
+    To a view, a match that cannot be replayed is no fault but something to say.
+    """
     try:
         yield from work(progress)
     except KibitzError as error:

@@ -27,14 +27,19 @@ REPLY_SMOOTHING = 5.0
 
 @dataclass(frozen=True)
 class CardModel:
+    """A model of which card a side plays next."""
+
     weights: Mapping[Feature, float]
     openers: Mapping[str | None, float]
     """How often each card was the one revealed. None stands for cards that no match had."""
     replies: Mapping[str | None, Counter[str | None]]
-    """By the other side's card."""
+    """How often each card answered the other side's, by the other side's card."""
 
     def chances(self, tracker: CardCounter, side: int) -> dict[str | None, float]:
-        """They sum to 1. None is a card that cannot be named."""
+        """Return each card's chance of being the side's next play.
+
+        The chances sum to 1. None is a card that cannot be named.
+        """
         revealed = tracker.players[side].ages
         scores = [
             sum(self.weights.get(name, 0) * value for name, value in option.items())
@@ -99,7 +104,7 @@ def _fit(
 
 
 def _options(tracker: CardCounter, side: int) -> list[dict[Feature, float]]:
-    """The features of each revealed card, and last those of a new one."""
+    """Return the features of each revealed card, and last those of a new one."""
     game, player, threat = tracker.game, tracker.players[side], tracker.unanswered(side)
     resource = player.resource.at(tracker.t) if player.resource else None
     before = player.latest.card if player.latest else None

@@ -14,6 +14,8 @@ from kibitz.core.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class ChoiceSets:
+    """Observed choices: the features of each one's options, and which option was chosen."""
+
     features: Any
     """`[options, len(w)]`, dense or sparse. Choice n has the next `sizes[n]` rows."""
     sizes: Ints
@@ -25,7 +27,7 @@ class ChoiceSets:
         return ChoiceSets(self.features[rows], self.sizes[kept], self.chosen[kept])
 
     def surprise(self, weights: Floats) -> tuple[float, Floats]:
-        """−Σ log p(chosen), and its gradient."""
+        """Return the negative log-likelihood, −Σ log p(chosen), and its gradient."""
         starts = np.cumsum(self.sizes) - self.sizes
         picked = starts + self.chosen
         scores = self.features @ weights
@@ -38,13 +40,13 @@ class ChoiceSets:
 
 
 def softmax(scores: Floats) -> Floats:
-    """Along the last axis."""
+    """Return the softmax along the last axis."""
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
 def fit_weights(choices: ChoiceSets, prior: Floats, stiffness: Floats | float) -> Floats:
-    """The `w` that minimises the surprise plus ½ Σ stiffness · (w − prior)²."""
+    """Return the `w` that minimises the surprise plus ½ Σ stiffness · (w − prior)²."""
     from scipy.optimize import minimize
 
     # In units where every weight's curvature is alike, far fewer steps are needed.
@@ -62,7 +64,10 @@ def fit_weights(choices: ChoiceSets, prior: Floats, stiffness: Floats | float) -
 def best_stiffness(
     choices: ChoiceSets, folds: Ints, prior: Floats, candidates: Sequence[Floats]
 ) -> Floats:
-    """The least surprised by held-out choices. `folds` gives each choice's."""
+    """Return the candidate stiffness with the least surprise on held-out choices.
+
+    `folds` gives each choice's fold.
+    """
     splits = [(choices.only(folds != n), choices.only(folds == n)) for n in np.unique(folds)]
 
     def surprise(stiffness: Floats) -> float:

@@ -17,8 +17,10 @@ class Fold:
 
 
 def folds_of(scored: Sequence[MatchLog], others: Sequence[MatchLog], most: int) -> list[Fold]:
-    """By match; `others` are only learnt from. A lone match is scored a stretch at a time, each
-    having learnt from the play before it."""
+    """Return cross-validation folds, split by match; `others` are only learnt from.
+
+    A lone match is scored a stretch at a time, each having learnt from the play before it.
+    """
     if len(scored) == 1 and not others:
         name, plays = scored[0].name, scored[0].plays
         edges_s = sorted({plays[len(plays) * n // STRETCHES].t for n in range(1, STRETCHES)})

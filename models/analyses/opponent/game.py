@@ -20,6 +20,8 @@ PERIOD_S, MAX_PERIODS = 60.0, 10
 
 @dataclass(frozen=True)
 class Income:
+    """How fast a side gains its resource, and how much of it a side can hold."""
+
     per_s: tuple[float, ...]
     """In each period of a match. The last goes on."""
     cap: float
@@ -35,6 +37,8 @@ class Income:
 
 @dataclass(frozen=True)
 class Game:
+    """A game's cards, and its rules as far as the plays show them."""
+
     cards: CardTable
     cycle: int
     """How many other cards are played before one comes back; 0 if it is back at once."""
@@ -59,9 +63,9 @@ def _sides(matches: Sequence[MatchLog]) -> Iterator[list[Placement]]:
 
 
 def _cycle(sides: Sequence[Sequence[Placement]]) -> int:
-    """The age at which a card's chance of being played steps up: the likeliest change point.
+    """Return the age at which a card's chance of being played steps up, or 0 if it never does.
 
-    A card's age is how many others its side has played since.
+    It is the likeliest change point. A card's age is how many others its side has played since.
     """
     offered, taken = np.zeros((2, 2 * MAX_CYCLE))
     for plays in sides:
@@ -90,7 +94,10 @@ def _cycle(sides: Sequence[Sequence[Placement]]) -> int:
 
 
 def _income(sides: Sequence[Sequence[Placement]], cards: CardTable) -> Income | None:
-    """Players spend about what they earn, so the rate of spending stands for the income."""
+    """Return the estimated income, or None unless most costs are known.
+
+    Players spend about what they earn, so the rate of spending stands for the income.
+    """
     costs = np.array([cards[play.card].cost for plays in sides for play in plays], float)
     if not np.nansum(costs) or np.isnan(costs).mean() > 0.5:
         return None

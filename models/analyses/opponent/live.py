@@ -18,7 +18,7 @@ OPENING_S = 5.0
 
 
 class LiveMatch:
-    """Tells the present match's moves from the rest. A menu or a long silence ends a match."""
+    """A filter for the moves of the present match. A menu or a long silence ends a match."""
 
     def __init__(self) -> None:
         self._since_s = self._in_play_s = -math.inf
@@ -33,7 +33,10 @@ class LiveMatch:
             self._in_play_s = t
 
     def moment(self, proposals: Iterable[Proposal], regions: Regions | None, t: float) -> Moment:
-        """Doubtful moves are left out: the cycle shows up those that were real."""
+        """Return the present match up to `t`, from the likely proposals.
+
+        Doubtful moves are left out: the cycle shows up those that were real.
+        """
         moves = (each.event for each in proposals if each.is_likely)
         events: list[Event] = []
         for event in sorted(moves, key=attrgetter("t"))[::-1]:

@@ -29,6 +29,8 @@ MAX_LEARNT_ROWS = 5000
 
 
 class Inputs(StrEnum):
+    """What a scenario's learners see: a card's properties, its abilities, or several plays."""
+
     PROPERTIES = "properties"
     ABILITIES = "abilities"
     NESTED = "nested"
@@ -45,6 +47,8 @@ SCENARIOS = dict(zip("ABCDEFGHI", product(Inputs, Period), strict=True))
 
 @dataclass(frozen=True)
 class Figures:
+    """A learner's accuracy and F1."""
+
     accuracy: float
     """The share of replies with every label right."""
     f1: float
@@ -81,7 +85,7 @@ class PaperSamples:
 def run_scenarios(
     folds: Sequence[Fold], cards: CardTable, progress: Progress = silent
 ) -> list[ScenarioResult]:
-    """A scenario with nothing to learn from or to score is left out."""
+    """Return the results of the paper's scenarios, less any with nothing to learn from or score."""
     samples = {inputs: [_split(fold, cards, inputs) for fold in folds] for inputs in Inputs}
     outcomes, runs = [], list(product(("type", "place"), SCENARIOS.items()))
     for number, (target, (letter, (inputs, period))) in enumerate(runs):
@@ -98,7 +102,7 @@ def run_scenarios(
 
 
 def figures(folds: Sequence[tuple[Floats, Floats]]) -> Figures:
-    """Of each fold's true and guessed labels, pooled."""
+    """Return the accuracy and F1 of the folds' true and guessed labels, pooled."""
     right = np.concatenate([(true == guess).all(axis=1) for true, guess in folds])
     both = sum((true * guess).sum() for true, guess in folds)
     either = sum((true + guess).sum() for true, guess in folds)
@@ -122,7 +126,7 @@ def _learners() -> dict[str, Callable[[], Any]]:
 def _fit(
     learner: Any, learnt: tuple[Floats, Floats], held_out: tuple[Floats, Floats]
 ) -> list[tuple[Floats, Floats]]:
-    """The true and the guessed labels of each."""
+    """Fit the learner, and return the true and guessed labels of `learnt` and of `held_out`."""
     step = len(learnt[0]) // MAX_LEARNT_ROWS + 1
     learnt = learnt[0][::step], learnt[1][::step]
     powerset, classes = np.unique(learnt[1], axis=0, return_inverse=True)
@@ -147,8 +151,11 @@ def _split(fold: Fold, cards: CardTable, inputs: Inputs) -> tuple[PaperSamples, 
 def samples_of(
     matches: Sequence[MatchLog], columns: CardColumns, length: float, depth: int, from_s: float = 0
 ) -> PaperSamples:
-    """A reply is the first play after a run of the other side's. At depth 1, each play of the run
-    makes a row with it; deeper, the run's last plays make one row, the latest first."""
+    """Return the paper's inputs and labels for the replies in these matches.
+
+    A reply is the first play after a run of the other side's. At depth 1, each play of the run
+    makes a row with it; deeper, the run's last plays make one row, the latest first.
+    """
     width = depth * (columns.width + 5)
     inputs, early, types, places = [], [], [], []
     for match in matches:

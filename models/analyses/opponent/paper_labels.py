@@ -16,8 +16,11 @@ MAX_TAGS, MAX_ABILITIES, MAX_KINDS = 100, 12, 20
 
 
 def place_bits(facing_xy: Point | None) -> Floats:
-    """With the player's end at the bottom: on its side of the river, in the right lane, in the
-    back of that half, near a bridge. NaN if there is no place."""
+    """Return the paper's four bits for a place, or NaN if there is no place.
+
+    With the player's end at the bottom, they are: on its side of the river, in the right lane, in
+    the back of that half, near a bridge.
+    """
     if facing_xy is None:
         return np.full(4, np.nan)
     x, y = facing_xy
@@ -47,7 +50,7 @@ class CardColumns:
         self.width = len(self.of(None))
 
     def type_bits(self, name: str | None) -> Floats:
-        """NaN if its type is not known."""
+        """Return the card's type, one-hot, or NaN if it is not known."""
         kind = self.cards[name].kind
         bits = np.array([kind == each for each in self.kinds], float)
         return bits if bits.any() else bits * np.nan

@@ -32,12 +32,14 @@ Counts = Mapping[Group, Floats]
 
 @dataclass(frozen=True)
 class PlaceModel:
+    """A model of the cell in which a card is played."""
+
     grid: Grid
     counts: Counts
     weights: Floats
 
     def chances(self, tracker: CardCounter, side: int, cards: Sequence[str | None]) -> Floats:
-        """`[cards, cells]` by `grid_id`. Each row sums to 1."""
+        """Return each card's chances by `grid_id`, `[cards, cells]`. Each row sums to 1."""
         usual = [_usual(self.grid, self.counts, tracker.game, card) for card in cards]
         chances = softmax(_features(self.grid, tracker, side, cards, usual) @ self.weights)
         return chances[:, ::-1] if tracker.plays_from_top(side) else chances
@@ -70,7 +72,7 @@ def _centres(grid: Grid) -> Floats:
 
 
 def _spread(grid: Grid, points: Sequence[Point]) -> Floats:
-    """`[cells]`: how many of the points are in or near each."""
+    """Return how many of the points are in or near each cell, `[cells]`."""
     squares = ((np.reshape(points, (-1, 1, 2)) - _centres(grid)) ** 2).sum(axis=2)
     return np.asarray(softmax(-squares / (2 * BLUR**2)).sum(axis=0))
 
@@ -95,7 +97,7 @@ def _count(grid: Grid, trackers: Iterable[CardCounter]) -> Counts:
 
 
 def _usual(grid: Grid, counts: Counts, game: Game, card: str | None) -> Floats:
-    """`[3, cells]`: the log-chances for all cards, for this one's kind and for itself."""
+    """Return the log-chances, `[3, cells]`, for all cards, for this one's kind and for itself."""
     levels = [np.full(grid.cells, 1 / grid.cells)]
     for group in _groups(game, card):
         smoothed = BACK_OFF * levels[-1] + np.maximum(counts.get(group, 0), 0)
@@ -110,8 +112,10 @@ def _features(
     cards: Sequence[str | None],
     usual: Sequence[Floats],
 ) -> Floats:
-    """`[cards, cells, len(PRIOR)]`. A mirror image is a feature of its own, since a game may not
-    be symmetric."""
+    """Return the features of each cell for each card, `[cards, cells, len(PRIOR)]`.
+
+    A mirror image is a feature of its own, since a game may not be symmetric.
+    """
     player = tracker.players[side]
 
     def density_of(points: Iterable[Point]) -> Floats:
@@ -130,7 +134,10 @@ def _features(
 
 
 def _relative(grid: Grid, tracker: CardCounter, side: int, play: Placement | None) -> Floats:
-    """`[5, cells]`: how each lies to a play. Its lane and its nearness count more while fresh."""
+    """Return how each cell lies relative to a play, `[5, cells]`.
+
+    The play's lane and its nearness count more while it is fresh.
+    """
     if play is None or play.board_xy is None:
         return np.zeros((5, grid.cells))
     (x, y), (xs, ys) = tracker.facing(side, play.board_xy), _centres(grid).T

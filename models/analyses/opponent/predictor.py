@@ -22,6 +22,8 @@ MAX_LEARNT_PLAYS = 10_000
 
 @dataclass(frozen=True)
 class Reply:
+    """A card that a side may play next, with its chance and its place."""
+
     action_id: str
     chance: float
     board_xy: Point | None
@@ -39,13 +41,15 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Predictor:
+    """A game's rules, with the models of the next card and of its place."""
+
     game: Game
     cards: CardModel
     places: PlaceModel
     plays_learnt: int
 
     def forecast(self, tracker: CardCounter, side: int) -> Forecast:
-        """Of the side's next play, if it comes at `tracker.t`."""
+        """Return the forecast of the side's next play, if it comes at `tracker.t`."""
         grid, chances = self.places.grid, self.cards.chances(tracker, side)
         ranked = sorted(filter(None, chances), key=lambda card: (-chances[card], card))
         heat, spots = None, {}
@@ -62,7 +66,10 @@ class Predictor:
 def learn(
     matches: Sequence[MatchLog], cards: CardTable, grid: Grid, cycle: int | None = None
 ) -> Predictor:
-    """From both sides. With no matches, it goes by the cycle and by the match that it is shown."""
+    """Return a predictor that has learnt from both sides of the matches.
+
+    With no matches, it goes by the cycle and by the match that it is shown.
+    """
     step = sum(len(match.plays) for match in matches) // MAX_LEARNT_PLAYS + 1
     matches = [MatchLog(match.name, match.plays[:MAX_LEARNT_PLAYS]) for match in matches[::step]]
     game, plays = learn_game(matches, cards, cycle), sum(len(match.plays) for match in matches)

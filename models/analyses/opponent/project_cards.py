@@ -15,7 +15,7 @@ NOTES = "opponent"
 
 
 def as_notes(table: CardTable) -> dict[str, Any]:
-    """The table itself is kept, and not its path, so that the project can be moved."""
+    """Return the table as notes: the table itself, not its path, so that the project can move."""
     return asdict(table)
 
 
@@ -29,7 +29,10 @@ def table_of(project: Project) -> CardTable:
 
 
 def cards_of(project: Project, table: CardTable | None = None) -> CardTable:
-    """The palette's actions, as `table` or the project's own has them. Their own costs win."""
+    """Return the palette's actions as cards, as `table` or the project's own has them.
+
+    An action's own cost wins over the table's.
+    """
     table, cards = table or table_of(project), []
     for action in project.settings.actions:
         listed = (table[name] for name in (action.id, *action.former_ids))
@@ -40,7 +43,10 @@ def cards_of(project: Project, table: CardTable | None = None) -> CardTable:
 
 
 def fill_palette(project: Project, table: CardTable, *, add_cards: bool) -> Project:
-    """An edit. Actions that have no cost get the table's; its other cards may join them."""
+    """Return the project with the table's costs given to the actions that have none.
+
+    It is an edit. With `add_cards`, the table's other cards join the palette.
+    """
     if add_cards:
         present = {table[action_id].names for action_id in project.action_ids}
         absent = (card.names[0] for card in table.cards if card.names not in present)

@@ -30,12 +30,18 @@ class Moment:
 
     @property
     def is_labelled(self) -> bool:
-        """If not, some of the opponent's moves may be missing, and nothing can be forecast."""
+        """Return whether the opponent is labelled as far as `t`.
+
+        If not, some of its moves may be missing, and nothing can be forecast.
+        """
         return self.t <= self.opponent_until_s
 
     @property
     def unbroken_plays(self) -> tuple[Placement, ...]:
-        """Each side's, up to its first gap, which would look like a short cycle and no income."""
+        """Return each side's plays up to the first gap in its labels.
+
+        A gap would look like a short cycle and no income.
+        """
         until_s = {Side.OWN: self.own_until_s, Side.OPPONENT: self.opponent_until_s}
         return self._placements(e for e in self.events if e.t <= until_s[e.side])
 
@@ -54,13 +60,13 @@ def _placement(play: Play) -> Placement:
 
 
 def moment_in(project: Project, recording: Recording, t: float) -> Moment | None:
-    """With the moves up to `t`. None between matches."""
+    """Return the match at `t`, with its moves up to then; None between matches."""
     start_s = next((a for a, b in reversed(recording.match_spans) if a <= t <= b), None)
     return None if start_s is None else _between(project, recording, start_s, t)
 
 
 def logs_of(project: Project, recording: Recording) -> list[MatchLog]:
-    """One for each match, as far as it is labelled."""
+    """Return a log for each of the recording's matches, as far as it is labelled."""
     return [
         MatchLog(recording.name, _between(project, recording, *span).unbroken_plays)
         for span in recording.match_spans

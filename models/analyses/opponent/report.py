@@ -49,6 +49,8 @@ class ScoringInput:
 
 @dataclass(frozen=True)
 class Report:
+    """The opponent model's scores on held-out play, with the rules that it inferred."""
+
     subject: ScoringInput
     game: Game
     validation: Validation
@@ -60,7 +62,7 @@ class Report:
 
     @property
     def unknown_cards(self) -> list[str]:
-        """Played, and of unknown cost."""
+        """Return the cards that were played and whose cost is unknown."""
         played = {play.card for match in self.subject.scored for play in match.plays}
         return sorted(card for card in played if card and self.game.cards[card].cost is None)
 
@@ -96,7 +98,10 @@ def assess(subject: ScoringInput, progress: Progress = silent, *, paper: bool = 
 def fit_and_assess(
     project: Project, recording: Recording | None, progress: Progress = silent
 ) -> Iterator[Opponent | Validation]:
-    """The model first, since that is what is waited for; then its figures on the whole project."""
+    """Yield the model, and then its validation on the whole project if it has learnt enough.
+
+    The model comes first, since that is what is waited for.
+    """
     model = fit_opponent(project, recording, progress)
     yield model
     if model.has_learnt:

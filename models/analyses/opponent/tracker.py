@@ -56,6 +56,8 @@ class SideState:
 
 
 class CardCounter:
+    """A running count of both sides' cards and resources through one match."""
+
     def __init__(self, game: Game, plays: Iterable[Placement] = ()) -> None:
         resource = ResourceEstimate(game.income, 0, game.income.cap / 2) if game.income else None
         self.game, self.players, self.t = game, (SideState(resource), SideState(resource)), 0.0
@@ -65,20 +67,23 @@ class CardCounter:
             self.see(play)
 
     def plays_from_top(self, side: int) -> bool:
-        """By where both have played so far. Logs differ, even from one match to the next."""
+        """Return whether the side's end is at the top, by where both have played so far.
+
+        Logs differ, even from one match to the next.
+        """
         return (self._own_lean < 0) == (side == OWN)
 
     def facing(self, side: int, board_xy: Point) -> Point:
-        """As `side` sees it, with its own end at the bottom."""
+        """Return the point as `side` sees it, with its own end at the bottom."""
         return (1 - board_xy[0], 1 - board_xy[1]) if self.plays_from_top(side) else board_xy
 
     def unanswered(self, side: int) -> Placement | None:
-        """The other side's latest play, unless `side` has played since."""
+        """Return the other side's latest play, unless `side` has played since."""
         mine, theirs = self.players[side].latest, self.players[1 - side].latest
         return theirs if theirs and (mine is None or theirs.t >= mine.t) else None
 
     def walk(self, plays: Iterable[Placement]) -> Iterator[Placement]:
-        """Gives each play while the tracker has seen only those at earlier times."""
+        """Yield each play while the counter has seen only those at earlier times."""
         for t, group in groupby(plays, attrgetter("t")):
             self.t = t
             yield from (together := list(group))

@@ -24,12 +24,16 @@ FIRST_SCORED = 9
 
 @dataclass(frozen=True)
 class Hits:
+    """The shares of plays whose answer was the first guess, and among the first three."""
+
     top1: float
     top3: float
 
 
 @dataclass(frozen=True)
 class Score:
+    """The model's top-1 and top-3 accuracy on one question, beside the baselines'."""
+
     top1: float
     top3: float
     plays: int
@@ -38,7 +42,10 @@ class Score:
 
 @dataclass(frozen=True)
 class Validation:
-    """A score is None if no held-out play has what it needs."""
+    """The scores for the next card, its type and its cell.
+
+    A score is None if no held-out play has what it needs.
+    """
 
     next_action: Score | None
     next_type: Score | None
@@ -78,7 +85,7 @@ def _commonest(values: Iterable[T | None]) -> list[T]:
 
 
 def _cell(grid: Grid, tracker: CardCounter, play: Placement) -> int | None:
-    """Counted from the player's own end, so that both sides' habits add up."""
+    """Return the play's cell, counted from its side's own end so that both sides' plays add up."""
     if play.board_xy is None:
         return None
     cell = grid.cell_at(play.board_xy)
@@ -102,7 +109,7 @@ def _guesses(
     tracker: CardCounter,
     play: Placement,
 ) -> Iterator[tuple[str, object, dict[str, Sequence[object]]]]:
-    """Each question that the play answers, its answer, and everyone's guesses, the best first."""
+    """Yield each question that the play answers, its answer, and everyone's guesses, best first."""
     game, player = predictor.game, tracker.players[play.side]
     forecast = predictor.forecast(tracker, play.side)
     if play.card is not None:

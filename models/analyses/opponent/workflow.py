@@ -27,7 +27,10 @@ MAX_HISTORY = 300
 
 @dataclass(frozen=True, eq=False)
 class Opponent:
-    """For one recording. None of its predictors has learnt from a match that it is used on."""
+    """The opponent model for one recording.
+
+    None of its predictors has learnt from a match that it is used on.
+    """
 
     predictor: Predictor
     by_start_s: Mapping[float, Predictor]
@@ -61,7 +64,7 @@ def fit_opponent(
     progress: Progress = silent,
     table: CardTable | None = None,
 ) -> Opponent:
-    """To be asked about `recording`; None is for live play, and learns from every match."""
+    """Return the opponent model for `recording`. None is for live play, and uses every match."""
     cards, settings = cards_of(project, table), project.settings
     others = logs_apart_from(project, recording)
     own = logs_of(project, recording) if recording else []
@@ -82,7 +85,7 @@ def fit_opponent(
 def learn_opponent(
     project: Project, recording: Recording | None, progress: Progress = silent
 ) -> Opponent:
-    """As `fit_opponent`, but it refuses when there is too little to learn from."""
+    """Return the model as `fit_opponent` does, but raise if there is too little to learn from."""
     model = fit_opponent(project, recording, progress)
     if not model.has_learnt:
         raise KibitzError(
@@ -93,7 +96,10 @@ def learn_opponent(
 
 
 def state_of(model: Opponent, moment: Moment, cycle: int | None = None) -> OpponentState:
-    """Of a moment that `is_labelled`. `cycle` is the project's setting."""
+    """Return the opponent's deck, resource and forecast at a moment that `is_labelled`.
+
+    `cycle` is the project's setting.
+    """
     predictor = model.by_start_s.get(moment.start_s, model.predictor)
     recent = replace(moment, events=moment.events[-MAX_HISTORY:])
     game = predictor.game if model.has_learnt else _game_so_far(model, recent.unbroken_plays, cycle)
@@ -114,7 +120,7 @@ def state_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Oppon
 def likely_replies(
     model: Opponent, project: Project, recording: Recording, t: float, own: Event, top: int = 3
 ) -> list[Reply]:
-    """What the opponent would answer if the player made the move `own` at `t`.
+    """Return what the opponent would answer if the player made the move `own` at `t`.
 
     Where the opponent is not labelled, no cards can be counted, so it goes by that move alone.
     """
@@ -128,7 +134,7 @@ def likely_replies(
 
 @lru_cache(maxsize=4)  # the playhead moves far more often than a card is played
 def _game_so_far(model: Opponent, plays: tuple[Placement, ...], cycle: int | None) -> Game:
-    """For an untaught model, the match so far is all that there is to tell the rules by."""
+    """Return the rules as the match so far shows them, which is all that an untaught model has."""
     return replace(learn_game([MatchLog("", plays)], model.predictor.game.cards, cycle), deck=0)
 
 

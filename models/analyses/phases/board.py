@@ -1,4 +1,4 @@
-"""A game's state in broad strokes. Recordings and the live screen are both read here."""
+"""A board's activity and occupancy by zone. Recordings and the live screen are both read here."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ BY_BRIGHTNESS = GaugeReader(np.array([1, 1, 1, 0]) / 765)
 
 @dataclass(frozen=True, eq=False)
 class BoardFeatures:
-    """What it takes to read more of a game as its recordings were read."""
+    """The background and gauge reader needed to read live frames as the recordings were read."""
 
     background: Pixels
     """`[60, 60, 3]`"""
@@ -32,8 +32,11 @@ def thumb_of(view: View) -> Pixels:
 
 
 def zone_features(now: Pixels, past: Pixels, background: Pixels) -> Floats:
-    """Thumbs `[T, 60, 60, 3]` to `[T, 12]`: of each zone, the share that changed since `past`, and
-    the share that is not background. As roots, which are nearer to Gaussian than shares are."""
+    """Return the activity and occupancy of each zone, `[T, 12]`, from thumbs `[T, 60, 60, 3]`.
+
+    They are the share that changed since `past`, and the share that is not background. Both are
+    square roots, which are nearer to Gaussian than shares are.
+    """
     masks = np.stack([foreground(now, past), foreground(now, background)], axis=1)
     by_zone = masks.reshape(len(now), 2, len(ROWS), -1, len(COLUMNS), THUMB_PX // len(COLUMNS))
     return np.asarray(np.sqrt(by_zone.mean(axis=(3, 5))).reshape(len(now), -1))

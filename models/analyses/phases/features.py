@@ -13,7 +13,7 @@ class FeatureSequence:
     """An unbroken run of rows: one match of a recording, or a whole file."""
 
     name: str
-    """Of the recording or the file."""
+    """The name of the recording or the file."""
     times: Floats
     """`[T]`"""
     values: Floats
@@ -21,13 +21,15 @@ class FeatureSequence:
 
     @cached_property
     def edges(self) -> Floats:
-        """`[T + 1]`: when each row starts, and when the last one ends."""
+        """Return when each row starts, and when the last one ends, `[T + 1]`."""
         step = np.median(np.diff(self.times)) if len(self.times) > 1 else 1
         return np.append(self.times, self.times[-1] + step)
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """The named columns in which phases are sought, as one or more sequences of rows."""
+
     names: tuple[str, ...]
     decisions: Bools
     """`[n]`: what the player did. The rest is the state."""
@@ -38,16 +40,16 @@ class Features:
 
     @cached_property
     def values(self) -> Floats:
-        """`[ΣT, n]`"""
+        """Return the rows of all parts end to end, `[ΣT, n]`."""
         return np.concatenate([part.values for part in self.parts])
 
     @property
     def starts(self) -> list[int]:
-        """The first row of each part."""
+        """Return the first row of each part."""
         return [0, *np.cumsum([len(part.times) for part in self.parts[:-1]], dtype=int).tolist()]
 
 
 def per_minute(times_s: Floats, events_s: Floats, span_s: float) -> Floats:
-    """`[T]`: the rate of events, which are in order, in a span centred on each time."""
+    """Return the events a minute, `[T]`, in a span centred on each time. `events_s` is in order."""
     before, after = np.searchsorted(events_s, [times_s - span_s / 2, times_s + span_s / 2])
     return np.asarray((after - before) * 60 / span_s)

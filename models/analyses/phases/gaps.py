@@ -1,7 +1,7 @@
 """What is missing from a series. It must not look like a phase of its own.
 
 A gap is filled in. No filling can pass for long, so the rows of a long gap take no part in finding
-the phases, and are then judged by the columns that they have.
+the phases, and are then scored by the columns that they have.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ COLLINEAR = 0.05
 
 
 def fill_gaps(scaled: Floats) -> Floats:
-    """`[T, n]`, in standard deviations from the mean."""
+    """Return `scaled`, `[T, n]` in standard deviations from the mean, with its gaps filled in."""
     missing = np.isnan(scaled) & ~np.isnan(scaled).all(axis=0)
     filled = np.nan_to_num(scaled)
     for column in np.flatnonzero(missing.any(axis=0)):
@@ -47,7 +47,7 @@ def between_gaps(values: Floats, gaps: Bools) -> list[Floats]:
 
 
 def costs_without(gaps: Bools, windows: RowWindows, model: Gaussians) -> Floats:
-    """Return `windows.costs`, with each row judged by the columns that it has."""
+    """Return `windows.costs`, with each row scored by the columns that it has."""
     costs = np.empty((len(gaps), len(model.means)))
     covariances = np.linalg.inv(model.precisions)
     patterns, pattern_of_row = np.unique(gaps, axis=0, return_inverse=True)
@@ -65,8 +65,11 @@ def _runs(flags: Bools, longer_than: int = 0) -> Ints:
 
 
 def _bridge(column: Floats, missing: Bools) -> None:
-    """A short gap gets a line. A longer one mirrors the rows beside it, which keeps their level and
-    their roughness."""
+    """Fill a column's gaps in place.
+
+    A short gap gets a line. A longer one mirrors the rows beside it, which keeps their level and
+    their roughness.
+    """
     rows = np.arange(len(column))
     column[missing] = np.interp(rows[missing], rows[~missing], column[~missing])
     for start, end in _runs(missing, SHORT_GAP_ROWS):
@@ -79,7 +82,10 @@ def _bridge(column: Floats, missing: Bools) -> None:
 
 
 def _restore_collinear(filled: Floats, missing: Bools) -> None:
-    """Where the other columns all but fix a value, any other guess would stand out."""
+    """Replace, in place, each filled value that the other columns all but fix with their estimate.
+
+    Any other guess would stand out.
+    """
     complete = filled[~missing.any(axis=1)]
     if len(complete) < 5 * filled.shape[1]:
         return

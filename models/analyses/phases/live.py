@@ -16,8 +16,11 @@ BACKGROUND_EVERY_ROWS, BACKGROUND_SAMPLES, FIRST_SAMPLES = 5, 45, 9
 
 
 class PhaseTracker:
-    """The forward half of the assignment. It keeps to a phase until that is half a switch dearer
-    than the best, or the name on the screen would flicker."""
+    """A tracker of the present phase, row by row: the forward half of the assignment.
+
+    It keeps to a phase until that is half a switch dearer than the best, or the name on the screen
+    would flicker.
+    """
 
     def __init__(self, assigner: Assigner) -> None:
         self._assigner = assigner
@@ -26,7 +29,10 @@ class PhaseTracker:
         self._totals: Floats = np.zeros(len(assigner.model.means))
 
     def add(self, state: Floats) -> int | None:
-        """The first columns of a row; the rest count as usual. None until a window is full."""
+        """Add a row and return the present phase, or None until a window is full.
+
+        `state` is the row's first columns; the rest count as their mean.
+        """
         assigner = self._assigner
         row = np.concatenate([state, assigner.scale.mean[len(state) :]])
         self._rows.append(np.nan_to_num(assigner.scale.apply(row))[assigner.columns])
@@ -42,7 +48,10 @@ class PhaseTracker:
 
 
 class LivePhase:
-    """Give it every frame. The background starts as a recording's, and becomes this game's."""
+    """The phase of a live game, which must be given every frame.
+
+    The background starts as a recording's, and becomes this game's.
+    """
 
     def __init__(self, assigner: Assigner, board: BoardFeatures) -> None:
         self.phase: int | None = None

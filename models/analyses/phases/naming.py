@@ -20,12 +20,14 @@ Extent = dict[str, list[Span]]
 
 @dataclass(frozen=True)
 class Name:
+    """A user's name for a phase, with the times that it was given to."""
+
     text: str
     extent: Extent
 
 
 def place_names(names: Sequence[Name], extents: Sequence[Extent]) -> list[Name | None]:
-    """For each phase, the newest name that is its own."""
+    """Return the newest name that matches each phase, or None where none does."""
     return [
         next((name for name in reversed(names) if _overlap(name.extent, each) >= SAME_PHASE), None)
         for each in extents
@@ -33,21 +35,21 @@ def place_names(names: Sequence[Name], extents: Sequence[Extent]) -> list[Name |
 
 
 def waiting_names(names: Sequence[Name], extents: Sequence[Extent]) -> list[str]:
-    """Those that were given in these sources, and fit none of these phases."""
+    """Return the names that were given in these sources, and fit none of these phases."""
     shown = {name.text for name in place_names(names, extents) if name}
     here = (name for name in names if any(name.extent.get(source) for source in extents[0]))
     return list(dict.fromkeys(name.text for name in here if name.text not in shown))
 
 
 def with_name(names: Sequence[Name], extent: Extent, text: str) -> tuple[Name, ...]:
-    """In place of what the phase was called. No text takes its name away."""
+    """Return the names with `text` in place of the phase's old name. No text takes it away."""
     others = tuple(name for name in names if _overlap(name.extent, extent) < SAME_PHASE)
     text = " ".join(text.split())[:MAX_NAME_LENGTH]
     return (*others, Name(text, extent)) if text else others
 
 
 def _overlap(one: Extent, other: Extent) -> float:
-    """Jaccard's index, over the sources that both know."""
+    """Return Jaccard's index of two extents, over the sources that both know."""
     both = [[*one[source], *other[source]] for source in one.keys() & other.keys()]
     joint = sum(_length(union(spans)) for spans in both)
     return sum(map(_length, both)) / joint - 1 if joint else 0

@@ -18,9 +18,11 @@ PANEL_ID = "phases"
 
 @dataclass(frozen=True)
 class Notes:
+    """The user's names for phases, and the options that last found a project's phases."""
+
     names: tuple[Name, ...] = ()
     options: PhaseOptions | None = None
-    """None until the project's recordings have been studied."""
+    """None until phases have been found in the project's recordings."""
     recording: str | None = None
     """None for all of them."""
 
@@ -34,7 +36,10 @@ class Notes:
             raise KibitzError(f"notes/panels/{PANEL_ID}.json, {place}: {first['msg']}") from None
 
     def after(self, result: PhaseResult) -> "Notes":
-        """A file's names are kept too, but not its path, which is private."""
+        """Return the notes updated with a result.
+
+        A file's names are kept too, but not its path, which is private.
+        """
         if result.board is None:
             return replace(self, names=result.given_names)
         return Notes(result.given_names, result.options, result.recording)

@@ -26,7 +26,7 @@ class PhaseMethod(StrEnum):
 
 @dataclass(frozen=True)
 class PhaseOptions:
-    """What is None is chosen from the data."""
+    """The options for finding phases. What is None is chosen from the data."""
 
     method: PhaseMethod = PhaseMethod.FS_TICC
     window: int | None = None

@@ -50,6 +50,6 @@ def pitch_features(name: str, tracking: Tracking) -> Features:
 
 
 def _velocities(xy: Floats, times_s: Floats) -> Floats:
-    """`[frames, ..., 2]`, from the frame before."""
+    """Return each frame's velocities since the frame before, `[frames, ..., 2]`."""
     steps_s = np.diff(times_s, prepend=-np.inf).clip(1e-6)
     return np.asarray((np.diff(xy, axis=0, prepend=xy[:1]).T / steps_s).T)

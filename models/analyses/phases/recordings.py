@@ -44,13 +44,16 @@ class RecordingFeatures:
     gauges: Pixels
     """`[T, 2, 32, 3]`; black if no gauge is marked."""
     background: Pixels
-    """Of the last match."""
+    """The background of the last match."""
 
 
 def recording_features(
     project: Project, name: str | None, progress: Progress
 ) -> tuple[Features, BoardFeatures]:
-    """Of one recording, or of all whose videos are there."""
+    """Return the features of one recording, or of all whose videos are there.
+
+    The `BoardFeatures` beside them are for reading live frames in the same way.
+    """
     present = (each for each in project.settings.recordings if locate(project, each))
     recordings = [project.recording(name)] if name else list(present)
     all_cached = [CachedRecording.of(project, each) for each in recordings]
@@ -92,7 +95,10 @@ def recording_features(
 def _kinds_of_move(
     all_cached: Sequence[CachedRecording],
 ) -> dict[tuple[Side, str], tuple[Side, str]]:
-    """The player's commonest actions have a column each; the rest, and the opponent's, share."""
+    """Return the column that counts each side's action, as a side and a title.
+
+    The player's commonest actions have a column each; the rest share one, as do the opponent's.
+    """
     own = Counter(move.action_id for each in all_cached for move in each.moves)
     theirs = (e for each in all_cached for e in each.events if e.is_move and not e.is_own_move)
     return {

@@ -1,4 +1,4 @@
-"""A study of phases as JSON, as a table, and in words."""
+"""The phases that were found, as JSON, as a table, and in words."""
 
 import json
 from dataclasses import asdict
@@ -41,7 +41,7 @@ def as_json(result: PhaseResult) -> str:
 
 
 def as_table(result: PhaseResult) -> str:
-    """A row for each segment."""
+    """Return CSV with a row for each segment."""
     return format_sheet(
         ("source", "phase", "name", "start", "end", "start_t", "end_t"),
         (
@@ -52,7 +52,7 @@ def as_table(result: PhaseResult) -> str:
 
 
 def export(result: PhaseResult, target: Path) -> None:
-    """As JSON or CSV, by the suffix."""
+    """Save the result as JSON or CSV, by the target's suffix."""
     refuse_to_overwrite(result.path, target)
     if (form := {".json": as_json, ".csv": as_table}.get(target.suffix.lower())) is None:
         raise KibitzError(f"{target}: the results are saved as .json or .csv")
@@ -67,7 +67,7 @@ def headline(result: PhaseResult) -> str:
 
 
 def traits(phase: Phase) -> dict[str, list[str]]:
-    """The lines under each heading of `TRAITS`."""
+    """Return the lines under each heading of `TRAITS`."""
     marks = [f"{mark.feature}  {mark.shift:+.1f}σ" for mark in phase.marks]
     played = [
         f"{each.feature}  {each.mean:.3g}, usually {each.usual:.3g}"

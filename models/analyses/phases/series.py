@@ -38,7 +38,10 @@ class Series:
 
 
 def read_series(path: Path, decisions: str = "", ignore: str = "") -> Series:
-    """`decisions` and `ignore` list columns as `columns_in` reads them."""
+    """Read a table as a series.
+
+    `decisions` and `ignore` list columns as `columns_in` reads them.
+    """
     sheet = read_sheet(path)
     if (width := len(sheet.header)) > MAX_COLUMNS:
         raise KibitzError(f"{path}: has {width:,} columns; the limit is {MAX_COLUMNS}")
@@ -71,7 +74,10 @@ def read_series(path: Path, decisions: str = "", ignore: str = "") -> Series:
 
 
 def columns_in(path: Path, listed: str, names: Sequence[str]) -> set[int]:
-    """Names, numbers from 1, and ranges of those, with commas between: `kick,dash,7-9`."""
+    """Return the indices of the listed columns.
+
+    The list has names, numbers from 1, and ranges of those, with commas between: `kick,dash,7-9`.
+    """
     columns: set[int] = set()
     for item in filter(None, map(str.strip, listed.split(","))):
         span = re.fullmatch(r"([0-9]{1,6})(?:\s*-\s*([0-9]{1,6}))?", item)
@@ -93,7 +99,10 @@ def columns_in(path: Path, listed: str, names: Sequence[str]) -> set[int]:
 def _tells_when(
     sheet: Sheet, column: int, values: Floats, on_clock: bool, *, may_guess: bool
 ) -> bool:
-    """By its name, or by rising in even steps. An unnamed index is one such."""
+    """Return whether a column is a time or a counter, by its name or by rising in even steps.
+
+    An unnamed index is one such.
+    """
     steps = np.diff(values[~np.isnan(values)])
     if not steps.any() or np.mean(steps < 0) > RESTARTS:
         return False
@@ -104,7 +113,11 @@ def _tells_when(
 
 
 def _are_even(steps: Floats) -> bool:
-    """Nearly all alike; or else, as with rounding or jitter, never a step off a straight line."""
+    """Return whether the steps are even.
+
+    They are if nearly all are alike; or else, as with rounding or jitter, if their sum is never a
+    step off a straight line.
+    """
     if (usual := np.median(steps)) <= 0:
         return False
     if np.mean(np.abs(steps - usual) > 0.05 * usual) <= 2 * RESTARTS:
@@ -114,13 +127,19 @@ def _are_even(steps: Floats) -> bool:
 
 
 def _units_per_s(name: str) -> int | None:
-    """By the name's last word, as in `elapsed_s` or `Time (ms)`. None for a mere counter."""
+    """Return how many of a time column's units make a second, or None for a mere counter.
+
+    It goes by the name's last word, as in `elapsed_s` or `Time (ms)`.
+    """
     words = re.findall(r"[^\W_]+", name.casefold()) or [""]
     return 1 if plain(name) in SECONDS else UNITS_PER_S.get(words[-1])
 
 
 def _as_times(values: Floats, per_s: int) -> Floats | None:
-    """Dates count from the first row. None if they ever go back."""
+    """Return the values in seconds, or None if they ever go back.
+
+    Dates count from the first row.
+    """
     known = np.flatnonzero(~np.isnan(values))
     times = np.interp(np.arange(len(values)), known, values[known])
     if not (np.diff(times) >= 0).all():

@@ -29,6 +29,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Mark:
+    """A feature's mean in one phase, beside its mean over all phases."""
+
     feature: str
     mean: float
     """In this phase."""
@@ -50,6 +52,8 @@ class Link:
 
 @dataclass(frozen=True)
 class Phase:
+    """A summary of one phase: how much of the series it takes, and what sets it apart."""
+
     share: float
     visits: int
     marks: tuple[Mark, ...]
@@ -95,7 +99,7 @@ def phases_of(features: Features, fit: Fit, segments: tuple[Segment, ...]) -> It
 
 
 def telling_features(features: Features, fit: Fit) -> tuple[int, ...]:
-    """Those that are modelled, by the share of their variance that lies between phases."""
+    """Return the modelled features, those with most of their variance between phases first."""
     scaled = np.nan_to_num(fit.assigner.scale.apply(features.values))
     members = (scaled[fit.labels == phase] for phase in range(fit.labels.max() + 1))
     between = np.sum([len(each) * each.mean(axis=0) ** 2 for each in members], axis=0)
@@ -103,7 +107,10 @@ def telling_features(features: Features, fit: Fit) -> tuple[int, ...]:
 
 
 def _link_strengths(fit: Fit) -> Floats:
-    """`[K, n, nw]`: −Θij / √(Θii Θjj), of the window's last row with all of it; each pair once."""
+    """Return the partial correlations of the window's last row with all of it, `[K, n, nw]`.
+
+    Each is −Θij / √(Θii Θjj), and each pair appears once.
+    """
     precisions, features = fit.model.precisions, len(fit.modelled)
     roots = np.sqrt(precisions.diagonal(0, 1, 2))
     strengths: Floats = np.tril(-precisions / (roots[:, :, None] * roots[:, None]), -1)

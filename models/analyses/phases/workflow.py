@@ -41,13 +41,13 @@ class PhaseResult:
     segments: tuple[Segment, ...]
     phases: tuple[Phase, ...]
     identities: Mapping[str, str]
-    """Of each source's contents, so that names follow it when it is renamed, and no other."""
+    """A hash of each source, so that names follow it, and no other, when it is renamed."""
     telling: tuple[int, ...]
     """The features that change, those that differ most between phases first."""
     board: BoardFeatures | None = None
-    """For recordings."""
+    """None unless the phases are of recordings."""
     recording: str | None = None
-    """If just one was asked for."""
+    """The recording's name, if just one was asked for."""
     given_names: tuple[Name, ...] = ()
 
     @cached_property
@@ -59,7 +59,7 @@ class PhaseResult:
 
     @cached_property
     def names(self) -> list[str]:
-        """The user's, or else Phase A, Phase B and so on."""
+        """Return each phase's name: the user's, or else Phase A, Phase B and so on."""
         placed = naming.place_names(self.given_names, self.extents)
         return [name.text if name else default_name(n) for n, name in enumerate(placed)]
 
@@ -87,7 +87,7 @@ class PhaseResult:
         return next((each for each in here if each.start_t <= t + 1e-3 < each.end_t), None)
 
     def next_visit(self, phase: int, source: str, t: float) -> Segment | None:
-        """In this source, going round to its start."""
+        """Return the phase's next segment after `t` in this source, going round to its start."""
         visits = [each for each in self.segments if (each.phase, each.source) == (phase, source)]
         return min(visits, key=lambda each: (each.start_t <= t + 0.1, each.start_t), default=None)
 
@@ -108,7 +108,10 @@ def phases_in_file(
     decisions: str = "",
     ignore: str = "",
 ) -> PhaseResult:
-    """A RoboCup log or a table. `decisions` and `ignore` list columns by name or number."""
+    """Find the phases of a RoboCup log or a table.
+
+    `decisions` and `ignore` list columns by name or number.
+    """
     progress("Reading", 0)
     if is_log(path):
         features = pitch_features(path.name, read_tracking(path, progress))
@@ -128,7 +131,7 @@ def phases_in_project(
     decisions: str = "",
     ignore: str = "",
 ) -> PhaseResult:
-    """One recording, or all of them together."""
+    """Find the phases of one recording, or of all of them together."""
     from kibitz.models.analyses.phases.recordings import recording_features  # loads the codecs
 
     features, board = recording_features(project, recording, progress)
@@ -152,7 +155,10 @@ def _table_features(path: Path, decisions: str, ignore: str) -> Features:
 
 
 def _choose_columns(path: Path, features: Features, decisions: str, ignore: str) -> Features:
-    """An ignored feature stays in its place, with no values."""
+    """Return the features with the listed columns marked as decisions or ignored.
+
+    An ignored feature stays in its place, with no values.
+    """
 
     def among(listed: str) -> Bools:
         return np.isin(range(len(features.names)), [*columns_in(path, listed, features.names)])

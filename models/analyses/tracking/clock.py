@@ -26,7 +26,10 @@ MAX_STEP_S = 5.0
 
 
 def clock_of(sheet: Sheet, fps: float | None, *, needed: bool) -> tuple[Floats, Ints]:
-    """A time column decides, unless `fps` is given for a table that counts frames."""
+    """Return the time of each frame in seconds, and the frame of each row.
+
+    A time column decides, unless `fps` is given for a table that counts frames.
+    """
     frame = sheet.find(*FRAME)
     columns = [Column.named(name) for name in sheet.header if name]
     timed = [
@@ -92,7 +95,10 @@ def _seconds(sheet: Sheet, time: Column) -> Floats:
 def _frame_times(
     sheet: Sheet, time: Column, frames: Floats, seconds: Floats, periods: Ints
 ) -> Floats:
-    """Frames share out the time between the ticks of a clock that is coarse, or has gaps."""
+    """Return the time of each frame.
+
+    Frames share out the time between the ticks of a clock that is coarse, or has gaps.
+    """
     known = np.flatnonzero(np.isfinite(seconds))
     running = _end_to_end(seconds[known], periods[known]) if known.size else seconds[known]
     ticks = np.diff(running, prepend=-np.inf) > 0
@@ -108,7 +114,7 @@ def _frame_times(
 
 
 def _end_to_end(stamps: Floats, periods: Ints) -> Floats:
-    """A clock that starts again at half-time is made to run on."""
+    """Return the stamps, shifted so that a clock that starts again at half-time runs on."""
     order = np.argsort(periods, kind="stable")
     stamps, end = stamps.copy(), -np.inf
     for rows in np.split(order, np.flatnonzero(np.diff(periods[order])) + 1):

@@ -10,14 +10,17 @@ ENDS_OVER_S = 120.0
 
 
 def without_parked(xy: Floats) -> Floats:
-    """`[frames, players, 2]`. Trackers park an absent player at 0,0 or at -9999,-9999."""
+    """Return `xy`, `[frames, players, 2]`, with NaN for players who are parked.
+
+    Trackers park an absent player at 0,0 or at -9999,-9999.
+    """
     still = np.pad((np.diff(xy, axis=0) == 0).all(axis=2), ((1, 1), (0, 0)))
     parked = (xy[..., 0] == xy[..., 1]) & (still[1:] | still[:-1])
     return np.where(parked[..., None], np.nan, xy)
 
 
 def to_metres(xy: Floats) -> tuple[Floats, Floats]:
-    """The origin and scale `[2]` that make `[..., 2]` metres from the centre spot.
+    """Return the origin and scale, `[2]`, that make `xy`, `[..., 2]`, metres from the centre spot.
 
     The units are told by the players' extent. Any that are not known are stretched to the pitch.
     """
@@ -31,7 +34,10 @@ def to_metres(xy: Floats) -> tuple[Floats, Floats]:
 
 
 def defends_left(ours_x: Floats, theirs_x: Floats, times_s: Floats) -> Bools:
-    """`[frames]` from `[frames, players]`: whether our team lies mostly to the left about then."""
+    """Return whether our team lies mostly to the left around each frame, `[frames]`.
+
+    `ours_x` and `theirs_x` are `[frames, players]`.
+    """
     ours, theirs = (
         np.fmin.reduce(x, axis=1) + np.fmax.reduce(x, axis=1) for x in (ours_x, theirs_x)
     )
@@ -46,7 +52,10 @@ def defends_left(ours_x: Floats, theirs_x: Floats, times_s: Floats) -> Bools:
 
 
 def goalkeepers(depths: Floats) -> Bools:
-    """`[players]` who are mostly last. In a small team, which may have none, also well behind."""
+    """Return which players, `[players]`, are in goal: those who are mostly last.
+
+    In a small team, which may have none, they must also be well behind.
+    """
     present = ~np.isnan(depths)
     if depths.shape[1] < 3:
         return np.zeros(depths.shape[1], bool)

@@ -41,7 +41,10 @@ class _Log:
         ball_xy: tuple[float, float],
         players: Iterator[tuple[str, int, int, float, float]],
     ) -> None:
-        """The clock stands still in a stoppage; the last frame of each cycle is kept."""
+        """Record one frame.
+
+        The clock stands still in a stoppage, so a cycle keeps its last frame.
+        """
         row: list[float] = []
         for side, number, state, x, y in players:
             if not 1 <= number <= SQUAD:
@@ -97,7 +100,10 @@ def _read_lines(path: Path, text: str, log: _Log) -> Iterator[float]:
 
 
 def _read_json(path: Path, text: str, log: _Log) -> Iterator[float]:
-    """A record at a time, since the array may never have been closed."""
+    """Read a JSON log into `log`, yielding the share of the text that is done.
+
+    It reads a record at a time, since the array may never have been closed.
+    """
     decoder, end = json.JSONDecoder(), text.index("[") + 1
     while (gap := BETWEEN_RECORDS.match(text, end)) and text[
         (start := gap.end()) : start + 1

@@ -37,7 +37,7 @@ class RawPositions:
 
 
 def by_frame(path: Path, frames: Ints, players: Ints, xy: Floats, shape: tuple[int, int]) -> Floats:
-    """`[frames, players, 2]`, from a row for each player in each frame."""
+    """Return positions, `[frames, players, 2]`, from a row for each player in each frame."""
     if shape[1] > MAX_PLAYERS:
         raise KibitzError(f"{path}: has {shape[1]:,} players; the limit is {MAX_PLAYERS}")
     if shape[0] * shape[1] > MAX_POSITIONS:

@@ -32,7 +32,7 @@ MAX_NAME = 80
 
 
 def read_table(path: Path, fps: float | None = None) -> RawPositions:
-    """`fps` gives the times of a table that counts frames."""
+    """Read a long or wide tracking table. `fps` gives the times of a table that counts frames."""
     sheet = read_sheet(
         path,
         lambda row: _is_long(row) or len(_wide_columns(row)) > 1,
@@ -58,7 +58,7 @@ def _is_long(header: Sequence[str]) -> bool:
 
 
 def _wide_columns(header: Sequence[str]) -> dict[TrackedPlayer, dict[str, int]]:
-    """For each player, the columns of "x" and "y"."""
+    """Return the columns of "x" and "y" for each player."""
     columns: dict[TrackedPlayer, dict[str, int]] = {}
     for pattern in (NUMBERED, NAMED):
         for column, name in enumerate(header):
@@ -87,7 +87,7 @@ def _read_wide(sheet: Sheet, frames: Ints) -> tuple[tuple[TrackedPlayer, ...], F
 def _read_long(
     sheet: Sheet, frames: Ints, ball_xy: Floats
 ) -> tuple[tuple[TrackedPlayer, ...], Floats]:
-    """Rows for the ball go into `ball_xy`."""
+    """Return a long table's players and their positions. Rows for the ball go into `ball_xy`."""
     team, player, x, y = (sheet.find(*names) or 0 for names in LONG)
     places, who = (
         _places(sheet, x, y),
@@ -128,7 +128,11 @@ def _places(sheet: Sheet, x: int, y: int) -> Floats:
 
 
 def _open_play(sheet: Sheet, frames: Ints, ball_xy: Floats) -> Bools:
-    """By the table's status column; failing that, while the ball moves; failing that, always."""
+    """Return which frames are open play.
+
+    It goes by the table's status column; failing that, by whether the ball moves; failing that, all
+    are.
+    """
     playing = np.zeros(len(ball_xy), bool)
     if (status := sheet.find(*STATUS)) is not None:
         words = sheet.texts(status)

@@ -50,12 +50,14 @@ class Team:
 
     @property
     def direction(self) -> int:
-        """Positions times this have the team attacking towards +x."""
+        """Return the sign by which to multiply positions so that the team attacks towards +x."""
         return 1 if self.side == "left" else -1
 
 
 @dataclass(frozen=True, eq=False)
 class Tracking:
+    """The positions of two teams and the ball in each frame."""
+
     times_s: Floats
     """`[frames]`, rising."""
     ball_xy: Floats
@@ -68,7 +70,7 @@ class Tracking:
 
 
 def is_log(path: Path) -> bool:
-    """By its name, or else by how it starts."""
+    """Return whether the file is a RoboCup log, by its name or else by how it starts."""
     if not path.is_file():
         return False
     if path.name.lower().endswith((".rcg", ".rcg.gz")):
@@ -81,7 +83,7 @@ def is_log(path: Path) -> bool:
 
 
 def read_tracking(path: Path, progress: Progress = silent, fps: float | None = None) -> Tracking:
-    """`fps` is for a table that counts frames."""
+    """Read a RoboCup log or a tracking table. `fps` is for a table that counts frames."""
     if is_log(path):
         return _assemble(path, read_log(path, progress), from_log=True)
     progress("Reading the table", 0)

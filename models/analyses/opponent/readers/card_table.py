@@ -44,7 +44,10 @@ class CardTable:
     cards: tuple[CardFacts, ...] = ()
 
     def __getitem__(self, name: str | None) -> CardFacts:
-        """Whatever its case and punctuation. Nothing is guessed of a card that is not listed."""
+        """Return the card of this name, whatever its case and punctuation.
+
+        Nothing is guessed of a card that is not listed: it is `UNLISTED`.
+        """
         if name not in self._found:
             self._found[name] = self._named.get(_key(name or ""), UNLISTED)
         return self._found[name]

@@ -59,9 +59,10 @@ def read_placements(
     *,
     one_match: bool = False,
 ) -> list[MatchLog]:
-    """`board` is its width and height in the file's units. Abilities are left out.
+    """Return the matches in a placement log. Abilities are left out.
 
-    Nothing tells several matches from one, so a log that names none needs `one_match`.
+    `board` is the board's width and height in the file's units. Nothing tells several matches from
+    one, so a log that names none needs `one_match`.
     """
     sheet = _plays_only(read_sheet(path, _is_header, "a time, a side and a card"))
     if not 0 < len(sheet.rows) <= MAX_PLAYS:
@@ -124,7 +125,7 @@ def _plays_only(sheet: Sheet) -> Sheet:
 
 
 def _places(sheet: Sheet) -> Floats:
-    """`[rows, 2]`, with NaN for a play that has no place."""
+    """Return each play's place, `[rows, 2]`, with NaN for a play that has none."""
     x, y = (axis_column(map(Column.named, sheet.header), axis) for axis in "xy")
     if (x is None) != (y is None):
         raise KibitzError(f'{sheet.path}: has only one of the columns "x" and "y"')
@@ -158,7 +159,10 @@ def _times_s(sheet: Sheet, ticks_per_s: float | None, *, is_replay: bool) -> lis
 
 
 def _cards(sheet: Sheet) -> list[str | None]:
-    """Names that differ only in case or punctuation get their commonest spelling."""
+    """Return each row's card, or None where it is unknown.
+
+    Names that differ only in case or punctuation get their commonest spelling.
+    """
     cells = list(map(from_text, _texts(sheet, CARD)))
     spelling: dict[str, str] = {}
     cards = {}
@@ -171,7 +175,7 @@ def _cards(sheet: Sheet) -> list[str | None]:
 
 
 def _side_numbers(sheet: Sheet, sides: Sequence[str], rows: Sequence[int]) -> dict[int, int]:
-    """By row, for one match. Its sides may have any two names."""
+    """Return `OWN` or `OPPONENT` for each row of one match, whose sides may have any two names."""
     name_of = {row: plain(sides[row]) or sides[row] for row in rows}
     names = [name for name, _ in Counter(name_of.values()).most_common(2)]
     for row, name in name_of.items():

@@ -9,7 +9,7 @@ SILHOUETTE_ROWS = 2000
 
 
 def k_means(rows: Floats, count: int, restarts: int, seed: int) -> Floats:
-    """Rows `[T, n]` to centres `[K, n]`."""
+    """Return the k-means centres, `[K, n]`, of the rows, `[T, n]`."""
     from sklearn.cluster import KMeans
 
     count = min(count, len(np.unique(rows, axis=0)))
@@ -17,7 +17,10 @@ def k_means(rows: Floats, count: int, restarts: int, seed: int) -> Floats:
 
 
 def fuzzy_c_means(rows: Floats, count: int, restarts: int, seed: int) -> Floats:
-    """Minimises Σ u² d², with each row's memberships u ∝ 1 / d², starting from k-means."""
+    """Return the fuzzy c-means centres, starting from k-means.
+
+    They minimise Σ u² d², with each row's memberships u ∝ 1 / d².
+    """
     centres = k_means(rows, count, restarts, seed)
     for _ in range(MAX_STEPS):
         closeness = 1 / _squared_distances(rows, centres).clip(1e-12)
@@ -33,7 +36,7 @@ def nearest(rows: Floats, centres: Floats) -> Ints:
 
 
 def silhouette(rows: Floats, labels: Ints) -> float:
-    """Of an even sample of the rows; −1 where it has no meaning."""
+    """Return the silhouette score of an even sample of the rows; −1 where it has no meaning."""
     from sklearn.metrics import silhouette_score
 
     some = slice(None, None, len(rows) // SILHOUETTE_ROWS + 1)

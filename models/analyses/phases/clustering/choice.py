@@ -14,15 +14,18 @@ from kibitz.models.analyses.phases.clustering.windows import RowWindows
 
 COST_OF_PARAMETER = 0.7
 MIN_GAIN = 0.03
-"""Of all that phases explain. Real play is never Gaussian, so one more always explains a little."""
+"""A share of all that phases explain. Real play is never Gaussian, so one more always helps."""
 
 
 def choose_count(
     costs: Mapping[int, float], windows: RowWindows, memory: float, switch_cost: float
 ) -> int:
-    """A phase must pay for its parameters, and for one more switch, since the search was free to
-    put it anywhere. Dependent rows flatter a mean or a covariance τ times over; a tie across time
-    models that dependence, and is flattered only by the windows' overlap."""
+    """Return the number of phases with the least cost once each phase is charged a price.
+
+    A phase must pay for its parameters, and for one more switch, since the search was free to put
+    it anywhere. Dependent rows flatter a mean or a covariance τ times over; a tie across time
+    models that dependence, and is flattered only by the windows' overlap.
+    """
     n, w = windows.features, windows.width
     parameters = memory * n * (n + 3) / 2 + min(memory, w) * (w - 1) * n**2
     explained = max(costs.values()) - min(costs.values())
@@ -31,7 +34,7 @@ def choose_count(
 
 
 def choose_window(windows: RowWindows, labels: Ints) -> int:
-    """The width, up to that of `windows`, that best predicts a row from those before it.
+    """Return the width, up to that of `windows`, that best predicts a row from those before it.
 
     That is comparable across widths, which the windows' own likelihood is not.
     """

@@ -32,10 +32,10 @@ ROWS_A_WINDOW = 2
 
 @dataclass(frozen=True, eq=False)
 class Assigner:
-    """All that it takes to give new rows their phase."""
+    """The model, scale and settings that give new rows their phase."""
 
     columns: Ints
-    """Those that it reads. None of them is constant."""
+    """The columns that it reads. None of them is constant."""
     scale: Scale
     window: int
     model: Gaussians
@@ -44,6 +44,8 @@ class Assigner:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The phase of each row, with the fitted models."""
+
     labels: Ints
     """`[ΣT]`. Phases are numbered in order of first appearance."""
     assigner: Assigner
@@ -58,7 +60,10 @@ def fit_phases(
     decisions: Bools | None = None,
     progress: Progress = silent,
 ) -> Fit:
-    """`[T, n]` each, with NaN for what is missing. `decisions`, `[n]`, marks such columns."""
+    """Find the phases of the sequences, which are `[T, n]` each, with NaN for what is missing.
+
+    `decisions`, `[n]`, marks the columns that are decisions.
+    """
     _require_rows(sum(map(len, sequences)), options)
     scale = Scale.of(np.concatenate(sequences))
     columns: Ints
@@ -137,7 +142,7 @@ def _choose_window(
 def _search(
     seen: list[Floats], window: int, options: PhaseOptions, progress: Progress, stage: str
 ) -> tuple[RowWindows, float, Ints]:
-    """The windows, the cost of a switch, and first labels."""
+    """Return the windows, the cost of a switch, and first labels."""
     progress(stage, 0)
     windows = RowWindows.of(seen, window)
     memory = ticc.memory_rows(windows)
@@ -151,7 +156,10 @@ def _search(
 
 
 def _by_centres(rows: Floats, options: PhaseOptions, progress: Progress) -> tuple[Gaussians, Ints]:
-    """The count is the one with the best silhouette."""
+    """Return the model and labels from k-means or fuzzy c-means.
+
+    Unless it is given, the count of phases is the one with the best silhouette.
+    """
     cluster = centres.k_means if options.method is PhaseMethod.K_MEANS else centres.fuzzy_c_means
     counts, tries = [options.clusters] if options.clusters else COUNTS[1:], []
     for done, count in enumerate(counts):

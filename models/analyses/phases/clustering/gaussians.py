@@ -24,7 +24,7 @@ class Gaussians:
     """`[K, p, p]`"""
 
     def distances(self, rows: Floats) -> Floats:
-        """`[T, p]` to `[T, K]`: (x − μ)ᵀ Θ (x − μ)."""
+        """Return (x − μ)ᵀ Θ (x − μ), `[T, K]`, for each phase and each of the rows, `[T, p]`."""
         rows, distances = rows.astype(np.float32, copy=False), []
         for mean, root in zip(self.means, np.linalg.cholesky(self.precisions), strict=True):
             white = rows @ root.astype(np.float32)
@@ -33,11 +33,14 @@ class Gaussians:
         return np.array(distances, float).T
 
     def costs(self, rows: Floats) -> Floats:
-        """`[T, K]`: minus the log density, but for a constant."""
+        """Return minus the log density of each row in each phase, `[T, K]`, but for a constant."""
         return np.asarray((self.distances(rows) - np.linalg.slogdet(self.precisions)[1]) / 2)
 
     def summed_costs(self, moments: Floats) -> Floats:
-        """`[B, 1 + p, 1 + p]` to `[B, K]`: `costs` summed over each set of rows."""
+        """Return `costs` summed over each set of rows, `[B, K]`.
+
+        `moments` is `[B, 1 + p, 1 + p]`.
+        """
         centring = np.concatenate(
             [-self.means[..., None], np.broadcast_to(np.eye(self.size), self.precisions.shape)], 2
         )
@@ -51,7 +54,7 @@ class Gaussians:
 
 
 def moments_of(rows: Floats, weights: Floats | None = None) -> Floats:
-    """`[T, p]` and `[T]` to `[1 + p, 1 + p]`."""
+    """Return the moments, `[1 + p, 1 + p]`, of rows `[T, p]` with weights `[T]`."""
     extended = np.column_stack([np.ones(len(rows)), rows])
     if weights is not None:
         extended *= np.sqrt(weights)[:, None]
@@ -59,8 +62,11 @@ def moments_of(rows: Floats, weights: Floats | None = None) -> Floats:
 
 
 def estimate(moments: Floats, whole: Floats) -> tuple[Floats, Floats]:
-    """Means `[K, p]` and covariances `[K, p, p]`. Each covariance is drawn towards that of `whole`,
-    the moments of all rows, so that a phase of a few rows cannot fit them perfectly."""
+    """Return each phase's mean, `[K, p]`, and covariance, `[K, p, p]`.
+
+    Each covariance is drawn towards that of `whole`, the moments of all rows, so that a phase of a
+    few rows cannot fit them perfectly.
+    """
     size = moments.shape[-1] - 1
     counts, prior = moments[:, :1, :1], PRIOR_ROWS * size
     scatter = _scatter(moments) + prior * _scatter(whole[None]) / whole[0, 0]
@@ -68,7 +74,7 @@ def estimate(moments: Floats, whole: Floats) -> tuple[Floats, Floats]:
 
 
 def unstructured(moments: Floats, whole: Floats) -> Gaussians:
-    """With neither sparsity nor Toeplitz ties: one inversion, where those take ADMM."""
+    """Return Gaussians with no sparsity or Toeplitz ties: one inversion, where those take ADMM."""
     means, covariances = estimate(moments, whole)
     return Gaussians(means, np.linalg.inv(covariances))
 

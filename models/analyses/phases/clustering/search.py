@@ -25,6 +25,8 @@ PASSES = 4
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
+    """A series cut into short blocks of rows, each kept as its moments."""
+
     moments: Floats
     """`[B, 1 + p, 1 + p]`"""
     switch_costs: Floats
@@ -44,12 +46,12 @@ class Blocks:
         return cls(moments, switch_cost * continues, sizes, moments.sum(axis=0))
 
     def by_phase(self, labels: Ints) -> Floats:
-        """`[K, 1 + p, 1 + p]`; a block labelled −1 is in no phase."""
+        """Return each phase's moments, `[K, 1 + p, 1 + p]`. A block labelled −1 is in no phase."""
         members = (labels == np.arange(labels.max() + 1)[:, None]).astype(float)
         return np.tensordot(members, self.moments, 1)
 
     def misfit(self, moments: Floats) -> Floats:
-        """`[K]`: ½ N log det Σ, the cost of each phase's rows under its own Gaussian."""
+        """Return the cost of each phase's rows under its own Gaussian, `[K]`: ½ N log det Σ."""
         size = moments.shape[-1] - 1
         volumes = np.linalg.slogdet(estimate(moments, self.whole)[1])[1]
         base = np.linalg.slogdet(estimate(self.whole[None], self.whole)[1])[1]
@@ -67,7 +69,7 @@ def best_partitions(
     rng: np.random.Generator,
     progress: Callable[[float], None],
 ) -> dict[int, tuple[float, Ints]]:
-    """For each count of phases, the least cost of any restart, and its labels by block."""
+    """Return, for each count of phases, the least cost of any restart and its labels by block."""
     best: dict[int, tuple[float, Ints]] = {}
     most = min(counts[-1] + SPARE_PHASES, len(blocks.sizes))
     for restart in range(restarts):
@@ -81,7 +83,10 @@ def best_partitions(
 
 
 def _seeds(blocks: int, phases: int, share: float, rng: np.random.Generator) -> Ints:
-    """Each phase starts as `share` of a stretch of its own. Long seeds suit long phases."""
+    """Return first labels by block, with each phase on `share` of a stretch of its own.
+
+    The other blocks are −1. Long seeds suit long phases.
+    """
     labels = np.full(blocks, -1)
     for phase, stretch in enumerate(np.array_split(np.arange(blocks), phases)):
         length = max(round(len(stretch) * share * rng.uniform(0.7, 1)), min(len(stretch), 3))
@@ -90,7 +95,7 @@ def _seeds(blocks: int, phases: int, share: float, rng: np.random.Generator) -> 
 
 
 def _merges(blocks: Blocks, labels: Ints, counts: range) -> Iterator[Ints]:
-    """Labels with fewer and fewer phases, among them every one of `counts`."""
+    """Yield labels with fewer and fewer phases, among them every one of `counts`."""
     while True:
         labels = _settle(blocks, labels, min(int(labels.max()) + 1, counts[-1]))
         yield labels
@@ -101,7 +106,10 @@ def _merges(blocks: Blocks, labels: Ints, counts: range) -> Iterator[Ints]:
 
 
 def _settle(blocks: Blocks, labels: Ints, fewest: int) -> Ints:
-    """Alternate, but stop short of leaving fewer than `fewest` phases."""
+    """Return the labels after a few passes of refitting and reassigning.
+
+    It stops short of leaving fewer than `fewest` phases.
+    """
     for _ in range(PASSES):
         costs = unstructured(blocks.by_phase(labels), blocks.whole).summed_costs(blocks.moments)
         new = _renumber(cheapest_labels(costs, blocks.switch_costs))

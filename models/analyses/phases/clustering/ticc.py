@@ -29,7 +29,10 @@ MAX_STRETCHES = 40
 def alternate(
     windows: RowWindows, labels: Ints, switch_cost: float, progress: Callable[[float], None]
 ) -> tuple[Gaussians, Ints]:
-    """From first labels, `[T]`. It stops rather than lose a phase."""
+    """Fit the models and assign the rows in turn, from first labels `[T]`, and return both.
+
+    It stops rather than lose a phase.
+    """
     phases = int(labels.max()) + 1
     lasso = ToeplitzLasso(phases, windows.features, windows.width)
     for done in range(MAX_ROUNDS):
@@ -50,7 +53,10 @@ def fit_models(
     tick: Callable[[], None],
     lasso: ToeplitzLasso | None = None,
 ) -> Gaussians:
-    """λ = `SPARSITY` · √(log p / N), on each phase's correlations, so that it needs no units."""
+    """Return a sparse block-Toeplitz Gaussian for each phase.
+
+    λ = `SPARSITY` · √(log p / N), on each phase's correlations, so that it needs no units.
+    """
     moments = windows.moments_by_phase(labels)
     means, covariances = estimate(moments, moments.sum(axis=0))
     phases, size = means.shape
@@ -63,10 +69,10 @@ def fit_models(
 
 
 def memory_rows(windows: RowWindows) -> float:
-    """τ: how many windows it takes to learn what one independent window would tell.
+    """Return τ: how many windows it takes to learn what one independent window would tell.
 
-    The integrated autocorrelation time of the cost, in stretches short enough to be mostly one
-    phase. Overlapping windows, a smooth signal and a high sampling rate all raise it.
+    It is the integrated autocorrelation time of the cost, in stretches short enough to be mostly
+    one phase. Overlapping windows, a smooth signal and a high sampling rate all raise it.
     """
     rows = np.arange(len(windows.rows))
     length = int(np.clip(len(rows) // 12, *STRETCH_ROWS))
@@ -83,5 +89,8 @@ def memory_rows(windows: RowWindows) -> float:
 
 
 def switch_cost_for(windows: RowWindows, memory: float) -> float:
-    """β = 0.6 τ √n log T: more than the run of luck that T rows give a wrong phase."""
+    """Return the cost of a switch, β = 0.6 τ √n log T.
+
+    That is more than the run of luck that T rows give a wrong phase.
+    """
     return SWITCH * memory * math.sqrt(windows.features) * math.log(len(windows.rows))

@@ -18,7 +18,7 @@ MIN_EIGENVALUE = 1e-3
 
 
 class ToeplitzLasso:
-    """It keeps its last solution, and the next solve starts from there."""
+    """A solver of the block-Toeplitz lasso that starts each solve from its last solution."""
 
     def __init__(self, phases: int, features: int, window: int) -> None:
         size = features * window
@@ -35,7 +35,10 @@ class ToeplitzLasso:
         tolerance: float = 3e-3,
         tick: Callable[[], None] = lambda: None,
     ) -> Floats:
-        """S, `[K, nw, nw]` with a diagonal near 1, and λ, `[K]`, to Θ, `[K, nw, nw]`."""
+        """Return the precisions Θ, `[K, nw, nw]`.
+
+        `covariances` is S, `[K, nw, nw]` with a diagonal near 1, and `sparsity` is λ, `[K]`.
+        """
         active = np.arange(len(covariances))
         for _ in range(MAX_STEPS):
             tick()
@@ -47,7 +50,7 @@ class ToeplitzLasso:
         return np.asarray(self._z + lift * (1 - self._off_diagonal))
 
     def _step(self, phases: Ints, covariances: Floats, sparsity: Floats) -> Floats:
-        """Gives each phase's larger relative residual."""
+        """Take one ADMM step, and return each phase's larger relative residual."""
         z, u, rho = self._z[phases], self._u[phases], self._rho[phases]
         values, vectors = np.linalg.eigh(rho * (z - u) - covariances)
         roots = (values[:, None] + np.sqrt(values[:, None] ** 2 + 4 * rho)) / (2 * rho)
@@ -66,13 +69,13 @@ class ToeplitzLasso:
         return np.asarray(np.maximum(primal, dual).ravel())
 
     def _tie(self, matrix: Floats) -> Floats:
-        """The nearest block-Toeplitz matrix: each entry is the mean of those that must equal it."""
+        """Return the nearest block-Toeplitz matrix: entries that must be equal get their mean."""
         ties = self._ties.ravel()
         return np.asarray((np.bincount(ties, matrix.ravel()) / np.bincount(ties))[self._ties])
 
 
 def _ties(features: int, window: int) -> Ints:
-    """`[nw, nw]`: the same number for entries that must be equal."""
+    """Return a number for each entry, `[nw, nw]`, the same for entries that must be equal."""
     time, feature = np.divmod(np.arange(features * window), features)
     keys = ((time[:, None] - time) * features + feature[:, None]) * features + feature
     return np.unique(np.maximum(keys, keys.T), return_inverse=True)[1].reshape(keys.shape)

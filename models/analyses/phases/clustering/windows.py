@@ -17,7 +17,7 @@ STRANGE = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """Each is `[features]`."""
+    """The limits, mean and spread that standardise the columns. Each is `[features]`."""
 
     low: Floats
     high: Floats
@@ -36,15 +36,18 @@ class Scale:
         return cls(low, high, mean, np.where(spread > 1e-12 * np.abs(mean), spread, 0))
 
     def apply(self, values: Floats) -> Floats:
-        """`[..., features]`, in standard deviations from the mean."""
+        """Return the values, `[..., features]`, in standard deviations from the mean."""
         centred = values.clip(self.low, self.high) - self.mean
         return np.asarray(centred / np.where(self.spread > 0, self.spread, np.inf))
 
 
 @dataclass(frozen=True, eq=False)
 class RowWindows:
-    """Of several sequences, end to end. A window is centred on its row, so that a boundary is not
-    found late, and never reaches into another sequence."""
+    """The window round each row of several sequences, end to end.
+
+    A window is centred on its row, so that a boundary is not found late, and never reaches into
+    another sequence.
+    """
 
     rows: Floats
     """`[T, nw]`, oldest first."""
@@ -56,7 +59,7 @@ class RowWindows:
 
     @classmethod
     def of(cls, sequences: Sequence[Floats], width: int) -> "RowWindows":
-        """From `[T, n]` each."""
+        """Return the windows of the sequences, which are `[T, n]` each."""
         around = ((width // 2, (width - 1) // 2), (0, 0))
         padded = (np.pad(each.astype(np.float32), around, "reflect") for each in sequences)
         views = (sliding_window_view(each, width, axis=0).mT for each in padded)
