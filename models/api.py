@@ -57,7 +57,7 @@ OWN_SETTINGS = {"format", "recordings"}
 
 
 def _checked(function: Callable[P, T]) -> Callable[P, T]:
-    """Arguments are checked against their types, and all bad input raises `KibitzError`."""
+    """Wrap a function to check its arguments' types and raise `KibitzError` for all bad input."""
     validated = validate_call(config=ConfigDict(revalidate_instances="always"))(function)
 
     @wraps(function)
@@ -77,7 +77,10 @@ def _checked(function: Callable[P, T]) -> Callable[P, T]:
 
 @_checked
 def new_project(folder: AnyPath, regions: Regions | None, **settings: Any) -> Project:
-    """`settings` are those of kibitz.json, such as `grid` and `lead_s`."""
+    """Create a project in `folder` and return it.
+
+    `settings` are those of kibitz.json, such as `grid` and `lead_s`.
+    """
     known = Settings.__dataclass_fields__.keys() - OWN_SETTINGS - {"regions"}
     if unknown := settings.keys() - known:
         raise KibitzError(f"{min(unknown)!r} is not a setting; they are {', '.join(sorted(known))}")
@@ -94,7 +97,7 @@ def open_project(folder: AnyPath) -> Project:
 def add_recordings(
     project: InstanceOf[Project], *videos: AnyPath, choices: Choices | None = None
 ) -> Project:
-    """With the labels in STEM.jsonl beside each. Returns the project as it is now."""
+    """Add videos, with the labels in STEM.jsonl beside each, and return the updated project."""
     saved = store.ProjectStore(project.folder)
     before = saved.project
     inspected_videos = recordings.inspect_videos(
@@ -142,7 +145,7 @@ def suggest(
     times_s: list[float] | None = None,
     run: int | None = None,
 ) -> list[Advice]:
-    """At these times, in the order given; by default, five times a second."""
+    """Return advice at these times, in the order given; by default, five times a second."""
     from kibitz.models.runs.checkpoints import load_run
 
     source, regions, _ = recordings.open_any(project, Path(video))
@@ -160,7 +163,10 @@ def suggest(
 
 @contextmanager
 def _threads_restored() -> Iterator[None]:
-    """Training limits torch's threads and numpy's, which the caller's own work still wants."""
+    """Restore torch's and numpy's thread counts on exit.
+
+    Training limits them, and the caller's own work still wants them.
+    """
     import torch
 
     before = torch.get_num_threads()

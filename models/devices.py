@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 class Device(StrEnum):
-    """Torch loads only when one is used, so that the window and `--help` can list them."""
+    """A device to run torch on.
+
+    Torch loads only when one is used, so that the window and `--help` can list them.
+    """
 
     AUTO = "auto"
     CPU = "cpu"
@@ -37,7 +40,10 @@ class Device(StrEnum):
 
 
 def use_threads(count: int) -> None:
-    """For torch work on the calling thread. One is quickest for a single state beside a window."""
+    """Set the number of threads for torch work on the calling thread.
+
+    One is quickest for a single state beside a window.
+    """
     import torch
     from threadpoolctl import threadpool_limits
 
@@ -48,7 +54,10 @@ def use_threads(count: int) -> None:
 
 @cache
 def prefers_bfloat16(device: "torch.device") -> bool:
-    """Only with hardware for it; emulated, it is slower. Not timed, so a seed repeats a run."""
+    """Return whether the device has hardware for bfloat16, which is slower when emulated.
+
+    The choice is not made by timing, so a seed repeats a run.
+    """
     import torch
 
     if device.type == Device.CUDA:

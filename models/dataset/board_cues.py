@@ -22,7 +22,8 @@ BLOCKS = 6
 WASHED, WASH_AREA = 8.0, 0.2
 """A wash changes this share of the blocks by this many levels of 255, from one tick to the next."""
 WASH_SHARE, MAX_WASHED_TIME = 0.15, 0.7
-"""It ends at this share of moves or more. One that is nearly always on is a flash, reversed."""
+"""A game's wash ends at this share of moves or more. One that is nearly always on is a flash,
+reversed."""
 SAME_CHANGE = 0.7
 """The cosine between two changes of one wash."""
 MAX_WASH_S = 30.0
@@ -38,6 +39,8 @@ MAX_JUDGED_MOVES = 300
 
 @dataclass(frozen=True)
 class BoardCues:
+    """Which signs of a pickup a game's board shows: a wash, a hover, both or neither."""
+
     washes: bool = False
     hovers: bool = False
 
@@ -77,7 +80,7 @@ def shows_hovers(recordings: Sequence[CachedRecording]) -> bool:
 
 
 def patch_at(boards: Pixels, board_xy: Point) -> Floats:
-    """Return `[N, pixels]` round a point of `[N, side, side, 3]` thumbnails."""
+    """Return the `[N, pixels]` patches round a point of `[N, side, side, 3]` thumbnails."""
     side = boards.shape[1]
     x, y = (int(np.clip(value * side, 0, side - 1)) for value in board_xy)
     radius = PATCH_RADIUS_PX
@@ -101,7 +104,10 @@ def _hover_time(recording: CachedRecording, t: float, board_xy: Point | None) ->
 
 
 def _washed_spans(recording: CachedRecording) -> list[Span]:
-    """A wash looks different in each arena, so it is known by how it ends at nearby releases."""
+    """Return the spans in which a wash tints the board.
+
+    A wash looks different in each arena, so it is known by how it ends at nearby releases.
+    """
     ticks_s = recording.ticks_s
     blocks = np.concatenate([_blocks(recording.thumbs(each)) for each in recording.tick_chunks()])
     steps = np.diff(blocks, axis=0)

@@ -37,6 +37,8 @@ CACHE_VERSION = 2
 
 @dataclass(frozen=True, eq=False)
 class CachedRecording:
+    """A video with its regions and labels, whose crops are decoded once into the cache."""
+
     project_folder: Path
     name: str
     path: Path
@@ -65,7 +67,7 @@ class CachedRecording:
 
     @classmethod
     def showing(cls, project: Project, video: Video, regions: Regions) -> "CachedRecording":
-        """For a video that need not be in the project. It has no labels."""
+        """Return an unlabelled cached recording of a video that need not be in the project."""
         path = video.path
         return cls(
             project.folder, path.stem, path, fingerprint(path), regions, (), (), (), video.rate
@@ -73,7 +75,7 @@ class CachedRecording:
 
     @classmethod
     def if_present(cls, project: Project, recording: Recording) -> "CachedRecording | None":
-        """A missing video disables only itself."""
+        """Return the cached recording, or None if its video is missing, which disables only it."""
         return cls.of(project, recording) if locate(project, recording) else None
 
     def open(self, threads: int = 0) -> Video:
@@ -86,7 +88,7 @@ class CachedRecording:
 
     @cached_property
     def moves(self) -> list[Event]:
-        """The player's own, within the video."""
+        """The player's own moves that lie within the video."""
         end_s = self.index.duration_s + ROUNDING_S
         return [event for event in self.events if event.is_own_move and event.t <= end_s]
 
@@ -96,7 +98,7 @@ class CachedRecording:
 
     @cached_property
     def ticks_s(self) -> Floats:
-        """The lattice, wherever play is covered or a move is near."""
+        """The times of the ticks at which play is covered or a move is near."""
         near = [(t - MAX_HOLD_S, t + AFTER_MOVE_S) for t in self.releases_s]
         return self.all_ticks_s[within(self.all_ticks_s, [*near, *self.covered])]
 
@@ -105,8 +107,10 @@ class CachedRecording:
         return state.tick_times(self.index.duration_s)
 
     def release_times(self, ticks: Ints) -> Floats:
-        """Return when moves were made that first show at these of `all_ticks_s`: midway through
-        the frames since the tick before."""
+        """Return the release times of moves that first show at these ticks of `all_ticks_s`.
+
+        Each is midway through the frames since the tick before.
+        """
         before, now = self.index.frames_at(self.all_ticks_s[[(ticks - 1).clip(0), ticks]])
         times_s = self.index.times_s
         return np.asarray(((times_s[np.minimum(before + 1, now)] + times_s[now]) / 2).round(3))
@@ -115,12 +119,15 @@ class CachedRecording:
         return move.on_board(self.regions.board)
 
     def tick_chunks(self) -> Iterator[Floats]:
-        """The ticks in pieces, so that a long recording's crops are never all in memory."""
+        """Yield the ticks in pieces, so that a long recording's crops are never all in memory."""
         for start in range(0, len(self.ticks_s), CHUNK_TICKS):
             yield self.ticks_s[start : start + CHUNK_TICKS]
 
     def crops(self, part: str, times_s: Floats) -> Pixels | None:
-        """The "board", "thumb", "slots" or "gauge" of fetched times; None if it is not marked."""
+        """Return one part's crops at fetched times, or None if that part is not marked.
+
+        `part` is "board", "thumb", "slots" or "gauge".
+        """
         store = self.stores.get(part)
         return None if store is None else store.read(*self.index.frames_at(times_s).tolist())
 
@@ -128,7 +135,7 @@ class CachedRecording:
         return self.stores["thumb"].read(*self.index.frames_at(times_s).tolist())
 
     def loader(self, t: float) -> Callable[[], Pixels]:
-        """Gives the boards of the fetched state at `t`: now, then past."""
+        """Return a function that reads the boards of the fetched state at `t`: now, then past."""
         return partial(self.stores["board"].read, *self._state_frames(np.array([t])).tolist())
 
     def state(self, t: float) -> State:
@@ -152,7 +159,7 @@ class CachedRecording:
                 yield from state.states_at(video, self.regions, times_s[done:])
 
     def views(self, times_s: Floats) -> list[View]:
-        """Of times that `fetch_ticks` has fetched."""
+        """Return the views at times that `fetch_ticks` has fetched."""
         parts = (self.crops(part, times_s) for part in ("board", "slots", "gauge"))
         return list(map(View, *([None] * len(times_s) if p is None else p for p in parts)))
 
@@ -237,7 +244,10 @@ class CachedRecording:
     def _decode(
         self, video: Video, boards: set[int], small: set[int], on_frame: Callable[[], None]
     ) -> None:
-        """Jobs take turns at one recording, so that none decodes what another just has."""
+        """Decode into the cache the boards and small crops that it lacks of these frames.
+
+        Jobs take turns at one recording, so that none decodes what another just has.
+        """
         with _turn_at(self.stores["board"].path):
             missing = self._missing(boards, small)
             for number, frame in video.frames(set().union(*missing.values())):

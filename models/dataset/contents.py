@@ -1,4 +1,4 @@
-"""What the labels say stands in each cell: the cell scorer's second lesson."""
+"""What the labels say stands in each cell: the cell scorer's second training target."""
 
 import numpy as np
 
@@ -13,7 +13,10 @@ STANDS_S = (0.2, 15.0)
 
 
 def contents_at(times: SampleTimes, boards_s: Floats, grid: Grid) -> Ints:
-    """Return `[N, rows, columns]`: 1 + the action lately played in each cell, if any ever was."""
+    """Return each cell's contents: 1 + the action lately played there, if any ever was.
+
+    The shape is `[N, rows, columns]`.
+    """
     recording = times.recording
     contents = np.full((len(boards_s), grid.cells), NEVER_PLAYED, np.int16)
     starts_s = [start for start, _ in recording.matches]

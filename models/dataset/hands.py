@@ -17,7 +17,10 @@ from kibitz.models.hand.tracker import Hands, HandTracker
 
 
 def action_numbers(moves: Sequence[Event], action_ids: Sequence[str]) -> Ints:
-    """For each move. One that the policy does not know gets a number that no slot is read as."""
+    """Return the number of each move's action.
+
+    An action that the policy does not know gets a number that no slot is read as.
+    """
     numbers = {action_id: number for number, action_id in enumerate(action_ids)}
     return np.array([numbers.get(move.action_id, len(numbers)) for move in moves], int)
 
@@ -25,7 +28,7 @@ def action_numbers(moves: Sequence[Event], action_ids: Sequence[str]) -> Ints:
 def hand_of(
     spans: Mapping[CachedRecording, Sequence[Span]], action_ids: Sequence[str], progress: Progress
 ) -> HandReader:
-    """Learn from the moves within each recording's `spans`."""
+    """Return a hand reader learnt from the moves within each recording's `spans`."""
 
     def stretches() -> Iterator[LabelledTicks]:
         for done, (recording, own_spans) in enumerate(spans.items()):
@@ -59,7 +62,7 @@ def board_cues_of(recordings: Sequence[CachedRecording], reader: HandReader) -> 
 
 
 def cues_for(recording: CachedRecording, reader: HandReader, cues: BoardCues) -> BoardCues:
-    """Return those that this recording needs, beside what its hand shows."""
+    """Return the board cues that this recording needs, beside what its hand shows."""
     if not recording.regions.hand:
         return cues
     cues = replace(cues, washes=False) if reader.shows_selection else cues

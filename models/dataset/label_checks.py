@@ -13,9 +13,9 @@ from kibitz.models.dataset.sample_times import SampleTimes
 
 DUPLICATE_S = 0.25
 LOOK_BACK_S = 2.0
-"""Before the state, for the moment when the move really appeared."""
+"""How far before the state to look for the moment when the move really appeared."""
 LOOK_AHEAD_S = 1.4
-"""After the label: some games show a move only a second after its release."""
+"""How far after the label to look: some games show a move only a second after its release."""
 
 
 def label_problems(times: SampleTimes) -> list[str]:
@@ -37,7 +37,7 @@ def _problems(times: SampleTimes) -> Iterator[tuple[Event, str]]:
 
 
 def _shows_in_its_state(times: SampleTimes, move: Event, state_s: float) -> bool:
-    """Something appeared on the target before the state, and nothing did from then on."""
+    """Return whether something appeared on the target before the state, and nothing after it."""
     recording = times.recording
     window = (state_s - LOOK_BACK_S, move.t + LOOK_AHEAD_S)
     ticks_s = recording.ticks_s[within(recording.ticks_s, [window])]

@@ -23,7 +23,10 @@ MAX_EXAMPLES = 150
 
 
 class MatchFinder:
-    """For a pass over the video that also serves something else. Show it the frames `numbers`."""
+    """A finder of matches, for a pass over the video that also serves something else.
+
+    Show it the frames in `numbers`.
+    """
 
     def __init__(self, index: FrameIndex) -> None:
         self._duration_s, self._times_s = index.duration_s, tick_times(index.duration_s, EVERY_S)
@@ -51,7 +54,10 @@ def find_matches(
 
 
 def in_matches(recording: CachedRecording) -> CachedRecording:
-    """For fetched recording whose matches were never found: a menu must not be taken for play."""
+    """Return a fetched recording with its matches, looking for them if they were never found.
+
+    A menu must not be taken for play, so the menus are cut from its covered spans.
+    """
     times_s = recording.ticks_s[::5]
     if recording.matches or not times_s.size:
         return recording
@@ -72,7 +78,10 @@ def in_matches(recording: CachedRecording) -> CachedRecording:
 def _spans_of_play(
     times_s: Floats, descriptors: Floats, moves_s: Floats, duration_s: float
 ) -> list[Span]:
-    """Play looks like the labelled moves do, or like the commonest picture that keeps changing."""
+    """Return the spans of the video that show play.
+
+    Play looks like the labelled moves do, or like the commonest picture that keeps changing.
+    """
     examples = descriptors[np.unique((np.searchsorted(times_s, moves_s) - 1).clip(0))]
     moving = descriptors[1:][np.abs(np.diff(descriptors, axis=0)).sum(axis=1) > 0.05]
     if not len(examples) and len(moving):

@@ -33,7 +33,7 @@ class TouchTrack:
     times_s: Floats
     hands: Hands
     on_board: Sequence[Span] = ()
-    """`BoardCues.touched_spans`"""
+    """The spans in which the board shows a pickup, from `BoardCues.touched_spans`."""
 
     @cached_property
     def boards(self) -> FrozenBoards:

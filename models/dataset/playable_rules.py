@@ -29,7 +29,7 @@ def learn_playability(
     action_count: int,
     grid: Grid,
 ) -> Playability:
-    """Learn from the moves within each recording's `spans`, which gave the `samples`."""
+    """Learn what is playable from the moves in each recording's `spans`, which gave `samples`."""
     used = {times: within(times.recording.releases_s, own) for times, own in spans.items()}
     releases = {times: times.recording.releases_s[chosen] for times, chosen in used.items()}
     actions = np.concatenate([times.actions[chosen] for times, chosen in used.items()])

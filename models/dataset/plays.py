@@ -24,7 +24,7 @@ CLEAR_CHANGE = 2.0
 def plays_in(
     recording: CachedRecording, progress: Progress = silent, ticks: range | None = None
 ) -> list[HandPlay]:
-    """Return those at `ticks`, or all. The recording is read a few minutes at a time."""
+    """Return the hand's plays at `ticks`, or all of them, reading a few minutes at a time."""
     ticks_s, found = recording.all_ticks_s, list[HandPlay]()
     ticks = range(len(ticks_s)) if ticks is None else ticks
     for done, start in enumerate(starts := ticks[::CHUNK_TICKS]):
@@ -40,7 +40,10 @@ def plays_in(
 
 
 def _timed(recording: CachedRecording, plays: list[HandPlay]) -> list[HandPlay]:
-    """With no bar to go by, the board shows if cards land as they leave or as the next comes."""
+    """Return the plays, moved to the refill of their slots if that is when cards land.
+
+    With no bar to go by, the board shows whether cards land as they leave or as the next comes.
+    """
     dragged = [each for each in plays if each.away_ticks]
     if len(dragged) < MIN_COMPARED or any(each.is_paid for each in plays):
         return plays

@@ -34,9 +34,11 @@ MAX_IDLE_HANDS = 8000
 
 @dataclass(frozen=True, eq=False)
 class PreparedDataset:
+    """A project's training data, with the splits, sampling plan and board cues behind it."""
+
     data: TrainingData
     splits: dict[SampleTimes, RecordingSplit]
-    """Only every nth move's frames are at hand, by `plan`."""
+    """Each recording's split. Only every nth move's frames are cached, as `plan` says."""
     plan: SamplingPlan
     cues: BoardCues
 
@@ -93,7 +95,7 @@ def _labelled_recordings(project: Project) -> list[CachedRecording]:
 def _samples(
     spans: Mapping[SampleTimes, Sequence[Span]], plan: SamplingPlan, has_card: Bools, grid: Grid
 ) -> Samples | None:
-    """Return None if the spans hold no move."""
+    """Return the samples within each recording's spans, or None if those hold no move."""
     loaders, rows, hands, contents = [], [], [], []
     first_move, idle_hands = 0, []
     for times, own_spans in spans.items():

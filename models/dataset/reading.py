@@ -50,21 +50,21 @@ def states_in(project: Project, video: Video, regions: Regions, times_s: Floats)
 
 
 def fetch_whole(recordings: Sequence[CachedRecording], progress: Progress) -> bool:
-    """Fetch every tick of them all, if that fits in the cache. Return whether it does."""
+    """Fetch every tick of the recordings, if that fits in the cache. Return whether it does."""
     if fits := sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
         _side_by_side([partial(r.fetch_ticks, r.all_ticks_s) for r in recordings], progress)
     return fits
 
 
 def fetch_states(states_s: Mapping[CachedRecording, Floats], progress: Progress) -> None:
-    """`CachedRecording.fetch` for each."""
+    """Fetch each recording's states at its times, with `CachedRecording.fetch`."""
     _side_by_side([partial(each.fetch, times_s) for each, times_s in states_s.items()], progress)
 
 
 def _side_by_side(
     fetches: Sequence[Callable[[Callable[[float], None], int], None]], progress: Progress
 ) -> None:
-    """Several videos at once keep the cores busier than one threaded codec does."""
+    """Run several fetches at once, which keeps the cores busier than one threaded codec does."""
     cores = os.cpu_count() or 1
     workers = max(min(cores, len(fetches), MAX_DECODERS), 1)
     done, failed = [0.0] * len(fetches), threading.Event()

@@ -48,10 +48,12 @@ class SamplingPlan:
 
 @dataclass(frozen=True, eq=False)
 class SampleTimes:
+    """The times in one recording at which its moves and its NOOPs are sampled."""
+
     recording: CachedRecording
     lead_s: float
     actions: Ints
-    """Of the recording's moves."""
+    """The action number of each of the recording's moves."""
     touches: TouchTrack
 
     @classmethod
@@ -63,7 +65,7 @@ class SampleTimes:
         reader: HandReader,
         cues: BoardCues,
     ) -> "SampleTimes":
-        """The recording's ticks must have been fetched."""
+        """Return the sample times of a recording, whose ticks must have been fetched."""
         hands = tracked(recording, reader)
         on_board = cues_for(recording, reader, cues).touched_spans(recording)
         touches = TouchTrack(reader, recording.ticks_s, hands, on_board)
@@ -71,7 +73,7 @@ class SampleTimes:
 
     @classmethod
     def untouched(cls, recording: CachedRecording, lead_s: float) -> "SampleTimes":
-        """The first guess, before the recording has been looked at."""
+        """Return a first guess at the times, which reads no frames and assumes no pickups."""
         reader, ticks_s = HandReader(), recording.ticks_s
         hands = HandTracker(reader).follow(ticks_s, None, None)
         touches = TouchTrack(reader, ticks_s, hands)
@@ -83,7 +85,7 @@ class SampleTimes:
 
     @cached_property
     def held(self) -> list[Span]:
-        """Where the picture shows a choice that the policy is not blind to."""
+        """The spans in which the picture shows a choice that the policy is not blind to."""
         spans = [
             *zip(self._pickups_s, self.recording.releases_s, strict=True),
             *self.touches.on_board,
@@ -106,7 +108,7 @@ class SampleTimes:
         return Observation(t, state, self.hands_at(times_s))
 
     def move_states_s(self, plan: SamplingPlan) -> Floats:
-        """Return `[moves, offsets]`, round the moment when each card was chosen.
+        """Return `[moves, offsets]` sample times, round the moment when each card was chosen.
 
         They move back together so that none passes the pickup or reaches the release. The last is
         the state instead, if the card was selected before that and the board is still frozen.
@@ -119,13 +121,16 @@ class SampleTimes:
         times_s = ((self._chosen_s + shifts_s)[:, None] + plan.offsets_s).clip(0)
         is_late = (self.states_s > last_s) & is_fresh(self.states_s - self._chosen_s)
         times_s[:, -1] = np.where(is_late, self.states_s, times_s[:, -1])
-        # On the lattice, whose frames the cache has.
+        # Round to ticks, whose frames the cache has.
         nearest_s = (times_s / TICK_S).round() * TICK_S
         is_past = nearest_s > np.maximum(latest_s[:, None], times_s) + 1e-6
         return np.asarray((nearest_s - TICK_S * is_past).round(6))
 
     def waits_s(self, plan: SamplingPlan) -> Floats:
-        """Return labelled NOOPs, and idle ticks in a fixed random order, which suits the cache."""
+        """Return the times of the NOOP samples: labelled NOOPs, and some idle ticks.
+
+        The ticks are drawn in a fixed random order, which suits the cache.
+        """
         recording = self.recording
         ticks = np.round(self.idle_ticks_s / TICK_S).astype(int)
         order = np.random.default_rng(0).random(ticks.max(initial=0) + 1)[ticks].argsort()
@@ -155,7 +160,10 @@ class SampleTimes:
 
     @cached_property
     def _chosen_s(self) -> Floats:
-        """Just before each card was selected, if that came between the last move and the state."""
+        """The time just before each card was selected.
+
+        That holds if it came between the last move and the state; otherwise it is the state's time.
+        """
         boards_s = self.touches.boards.untouched_times(self.states_s)
         return np.where(boards_s >= self._previous_s, boards_s, self.states_s)
 

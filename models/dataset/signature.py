@@ -21,6 +21,8 @@ SAME = 0.85
 
 @dataclass(frozen=True)
 class Signature:
+    """How a recording's board changes at a dozen moves, by which a copy of it is known."""
+
     ticks: tuple[int, ...] = ()
     changes: str = ""
     """For each tick, 64 signed bytes in hexadecimal."""
@@ -36,7 +38,7 @@ class Signature:
         return cls(tuple(ticks.tolist()), changes.tobytes().hex())
 
     def is_in(self, changes: Floats) -> bool:
-        """Return whether this footage is part of that with these `changes_of`."""
+        """Return whether this footage is part of the recording whose `changes_of` are given."""
         if len(self.ticks) < MIN_SHARED:
             return False
         own = np.frombuffer(bytes.fromhex(self.changes), np.int8).reshape(-1, SIDE**2) / 127
@@ -49,7 +51,7 @@ class Signature:
 
 
 def changes_of(recording: CachedRecording) -> Floats:
-    """Return the change from each tick of the whole lattice; NaN where it was not fetched."""
+    """Return the board's change over a second from every tick; NaN where it was not fetched."""
     ticks = np.round(recording.ticks_s / TICK_S).astype(int)
     greys = np.full((ticks[-1] + 1 + SPAN_TICKS, SIDE**2), np.nan, np.float32)
     greys[ticks] = np.concatenate([_greys(recording, each) for each in recording.tick_chunks()])

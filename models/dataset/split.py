@@ -27,12 +27,12 @@ END_S = 1e9
 WHOLE = ((0.0, END_S),)
 
 Spans = tuple[tuple[Span, ...], tuple[Span, ...]]
-"""Those trained on, and those held out."""
+"""The spans trained on, and those held out."""
 
 
 @dataclass(frozen=True)
 class RecordingSplit:
-    """What a run did with one recording."""
+    """The spans of one recording that a run trained on, and those that it held out."""
 
     name: str
     fingerprint: str
@@ -45,7 +45,10 @@ class RecordingSplit:
 def split(
     recordings: Sequence[CachedRecording], *, validate: bool, earlier: Sequence[RecordingSplit] = ()
 ) -> dict[CachedRecording, RecordingSplit]:
-    """A resumed run keeps its `earlier` split, or held-out play would be play that it has seen."""
+    """Return each recording's split into spans to train on and spans to hold out.
+
+    A resumed run keeps its `earlier` split, or held-out play would be play that it has seen.
+    """
     known = {each.fingerprint: each.signature for each in earlier if each.signature.ticks}
     signatures = {each: known.get(each.fingerprint) or Signature.of(each) for each in recordings}
     before = {each.fingerprint: (each.trained, each.held_out) for each in earlier}
@@ -73,7 +76,11 @@ def _actions_in(recording: CachedRecording, spans: Sequence[Span]) -> Counter[st
 def _whole_matches(
     recordings: Sequence[CachedRecording], signatures: dict[CachedRecording, Signature]
 ) -> dict[CachedRecording, Spans]:
-    """In order of fingerprint, which is as good as random and changes little as more are added."""
+    """Return the splits of the recordings from which whole matches are held out.
+
+    They are chosen in order of fingerprint, which is as good as random and changes little as more
+    are added.
+    """
     labels = sum((_actions_in(each, WHOLE) for each in recordings), Counter[str]())
     wanted, held = HELD_OUT_SHARE * labels.total(), Counter[str]()
     chosen: dict[CachedRecording, list[Span]] = {}
@@ -95,7 +102,10 @@ def _whole_matches(
 def _last_blocks(
     recordings: Sequence[CachedRecording], signatures: dict[CachedRecording, Signature]
 ) -> dict[CachedRecording, Spans]:
-    """Each starts soon after a training move, so that the first held-out state lies inside it."""
+    """Return splits that hold out a block of time at the end of each recording.
+
+    Each block starts soon after a training move, so that the first held-out state lies inside it.
+    """
     blocks: dict[CachedRecording, Spans] = {}
     for recording in sorted(recordings, key=lambda each: -len(each.moves)):
         releases_s = recording.releases_s

@@ -40,6 +40,8 @@ def is_unnamed(action_id: str) -> bool:
 
 
 class CardBook:
+    """The project's numbered card pictures and the action of each, kept in `notes/cards`."""
+
     def __init__(self, project: Project) -> None:
         self._project, self._folder = project, inside(project.folder, "notes", "cards")
         self._load()
@@ -56,12 +58,12 @@ class CardBook:
         return [n for n in range(len(self._actions)) if self.action_of(n) == action_id]
 
     def pictures(self) -> dict[str, Pixels]:
-        """Return one for each of the project's actions that has any."""
+        """Return a picture for each of the project's actions that has any."""
         found = {self.action_of(n): each for n, each in reversed(list(enumerate(self._pictures)))}
         return {name: found[name] for name in self._project.action_ids if name in found}
 
     def add(self, picture: Pixels) -> int:
-        """Return the number of a new card, which gets a name for now."""
+        """Add a card under a provisional name, and return its number."""
         with _WRITING:
             self._load()
             write_picture(self._path(len(self._actions)), picture)
@@ -89,7 +91,10 @@ class CardBook:
         return self._project.unused_id(UNNAMED, taken=self._actions)
 
     def likeness(self, look: Pixels) -> Floats:
-        """To each card. Either picture may be of the card raised, so each is posed in turn."""
+        """Return a look's likeness to each card.
+
+        Either picture may be of the card raised, so each is posed in turn.
+        """
         if not self._pictures:
             return np.zeros(0)
         seen, known = Looks(look[None]), self._looks
@@ -114,7 +119,7 @@ class CardBook:
         return self._folder / f"{number + 1}.png"
 
     def _read(self, number: int) -> Pixels:
-        """Blank if its file is gone or damaged, so that it matches nothing."""
+        """Return a card's picture; if its file is gone or damaged, a blank that matches nothing."""
         with contextlib.suppress(FileNotFoundError, cv2.error):
             data = np.frombuffer(read_bytes(self._path(number)), np.uint8)
             if (picture := cv2.imdecode(data, cv2.IMREAD_COLOR_RGB)) is not None:

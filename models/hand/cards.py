@@ -34,7 +34,7 @@ class SlotLooks(NamedTuple):
     wiped: Bools
     """Whether some line of it is dark, as at the end of a cooldown."""
     brightness: Floats
-    """As a share of the look's."""
+    """Its brightness as a share of the look's."""
     raised: Bools
     picked: Bools
     """Whether it looks as slots do when their card is picked up."""
@@ -46,6 +46,8 @@ class SlotLooks(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CardReader:
+    """The known looks of a game's cards, against which slots are read."""
+
     pictures: Pixels = field(default_factory=lambda: np.zeros((0, SLOT_PX, SLOT_PX, 3), np.uint8))
     """`[looks, 24, 24, 3]`, as they are when ready and at rest."""
     actions: Ints = field(default_factory=lambda: np.zeros(0, int))
@@ -63,7 +65,7 @@ class CardReader:
         return len(self.actions)
 
     def read(self, slots: Pixels) -> SlotLooks:
-        """Read `[N, slots, 24, 24, 3]`."""
+        """Return what each of the `[N, slots, 24, 24, 3]` slots shows."""
         shape, seen = slots.shape[:2], Looks(slots.reshape(-1, *slots.shape[2:]))
         unmatched = np.where(seen.contrast < self._faint_below, EMPTY, UNKNOWN)
         never = np.zeros(len(seen), bool)
@@ -73,13 +75,16 @@ class CardReader:
         return SlotLooks._make(part.reshape(shape) for part in found)
 
     def changes(self, slots: Pixels) -> Floats:
-        """Return `[N, slots, 192]`: how each slot differs from the look that it is nearest to."""
+        """Return how each slot differs from the look nearest to it, as `[N, slots, 192]`."""
         seen = Looks(slots.reshape(-1, *slots.shape[2:]))
         nearest = self._nearest(seen, slots.shape[1])[0]
         return np.asarray(seen.blocks - self._looks.blocks[nearest]).reshape(*slots.shape[:2], -1)
 
     def may_be_picked(self, looks: Ints) -> Bools:
-        """An empty slot of a cycling hand is just that. A fixed one's may be a flat cover."""
+        """Return which slots may show a pickup: those that are not empty, or all in a fixed hand.
+
+        An empty slot of a cycling hand is just that. A fixed one's may be a flat cover.
+        """
         return np.asarray((looks != EMPTY) | (self.homes is not None))
 
     def has_card(self, action_count: int) -> Bools:
@@ -155,7 +160,10 @@ class CardReader:
 
     @cached_property
     def _thresholds(self) -> Floats:
-        """`[2, looks]`, for a coloured slot and a grey one: well above any other card's look."""
+        """The likeness that a match to each look needs: well above any other card's look.
+
+        The shape is `[2, looks]`, for a coloured slot and a grey one.
+        """
         cards = np.where(self.actions == UNKNOWN, UNKNOWN - np.arange(len(self)), self.actions)
         rivals = []
         for slots in (self._looks, self._looks.greyed()):

@@ -39,7 +39,10 @@ def changes_at_moves(
 
 
 def learn_fixed_cards(changes: Sequence[Change]) -> CardReader | None:
-    """Return None unless each action keeps to one slot, which in a cycling hand it does not."""
+    """Return a reader of a fixed hand's cards, or None unless each action keeps to one slot.
+
+    In a cycling hand, actions do not.
+    """
     actions = np.array([each.action for each in changes])
     differences = np.array([Looks(c.after).blocks - Looks(c.before).blocks for c in changes])
     moves, slots = np.arange(len(changes)), np.abs(differences).mean(axis=2).argmax(axis=1)

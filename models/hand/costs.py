@@ -16,6 +16,8 @@ FALL = 0.03
 
 
 class Costs(NamedTuple):
+    """The gauge level that each action needs, and how fast the gauge fills."""
+
     levels: Floats
     """`[actions]`: the level that each needs; NaN if unknown."""
     is_exact: Bools
@@ -25,7 +27,10 @@ class Costs(NamedTuple):
 def learn_costs(
     tracks: Sequence[Hands], actions: Ints, before: Floats, after: Floats, count: int
 ) -> Costs:
-    """`tracks` hold all ticks; `before` and `after` are the levels round the moves of `actions`."""
+    """Return the gauge level that each action needs, and how fast the gauge fills.
+
+    `tracks` hold all ticks; `before` and `after` are the levels round the moves of `actions`.
+    """
     all_levels = np.concatenate([each.levels for each in tracks])
     steps = np.diff(all_levels)
     filling = (steps > -FALL) & (all_levels[:-1] < 0.9)

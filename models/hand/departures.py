@@ -32,15 +32,15 @@ class Departure:
     picture: Pixels
     stay_s: float
     lags_s: Floats
-    """To each move near enough to be the cause."""
+    """The lag from each move that is near enough to be the cause."""
     actions: Ints
-    """Of those moves."""
+    """The actions of those moves."""
 
 
 def find_departures(
     times_s: Floats, slots: Pixels, move_times_s: Floats, move_actions: Ints
 ) -> list[Departure]:
-    """`slots` is `[ticks, slots, 24, 24, 3]`."""
+    """Return the departures near a move from `slots`, which is `[ticks, slots, 24, 24, 3]`."""
     found = []
     for track in map(Looks, slots.swapaxes(0, 1)):
         changes = np.flatnonzero(track.likeness_to_next() < SAME_CARD) + 1
@@ -82,13 +82,16 @@ def learn_cards(departures: Sequence[Departure], action_count: int) -> CardReade
 
 
 def _vivid(pictures: Pixels) -> Pixels:
-    """Return those that are not greyed."""
+    """Return the pictures that are not greyed."""
     colour = Looks(pictures).colourfulness
     return np.asarray(pictures[colour >= 0.7 * np.percentile(colour, 90)])
 
 
 def _votes(departures: Sequence[Departure], look_of: Ints, action_count: int) -> Floats:
-    """`[looks, actions]`: how many departures each action explains, by expectation-maximisation."""
+    """Return how many of each look's departures each action explains, as `[looks, actions]`.
+
+    They are estimated by expectation-maximisation.
+    """
     owner = np.repeat(np.arange(len(departures)), [len(each.actions) for each in departures])
     action = np.concatenate([each.actions for each in departures])
     lags_s = np.concatenate([each.lags_s for each in departures])
@@ -108,7 +111,10 @@ def _votes(departures: Sequence[Departure], look_of: Ints, action_count: int) ->
 
 
 def _without_doubtful(pictures: Pixels, actions: Ints, support: Floats) -> CardReader:
-    """Surest first. A look that is seen once, or that is a known card in grey, must not mislead."""
+    """Return a reader of the looks that can be trusted, the surest first.
+
+    A look that is seen once, or that is a known card in grey, must not mislead.
+    """
     grey = Looks(pictures).colourfulness <= GREY_COLOUR
     kept: list[int] = []
     for look in np.lexsort((-support, grey & (support < SURE_SUPPORT))).tolist():

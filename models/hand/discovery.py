@@ -24,7 +24,7 @@ SETTLED_TICKS = 2
 STEADY_TICKS, STEADY_SHARE, SAMPLED = 5, 0.6, 12
 MAX_LOOKS, USUAL_SHARE = 120, 0.5
 GREY_SHARE = 0.5
-"""Of the usual card's colour. With less, a picture may be any card greyed out."""
+"""With less than this share of the usual card's colour, a picture may be any card greyed out."""
 
 
 def discover_cards(slots: Pixels) -> CardReader:
@@ -77,8 +77,10 @@ def one_look_a_card(cards: CardReader, looks: Ints) -> Ints:
 
 
 def _stays(track: Pixels) -> Iterator[tuple[Pixels, int, bool]]:
-    """Yield the liveliest picture of each thing that stays in one slot, for how many ticks,
-    and whether it stays long and mostly without a change, though it may light up once."""
+    """Yield each thing that stays in one slot: its liveliest picture, ticks and steadiness.
+
+    It is steady if it stays long and mostly without a change, though it may light up once.
+    """
     changes = np.flatnonzero(Looks(track).likeness_to_next() < SAME_UNNAMED) + 1
     for start, end in pairwise([0, *changes.tolist(), len(track)]):
         if end - start >= SETTLED_TICKS:

@@ -30,7 +30,7 @@ class GaugeReader:
     """Red, green, blue and an offset, that give 0 for an empty pixel and 1 for a full one."""
 
     def read(self, gauges: Pixels) -> Floats:
-        """Return a level from 0 to 1 for each of `[N, 2, 32, 3]`."""
+        """Return a level from 0 to 1 for each of the `[N, 2, 32, 3]` gauges."""
         return np.asarray(self.fullness(gauges).mean(axis=(1, 2)))
 
     def spent(self, before: Pixels, after: Pixels) -> Bools:
@@ -56,9 +56,10 @@ class GaugeReader:
 
 
 class RefillMeter:
-    """How fast the gauge has lately been filling. Many games raise their pace as a match goes on.
+    """A meter of how fast the gauge has lately been filling.
 
-    It reads the level once every `REFILL_STEP_S`, so that noise adds no more at a high frame rate.
+    Many games raise their pace as a match goes on. It reads the level once every `REFILL_STEP_S`,
+    so that noise adds no more at a high frame rate.
     """
 
     def __init__(self) -> None:
@@ -90,13 +91,13 @@ def is_sudden_drop(changes: Floats, step: int) -> bool:
 
 
 def ticks_since_drop(gauges: Pixels) -> int:
-    """Return how long before the last of these ticks it last changed much; 0 if it never did."""
+    """Return how many ticks before the last the gauge last changed much; 0 if it never did."""
     changes = changes_between(gauges)[::-1]
     return int(np.argmax(changes > max(changes.max() / 3, NOISE)))
 
 
 def learn_gauge(before: Pixels, after: Pixels, every: Pixels | None = None) -> GaugeReader | None:
-    """Learn from the gauge round each move. Return None unless it is a bar that moves spend.
+    """Return a reader learnt from the gauge round each move, or None unless moves spend a bar.
 
     Where the moves are few, `every` tick's gauge shows its range better than they do.
     """
@@ -116,7 +117,7 @@ def learn_gauge(before: Pixels, after: Pixels, every: Pixels | None = None) -> G
 
 
 def _is_bar(profiles: Floats) -> bool:
-    """Return whether `[N, 32]` fill from one end. The digits of a number change all along it."""
+    """Return whether `[N, 32]` profiles fill from one end. A number's digits change all along."""
     filled = np.clip(profiles.sum(axis=1, keepdims=True) - np.arange(profiles.shape[1]), 0, 1)
     # Marks that never change, such as a frame or a caption, count neither way.
     misfit = min((profiles - bar).var(axis=0).sum() for bar in (filled, filled[:, ::-1]))

@@ -48,7 +48,10 @@ class _RunUp(NamedTuple):
 
 
 def learn_hand(stretches: Callable[[], Iterable[LabelledTicks]], action_count: int) -> HandReader:
-    """`stretches` is called for each pass, so that a long recording is never all in memory."""
+    """Return a reader of the hand and gauge, learnt from labelled play.
+
+    `stretches` is called for each pass, so that a long recording is never all in memory.
+    """
     changes, gauges = list[Change](), []
     for each in stretches():
         if each.slots is not None:
@@ -104,7 +107,7 @@ def _at_rest(cards: CardReader, changes: Sequence[Change]) -> CardReader:
 def _with_cues(
     cards: CardReader, gauge: GaugeReader | None, stretches: Iterable[LabelledTicks]
 ) -> HandReader:
-    """Find which signs of a pickup, and of a card that is not ready, this game uses."""
+    """Return a reader with the signs that this game uses for a pickup and for an unready card."""
     cards = replace(cards, rises=True)
     run_ups, idle_changes, dim_shares = list[_RunUp](), [], []
     for each in stretches:

@@ -50,6 +50,8 @@ _THIRDS = np.eye(3, dtype=np.float32).repeat(SIDE_PX // 3, axis=1) / (SIDE_PX //
 
 @dataclass(frozen=True, eq=False)
 class Looks:
+    """Pictures of slots, with the features by which they are compared."""
+
     pictures: Pixels
     """`[N, 24, 24, 3]`"""
 
@@ -68,23 +70,26 @@ class Looks:
 
     @cached_property
     def lines(self) -> Floats:
-        """`[N, 2, 24]`: the brightness of each row, and of each column, across the middle."""
+        """The brightness of each row, and of each column, across the middle: `[N, 2, 24]`."""
         inner = slice(MARGIN_PX, -MARGIN_PX)
         grey = self._greys[:, 0]
         return np.stack([grey[:, :, inner].mean(axis=2), grey[:, inner].mean(axis=1)], axis=1)
 
     @cached_property
     def blocks(self) -> Floats:
-        """`[N, 192]`: the whole slot, its frame included, in 8 × 8 blocks of colour."""
+        """The whole slot, its frame included, in 8 × 8 blocks of colour: `[N, 192]`."""
         return np.asarray(_BLOCKS @ self._planes @ _BLOCKS.T).reshape(len(self), 3 * BLOCKS**2)
 
     @cached_property
     def colourfulness(self) -> Floats:
-        """Of the median block, since a grey card may keep a coloured badge."""
+        """The colourfulness of the median block, since a grey card may keep a coloured badge."""
         return np.asarray(np.sqrt(np.sort(np.square(self._colours).mean(axis=1))[:, 4]))
 
     def likeness(self, others: "Looks") -> Floats:
-        """Return `[self, others]`, up to 1. The work of preparing `others` is kept."""
+        """Return each picture's likeness to each of `others`, up to 1, as `[self, others]`.
+
+        The work of preparing `others` is kept.
+        """
         return self.match(others)[0]
 
     def match(self, others: "Looks") -> tuple[Floats, Ints]:
@@ -98,7 +103,7 @@ class Looks:
         return np.take_along_axis(poses, best, axis=2)[..., 0] - penalty, best[..., 0]
 
     def likeness_to_next(self) -> Floats:
-        """`[N - 1]`"""
+        """Return each picture's likeness to the next, as `[N - 1]`."""
         shape = np.einsum("naf,nbf->nab", self._shapes[1:], self._shapes[:-1]).max(axis=(1, 2))
         shared = np.vecdot(self._hues[1:], self._hues[:-1])
         return np.asarray(
@@ -106,7 +111,7 @@ class Looks:
         )
 
     def levelled(self, axis: int) -> "Looks":
-        """Return them with every row, or column, equally bright, which undoes a straight wipe."""
+        """Return the looks with every row, or column, equally bright, to undo a straight wipe."""
         gains = 100 / (self.lines[:, axis] + 5)
         return Looks(self.pictures * np.expand_dims(gains, (2 - axis, 3)))
 
@@ -117,7 +122,7 @@ class Looks:
         return Looks(greys.repeat(3, axis=3))
 
     def grouped(self) -> Ints:
-        """A number for each picture, counted from 0; the alike have the same."""
+        """Return a group number for each picture, counted from 0. Alike pictures share one."""
         numbers, best = np.full(len(self), -1), np.full(len(self), SAME_LOOK)
         for leader in np.argsort(-self.colourfulness, kind="stable").tolist():
             if numbers[leader] < 0:
@@ -133,13 +138,13 @@ class Looks:
 
     @cached_property
     def _greys(self) -> Floats:
-        """`[N, 2, 24, 24]`: by each formula."""
+        """The pictures in grey, by each formula: `[N, 2, 24, 24]`."""
         greys = GREY_WEIGHTS @ self._planes.reshape(len(self), 3, SLOT_PX**2)
         return greys.reshape(len(self), len(GREY_WEIGHTS), SLOT_PX, SLOT_PX)
 
     @cached_property
     def _shapes(self) -> Floats:
-        """`[N, 2, 144]`: the middle of each grey less its blur, of unit length."""
+        """The middle of each grey less its blur, of unit length: `[N, 2, 144]`."""
         inner = _BLUR[MARGIN_PX:-MARGIN_PX]
         return _unit(_middle(self._greys) - inner @ self._greys @ inner.T)
 
@@ -160,13 +165,13 @@ class Looks:
 
     @cached_property
     def _colours(self) -> Floats:
-        """`[N, 3, 9]`: how far from grey each of 3 × 3 blocks is."""
+        """How far from grey each of 3 × 3 blocks is: `[N, 3, 9]`."""
         blocks = _THIRDS @ _middle(self._planes) @ _THIRDS.T
         return np.asarray(blocks - blocks.mean(axis=1, keepdims=True)).reshape(len(self), 3, 9)
 
     @cached_property
     def _hues(self) -> Floats:
-        """`[N, 27]`: the colours, of unit length however dim they are."""
+        """The colours, of unit length however dim they are: `[N, 27]`."""
         return _unit(self._colours.reshape(len(self), 1, 27))[:, 0]
 
 
@@ -193,6 +198,9 @@ def _unit(planes: Floats) -> Floats:
 
 
 def _colour_penalty(one: Floats, other: Floats, shared: Floats) -> Floats:
-    """From two colourfulnesses and the cosine between the hues. A grey has no hue to differ."""
+    """Return the likeness lost to differing hues, from two colourfulnesses and the hues' cosine.
+
+    A grey has no hue to differ.
+    """
     vividness = ((np.minimum(one, other) - GREY_COLOUR) / FULL_COLOUR).clip(0, 1)
     return np.asarray(COLOUR_WEIGHT * (1 - shared) * vividness)

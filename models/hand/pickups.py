@@ -29,6 +29,8 @@ def is_disturbed(changes: Floats) -> Bools:
 
 @dataclass(frozen=True, eq=False)
 class PickupLooks:
+    """Examples of disturbed slots, each marked as a pickup or as something else."""
+
     changes: Floats
     """`[examples, 192]`: slots less their resting looks."""
     is_pickup: Bools

@@ -40,13 +40,15 @@ MIN_SPEND, CLEAR_SPEND = 0.01, 0.05
 
 @dataclass(frozen=True, eq=False)
 class HandPlay:
+    """A play of the player's own, as the hand and gauge show it."""
+
     tick: int
-    """The first that shows the release."""
+    """The first tick that shows the release."""
     slot: int
     look: Pixels
     """The card, ready and at rest."""
     rest_tick: int
-    """A tick at which the slot shows about that."""
+    """A tick at which the slot shows about that look."""
     confidence: float
     is_paid: bool = False
     """Whether its time is that of a drop in the gauge's bar, which is exact."""
@@ -55,7 +57,7 @@ class HandPlay:
 
 
 class _Absence(NamedTuple):
-    """A card is gone from `left` until `refilled`, when its slot shows `next_look`."""
+    """A card's absence, from tick `left` until `refilled`, when its slot shows `next_look`."""
 
     left: int
     refilled: int
@@ -69,7 +71,10 @@ class _Absence(NamedTuple):
 
 
 def find_plays(slots: Pixels, gauges: Pixels | None) -> list[HandPlay]:
-    """From `[ticks, slots, 24, 24, 3]` and `[ticks, 2, 32, 3]`, of ticks in a row."""
+    """Return the plays that the hand and gauge show over ticks in a row.
+
+    `slots` is `[ticks, slots, 24, 24, 3]`, and `gauges` is `[ticks, 2, 32, 3]`.
+    """
     departures = sorted(_departures(slots, gauges), key=lambda play: play.tick)
     cooldowns = list(_cooldowns(slots, gauges)) if _cards_stay(slots) else []
     # A slow game's cycling hand may stay too, and dim the cards that a play leaves too dear.
@@ -95,7 +100,10 @@ def _cards_stay(slots: Pixels) -> bool:
 
 
 def _cooldowns(slots: Pixels, gauges: Pixels | None) -> Iterator[HandPlay]:
-    """A play may leave other cards too dear, and dim them too, but its own goes darkest."""
+    """Yield a fixed hand's plays, each at the start of a cooldown.
+
+    A play may leave other cards too dear, and dim them too, but its own goes darkest.
+    """
     greys = slots[:, :, 4:-4:2, 4:-4:2].mean(axis=4).reshape(*slots.shape[:2], -1)
     light = np.sort(greys)[..., : greys.shape[2] // 2].mean(axis=2) + 1  # what flies over is bright
     before, after = _medians(light, -5, 0), _medians(light, 1, 1 + SETTLED_TICKS)
@@ -143,7 +151,10 @@ def _is_dimmed(pictures: Pixels, look: Pixels) -> bool:
 
 
 def _paid_tick(gauges: Pixels | None, tick: int) -> int:
-    """A cooldown may show a moment after the gauge, be it bar or number, has changed."""
+    """Return the tick at which the gauge paid for a cooldown that starts at `tick`.
+
+    A cooldown may show a moment after the gauge, be it bar or number, has changed.
+    """
     if gauges is None or tick < SETTLED_TICKS:
         return tick
     return tick - ticks_since_drop(gauges[tick - SETTLED_TICKS : tick + 1])

@@ -14,6 +14,8 @@ from kibitz.models.hand.pickups import PickupLooks
 
 @dataclass(frozen=True, eq=False)
 class HandReader:
+    """All that has been learnt of how one game shows its hand and gauge."""
+
     cards: CardReader = field(default_factory=CardReader)
     gauge: GaugeReader | None = None
     drags: bool = False

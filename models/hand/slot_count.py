@@ -13,7 +13,10 @@ NEARLY_AS_GOOD = 0.6
 
 
 def guess_slots(hand: Pixels) -> int:
-    """The cards differ, but their frames and the gaps between them repeat from slot to slot."""
+    """Return the likeliest number of slots in a picture of a hand.
+
+    The cards differ, but their frames and the gaps between them repeat from slot to slot.
+    """
     row = hand if hand.shape[1] >= hand.shape[0] else hand.swapaxes(0, 1)
     length = round(ACROSS_PX * row.shape[1] / row.shape[0])
     small = cv2.resize(row, (length, ACROSS_PX), interpolation=cv2.INTER_AREA).astype(np.float32)

@@ -35,6 +35,8 @@ COOLING = 0.75
 
 
 class Touch(IntEnum):
+    """What the player is doing with a slot's card."""
+
     NONE = 0
     SELECTED = 1
     HELD = 2
@@ -56,12 +58,12 @@ class Hands:
     """As a share of the ready card's. It climbs during a cooldown."""
     touches: Ints
     ages_s: Floats
-    """Since each card came, or since its cooldown ended."""
+    """The time since each card came, or since its cooldown ended."""
     played: Ints
     """`[N, 4]`: the actions of the latest plays, newest first; `EMPTY` where there are fewer."""
     played_ago_s: Floats
     levels: Floats
-    """`[N]`"""
+    """`[N]`: how full the gauge is, from 0 to 1."""
     refills_per_s: Floats
     """`[N]`: as `RefillMeter` gives them."""
     in_view: Bools
@@ -106,14 +108,19 @@ class _Slot:
     seen_s: float = -math.inf
     picked_s: float = -math.inf
     disturbance: float = math.inf
-    """When it was last not picked up."""
+    """Its disturbance when it was last not picked up."""
     has_left: bool = False
     is_cooling: bool = False
 
 
 class HandTracker:
+    """A tracker of each slot's card, the latest plays and the gauge, from frame to frame."""
+
     def __init__(self, reader: HandReader, *, knows_all_cards: bool = True) -> None:
-        """Where most cards are still unknown, a strange picture is a new card and not a cover."""
+        """Start a tracker that has seen no frames.
+
+        Without `knows_all_cards`, a strange picture is a new card and not a cover.
+        """
         self.reader = reader
         self._is_fixed = reader.cards.homes is not None
         self._covered_s = knows_all_cards * (
@@ -127,7 +134,10 @@ class HandTracker:
         self._last_read: tuple[CardReader, Pixels, SlotLooks] | None = None
 
     def follow(self, times_s: Floats, slots: Pixels | None, gauges: Pixels | None) -> Hands:
-        """Take the next frames, in order: `[N, slots, 24, 24, 3]` and `[N, 2, 32, 3]`."""
+        """Return the hand and gauge at the next frames, which come in order.
+
+        `slots` is `[N, slots, 24, 24, 3]`, and `gauges` is `[N, 2, 32, 3]`.
+        """
         cards, gauge, count = self.reader.cards, self.reader.gauge, len(times_s)
         (levels, refills_per_s), spent = np.full((2, count), np.nan), np.zeros(count, bool)
         if gauge and gauges is not None:
@@ -163,7 +173,10 @@ class HandTracker:
         )
 
     def _read(self, slots: Pixels) -> SlotLooks:
-        """On a screen the hand is often just as it was a frame ago."""
+        """Return what the slots show, reusing the last reading if they have not changed.
+
+        On a screen the hand is often just as it was a frame ago.
+        """
         cards, last = self.reader.cards, self._last_read
         if not (last and last[0] is cards and np.array_equal(last[1], slots)):
             last = self._last_read = cards, slots.copy(), cards.read(slots)

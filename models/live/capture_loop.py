@@ -47,6 +47,8 @@ class LiveOptions:
 
 @dataclass(frozen=True, eq=False)
 class LiveResult:
+    """What one pass of the capture loop saw, advised and recorded."""
+
     shot: Screenshot | None = None
     regions: Regions | None = None
     advice: Advice | None = None
@@ -55,7 +57,7 @@ class LiveResult:
     recorded_s: float | None = None
     clicks: int | None = None
     t: float = 0.0
-    """Since watching began."""
+    """The seconds since watching began."""
     proposals: tuple[Proposal, ...] = ()
     """The moves spotted so far, on that same clock."""
 
@@ -67,7 +69,10 @@ class LiveResult:
 
 class CaptureLoop:
     def __init__(self, grabber: ScreenGrabber, on_recording_ended: Callable[[str], None]) -> None:
-        """`on_recording_ended` gets the reason if the take was cut short, and otherwise ""."""
+        """Set up the loop, which does nothing until `watch` is called.
+
+        `on_recording_ended` gets the reason if the live recording was cut short, and otherwise "".
+        """
         self._grabber, self._on_recording_ended = grabber, on_recording_ended
         self._began_at_s = time.perf_counter()
         self._adviser: LiveAdviser | None = None
@@ -82,7 +87,7 @@ class CaptureLoop:
     def watch(
         self, current: Callable[[], LiveOptions | None], on_result: Callable[[LiveResult], None]
     ) -> None:
-        """Until the plan is None."""
+        """Grab, advise and record until `current` returns None in place of options."""
         grab_due_s = state_due_s = time.perf_counter()
         try:
             while options := current():
@@ -187,7 +192,7 @@ class CaptureLoop:
 
 
 def regions_for(project: Project, shot: Screenshot) -> tuple[Regions | None, str]:
-    """Or why there are none."""
+    """Return the project's regions on a screenshot, or None and the reason why there are none."""
     height, width = shot.pixels.shape[:2]
     try:
         regions = project.regions_on((width, height), project.settings.live_regions)

@@ -31,6 +31,8 @@ CLEAR_LEAD = 2.5
 
 
 class Pair(NamedTuple):
+    """The click that made a play, and whether that is sure."""
+
     click: Click
     is_sure: bool
     """False if a click somewhere else may as well have made the play."""

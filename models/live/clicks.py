@@ -27,14 +27,14 @@ BLIND_S = 1.0
 MIN_CONFIRMED = 0.2
 """With a smaller share of the clicks confirmed, the hand may well have been misread."""
 UNEXPLAINED_S = (3.0, 1.0)
-"""Not covered, before and after a play with no click."""
+"""How long is left uncovered before and after a play with no click."""
 
 
 class ClickRecorder:
-    """Notes each release of the mouse over the board in a take."""
+    """A recorder of each release of the mouse over the board during a live recording."""
 
     def __init__(self, recorded: LiveRecording, mouse: MouseWatcher, regions: Regions) -> None:
-        """`regions` are on the take's frames."""
+        """Set up the recorder, with `regions` given on the live recording's frames."""
         self._recorded, self._mouse, self._regions = recorded, mouse, regions
         self._seen_s = -math.inf
 
@@ -47,7 +47,7 @@ class ClickRecorder:
                 recorded.uncover((self._seen_s, t))
         self._seen_s = t
         for button in buttons:
-            # The middle of the pixel under the pointer, on the take's frame.
+            # The middle of the pixel under the pointer, on the live recording's frame.
             across, down = shot.rect.to_unit((button.x + 0.5, button.y + 0.5))
             x, y = round(across * recorded.size[0], 2), round(down * recorded.size[1], 2)
             if not button.pressed and self._regions.board.contains((x, y)):
@@ -57,7 +57,7 @@ class ClickRecorder:
 def labelled(
     project: Project, recorded: FinishedRecording, progress: Progress
 ) -> FinishedRecording:
-    """Return the take with a label for each play that has a click, and no other."""
+    """Return the recording with a label for each play that has a click, and no other."""
     if (clicks := recorded.clicks) is None or recorded.regions is None:
         return recorded
     with Video(recorded.inspected.video.path) as video:

@@ -10,11 +10,16 @@ PAST_TOLERANCE_S = 0.2
 
 
 class RecentViews:
+    """The screen's latest views, kept to give each state its past frame."""
+
     def __init__(self) -> None:
         self._recent: deque[tuple[float, View]] = deque()
 
     def state(self, t: float, pixels: Pixels, regions: Regions) -> State:
-        """Its past is the frame nearest to `PAST_S` ago, however unevenly the frames came."""
+        """Return the state at a new frame.
+
+        Its past is the frame nearest to `PAST_S` ago, however unevenly the frames came.
+        """
         now = view_of(pixels, regions)
         while self._recent and self._recent[0][0] < t - PAST_S - PAST_TOLERANCE_S:
             self._recent.popleft()

@@ -1,7 +1,6 @@
 """One recording of the screen, from its first frame until it has joined the project.
 
-All of it is on disk as it goes, under `.takes/`, so that `finished_recordings` finds it after a
-kill.
+All of it is on disk as it goes, under `.takes/`, so `finished_recordings` finds it after a kill.
 """
 
 import json
@@ -49,6 +48,8 @@ class _RecordingInfo:
 
 
 class LiveRecording:
+    """A recording of the screen in progress: its video, its clicks and what was on show."""
+
     def __init__(
         self, project: Project, first: Screenshot, regions: Regions | None, *, label: bool = False
     ) -> None:
@@ -73,7 +74,7 @@ class LiveRecording:
         return None if self._info.clicks is None else len(self._info.clicks)
 
     def add_frame(self, shot: Screenshot) -> bool:
-        """Whether it was taken."""
+        """Offer a frame to the recorder, and return whether it was accepted."""
         return self._recorder.offer(round(shot.at_s - self.began_at_s, 3), shot.pixels)
 
     def add_click(self, click: Click) -> None:
@@ -83,7 +84,7 @@ class LiveRecording:
         self._save(replace(self._info, uncovered=(*self._info.uncovered, span)))
 
     def note_advice(self, at_s: float, advice: Advice | None) -> None:
-        """A line is written when the move on show changes, and now and then while it stays."""
+        """Write a line when the move on show changes, and now and then while it stays."""
         shown, since_s = advice and advice.showing.move, at_s - self._noted_at_s
         if shown != self._shown or (shown and since_s >= LASTS_S / 2):
             self._shown, self._noted_at_s = shown, at_s
@@ -100,16 +101,21 @@ class LiveRecording:
 
 @dataclass(frozen=True)
 class FinishedRecording:
+    """A live recording that has ended and has still to join the project."""
+
     info_path: Path
     inspected: InspectedVideo
     regions: Regions | None
     uncovered: tuple[Span, ...]
     clicks: tuple[Click, ...] | None = None
-    """Those that `clicks.labelled` has still to turn into labels."""
+    """The clicks that `clicks.labelled` has still to turn into labels."""
     summary: str = ""
 
     def add_to(self, project: Project) -> Project:
-        """A final edit, since its labels are nowhere else. Call `forget` once it is saved."""
+        """Return the project with this recording and its labels added.
+
+        It is a final edit, since the labels are nowhere else. Call `forget` once it is saved.
+        """
         size = self.inspected.video.frame_size
         usual = project.regions_on(size) if project.frame_size else None
         regions = self.regions and replace(self.regions, frame_size=size)
@@ -128,7 +134,7 @@ class FinishedRecording:
 def finished_recordings(
     project: Project, on_damaged: Callable[[str], object] = print
 ) -> Iterator[FinishedRecording]:
-    """Those that no Kibitz is still recording, whether they were stopped or killed."""
+    """Yield the pending recordings that no Kibitz is still making, whether stopped or killed."""
     for path in sorted(inside(project.folder, PENDING_FOLDER).glob("*.json")):
         try:
             with locked(project.folder, f"{PENDING_FOLDER}/{path.stem}.lock"):
@@ -160,7 +166,7 @@ def _finished(project: Project, path: Path, info: _RecordingInfo) -> FinishedRec
 
 
 def _differ(one: Regions, other: Regions) -> bool:
-    """By more than the rounding that comes of rescaling."""
+    """Return whether two sets of regions differ by more than the rounding of a rescale."""
     if one.named.keys() != other.named.keys() or one.slots != other.slots:
         return True
     pairs = zip(one.named.values(), other.named.values(), strict=True)

@@ -19,6 +19,8 @@ LASTS_S = 2.4
 
 @dataclass(frozen=True)
 class Shown:
+    """A suggestion, and the span of a recording in which it was on show."""
+
     start_s: float
     end_s: float
     action_id: str
@@ -36,7 +38,7 @@ def shown_path(project: Project, name: str) -> Path:
 
 
 def shown_line(t: float, advice: Advice | None) -> str:
-    """From `t` until the next line, this was on show."""
+    """Return a JSON line that says what was on show from `t` until the next line."""
     move = advice.shown if advice else None
     record = {"action_id": move.action_id, "board_xy": move.board_xy} if move else {}
     return json.dumps({"t": round(t, 3), **record}) + "\n"

@@ -15,7 +15,10 @@ DELAY_TICKS = int(changes.OFFSETS[-1])
 
 
 class LiveSpotter:
-    """It cannot wait to see if a stronger peak follows, so a move's first likely one stands."""
+    """A spotter of moves in frames as they come off the screen.
+
+    It cannot wait to see if a stronger peak follows, so a move's first likely one stands.
+    """
 
     def __init__(self, spotter: Spotter) -> None:
         self.spotter = spotter

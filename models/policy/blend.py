@@ -18,6 +18,8 @@ from kibitz.models.policy.convex import minimise
 
 
 class Part(IntEnum):
+    """A part of the policy that is blended with the linear prior."""
+
     POINTER = 0
     CELL_SCORER = 1
     LINE_SCORER = 2
@@ -26,7 +28,7 @@ class Part(IntEnum):
 ACTING, ACTION, POINTER_SHARE, PLACE = slice(0, 5), slice(5, 9), 9, slice(10, 13)
 DEFAULTS = (0.2, 0.3, 0.4, 1.3, -1.5, 0.1, 0.25, 0.45, 1.0, 1.5, 0.2, 0.4, 0.5)
 PULLS = (0.5, 0.5, 0.5, 0.2, 0.01, 3.0, 3.0, 3.0, 10.0, 0.1, 2.0, 2.0, 2.0)
-"""On squared departures from the defaults, against a log-likelihood summed over moves."""
+"""Penalties on squared departures from the defaults, against a log-likelihood summed over moves."""
 WEIGHTS_OF = {part: (ACTING.start + part, ACTION.start + part, PLACE.start + part) for part in Part}
 LEFT_OUT = {part: dict.fromkeys(WEIGHTS_OF[part], 0.0) for part in Part} | {
     Part.POINTER: {ACTING.start: 0.0, ACTION.start: 0.0, POINTER_SHARE: -30.0}
@@ -39,7 +41,7 @@ FLOOR = 1e-6
 
 
 class HeadOutputs(NamedTuple):
-    """Of N states. The last axis has each `Part`, and then the prior."""
+    """The unblended outputs for N states. The last axis has each `Part`, and then the prior."""
 
     acting: Tensor
     """`[N, 4]` logits."""
@@ -50,6 +52,8 @@ class HeadOutputs(NamedTuple):
 
 
 class Targets(NamedTuple):
+    """Each sample's true action and cell, and how many ticks of play it stands for."""
+
     actions: Tensor
     """-1 for a NOOP."""
     cells: Tensor
@@ -72,6 +76,8 @@ class Losses(NamedTuple):
 
 @dataclass(frozen=True)
 class BlendWeights:
+    """The weights with which the parts' outputs and the prior's are blended."""
+
     values: tuple[float, ...] = DEFAULTS
     """Acting: the parts, the prior and a bias. Action: the parts and the prior. Place: the logit of
     the pointer's share in a mixture with the prior, and the powers of that and of the scorers."""
@@ -82,7 +88,7 @@ class BlendWeights:
 
     @cached_property
     def parts(self) -> frozenset[Part]:
-        """Those that count at all."""
+        """The parts that count at all."""
         return frozenset(
             part for part, own in LEFT_OUT.items() if any(self.values[n] != own[n] for n in own)
         )
@@ -96,7 +102,10 @@ class BlendWeights:
         return _blend(self._tensor, outputs)
 
     def losses(self, outputs: HeadOutputs, targets: Targets) -> Losses:
-        """`outputs.cells` is `[N, cells, 4]` here, given the true action."""
+        """Return each sample's losses under this blend.
+
+        `outputs.cells` is `[N, cells, 4]` here, given the true action.
+        """
         return _losses(self._tensor, outputs, targets)
 
     def mean_loss(self, outputs: HeadOutputs, targets: Targets) -> float:
@@ -110,7 +119,10 @@ class BlendWeights:
         return by_cells._passed(Part.LINE_SCORER, Part.POINTER, doubt)
 
     def without(self, part: Part) -> "BlendWeights":
-        """The line scorer's weights pass to the cell scorer, which does the same job."""
+        """Return the weights with one part left out.
+
+        The line scorer's weights pass to the cell scorer, which does the same job.
+        """
         kept = self._passed(part, Part.CELL_SCORER, 1) if part is Part.LINE_SCORER else self
         return BlendWeights(tuple(LEFT_OUT[part].get(n, v) for n, v in enumerate(kept.values)))
 

@@ -26,6 +26,8 @@ NEVER_PLAYED = 0
 
 
 class CellScores(NamedTuple):
+    """The cell scorer's logits for B states: of each move, and of each cell's contents."""
+
     moves: Tensor
     """`[B, actions, cells]`: logits, beside a logit of 0 for waiting."""
     contents: Tensor
@@ -72,7 +74,10 @@ class CellScorer(nn.Module):
         )
 
     def forward(self, cells: Tensor, hands: Tensor, noise: torch.Generator | None) -> CellScores:
-        """`cells` is `[B, rows, columns, inputs]`; the rest are as `Network.score` takes them."""
+        """Return the logits of every move and of each cell's contents.
+
+        `cells` is `[B, rows, columns, inputs]`; the rest are as `Network.score` takes them.
+        """
         cells = functional.relu(self.embed(cells.flatten(0, 2))).view(*cells.shape[:3], -1)
         planes = cells.permute(0, 3, 1, 2)
         neighbours = self.neighbours(planes).permute(0, 2, 3, 1)
@@ -112,7 +117,7 @@ def choice_losses(moves: Tensor, actions: Tensor, board_xy: Tensor, grid: Grid) 
 
 
 def _dropped(features: Tensor, noise: torch.Generator | None) -> Tensor:
-    """Dropout from a generator of the trainer's own, so that a seed repeats a run."""
+    """Apply dropout from a generator of the trainer's own, so that a seed repeats a run."""
     if noise is None:
         return features
     kept = torch.rand(features.shape, generator=noise, device=features.device) > DROPOUT
@@ -120,8 +125,11 @@ def _dropped(features: Tensor, noise: torch.Generator | None) -> Tensor:
 
 
 def _along(cells: Tensor, pieces: Tensor, position: Tensor, dim: int) -> Tensor:
-    """Sum up each line: its pieces, and each feature's mean, its most, and its most near either
-    end; the last also beside the best line's, to tell which is most urgent."""
+    """Return a summary of each row or column.
+
+    It holds the line's pieces, and each feature's mean, its most, and its most near either end; the
+    last also beside the best line's, to tell which is most urgent.
+    """
     towards_end = cells * position
     peaks = torch.cat([cells, towards_end, 2 * cells - towards_end], dim=3).amax(dim, keepdim=True)
     near_ends = peaks[..., WIDTH:]
@@ -148,13 +156,13 @@ def averaged_to(grid: Grid, maps: Tensor, shift_xy: Tensor | None) -> Tensor:
 
 @cache
 def plain_overlaps(cells: int, side: int, device: torch.device) -> Tensor:
-    """Return `[1, cells, side]`, which averages a map's places over each cell."""
+    """Return the `[1, cells, side]` weights that average a map's places over each cell."""
     with torch.inference_mode(False):  # it outlives the call that first asks for it
         return _overlaps(cells, side, torch.zeros(1, device=device))
 
 
 def _overlaps(cells: int, side: int, shifts: Tensor) -> Tensor:
-    """`[B, cells, side]`: the share of each cell that each of the map's places covers."""
+    """Return the share of each cell that each of the map's places covers, as `[B, cells, side]`."""
     device = shifts.device
     edges = (torch.linspace(0, 1, cells + 1, device=device) + shifts[:, None]) * side
     covered = (edges[..., None] - torch.arange(side, device=device)).clamp(0, 1).diff(dim=1)

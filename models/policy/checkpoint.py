@@ -36,7 +36,10 @@ def policy_tensors(policy: Policy) -> Tensors:
 def policy_from(
     tensors: Tensors, action_ids: tuple[str, ...], trained: Bools, grid: Grid, device: torch.device
 ) -> Policy:
-    """Raises KeyError or RuntimeError if the tensors do not suit these actions and this grid."""
+    """Return the policy that these tensors hold.
+
+    Raise KeyError or RuntimeError if they do not suit these actions and this grid.
+    """
     network, prior = Network(len(action_ids), grid), LinearPrior(len(action_ids), grid)
     network.load_state_dict(under("network", tensors))
     prior.load_state_dict(under("prior", tensors))

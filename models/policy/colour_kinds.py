@@ -26,6 +26,8 @@ BACKGROUND_BOARDS, MAX_WINDOWS, UPDATES = 40, 4000, 40
 
 
 class ColourKinds(nn.Module):
+    """A model of which colours belong to which kind of thing on the board."""
+
     shares: Tensor
     """`[COLOURS, KINDS]`: how much of a pixel of each colour belongs to each kind."""
     background: Tensor
@@ -36,13 +38,16 @@ class ColourKinds(nn.Module):
         self.register_buffer("background", torch.zeros(MAP_SIDE, MAP_SIDE, KINDS))
 
     def forward(self, boards: Pixels) -> Tensor:
-        """From `[B, 128, 128, 3]` to each kind's cover of the board, `[B, 32, 32, KINDS]`."""
+        """Return each kind's cover of `[B, 128, 128, 3]` boards, as `[B, 32, 32, KINDS]`."""
         blocks = torch.from_numpy(_windows(_colours(boards), SIDE_PX // MAP_SIDE))
         cover = functional.embedding_bag(blocks, self.shares, mode="mean")
         return (cover.view(-1, MAP_SIDE, MAP_SIDE, KINDS) - self.background).relu_()
 
     def fit(self, plain: Pixels, tinted: Pixels) -> None:
-        """`tinted` are the same boards, as other devices might show them."""
+        """Learn the kinds from boards.
+
+        `tinted` are the same boards as `plain`, as other devices might show them.
+        """
         colours = _colours(tinted)
         usual = background_of(plain, BACKGROUND_BOARDS).astype(np.int16)
         stands_out = np.abs(plain - usual) @ np.ones(3, np.int16) > 3 * STANDS_OUT

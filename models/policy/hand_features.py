@@ -26,16 +26,17 @@ def count(action_count: int) -> int:
 
 
 def own_blocks(hands: "Tensor", action_count: int) -> "Tensor":
-    """Return `[N, actions, PER_ACTION]`: what `features` says of each action's own card."""
+    """Return what `features` says of each action's own card, as `[N, actions, PER_ACTION]`."""
     return hands[:, : PER_ACTION * action_count].reshape(-1, PER_ACTION, action_count).mT
 
 
 def features(hands: Hands, has_card: Bools) -> Floats:
-    """Return `[N, features]`: `PER_ACTION` blocks with a column for each action, then the rest.
+    """Return the hand and gauge as the policy's `[N, features]` input.
 
-    The blocks say whether its card is missing; is there but not ready; is missing while a slot is
-    open; how dim it is; how new; and whether it was just played. `has_card` says which actions'
-    cards are known. For the others, and wherever nothing was read, the features are zero.
+    `PER_ACTION` blocks with a column for each action come first, then the rest. The blocks say
+    whether its card is missing; is there but not ready; is missing while a slot is open; how dim it
+    is; how new; and whether it was just played. `has_card` says which actions' cards are known. For
+    the others, and wherever nothing was read, the features are zero.
     """
     actions = np.arange(len(has_card))
     holds = hands.actions[:, None, :] == actions[:, None]

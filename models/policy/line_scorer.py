@@ -1,7 +1,7 @@
 """A sparse linear model of what stands along each row and column, and how far it has come.
 
 It scores moves against waiting as the cell scorer does. The network learns to see from the moves,
-and so partly memorises them. This model is handed its sight: `ColourKinds`, and the player's own
+and so partly memorises them. This model is given its features: `ColourKinds`, and the player's own
 pieces as the cell scorer reads them. The two make different mistakes, and their blend far fewer.
 """
 
@@ -34,7 +34,7 @@ RIDGE, SPARSITY, AXIS_SPARSITY = 1.0, 5.0, 6.0
 """Penalties against a log-likelihood summed over moves: on squared weights, on the length of each
 feature's weights, and on that of a whole axis's. In a game of lanes only one axis counts."""
 TINT_SHARE = 0.25
-"""Of the network's tints. This model has nothing but colour to go by."""
+"""Its tints are this share of the network's, since it has nothing but colour to go by."""
 EXAMPLES, CHUNK = 150, 64
 
 
@@ -72,7 +72,7 @@ class LineScorer(nn.Module):
 
     @torch.enable_grad()
     def fit(self, samples: Samples, boards: Pixels, contents: Tensor) -> None:
-        """`boards` and `contents` have a row for each sample."""
+        """Fit the model to the samples. `boards` and `contents` have a row for each."""
         tints = TINT_SHARE * random_tints(len(boards), np.random.default_rng(0))
 
         def tinted(rows: slice) -> Pixels:
@@ -102,7 +102,7 @@ class LineScorer(nn.Module):
         self.requires_grad_(False)
 
     def _survey(self, boards: Pixels) -> tuple[Tensor, Tensor, Tensor]:
-        """Return each kind's cover of each cell, and `_along` the rows and the columns."""
+        """Return each kind's cover of each cell, and the `_along` features of rows and columns."""
         maps, rows, columns = self.kinds(boards), self.grid.rows, self.grid.columns
         down, across = (plain_overlaps(2 * n, MAP_SIDE, maps.device) for n in (rows, columns))
         by_rows = (down @ maps.flatten(2)).unflatten(2, (MAP_SIDE, KINDS))
@@ -158,10 +158,10 @@ class LineScorer(nn.Module):
 
 
 def _along(strips: Tensor) -> Tensor:
-    """From `[B, strips, MAP_SIDE, KINDS]` to `[B, strips, 3 × KINDS]`.
+    """Return how much of each kind each strip has, and how near to either end the nearest is.
 
-    For each kind: how much there is, and how near to either end the nearest is. The
-    latter is the share of the strip that lies beyond the first one met.
+    The latter is the share of the strip that lies beyond the first one met. The shape goes from
+    `[B, strips, MAP_SIDE, KINDS]` to `[B, strips, 3 × KINDS]`.
     """
     sure = (strips - FAINT).relu_()
     passed = sure.cumsum(dim=2) / -ONE_THING

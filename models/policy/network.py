@@ -51,16 +51,17 @@ class Network(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def trunk(self, patches: Tensor) -> Maps:
-        """From `patches_of` B states."""
+        """Return the feature maps of B states, from their `patches_of`."""
         detail = self.detail(patches)
         return Maps(detail, self.coarse(detail), self.identity(detail))
 
     def point(
         self, maps: Maps, motion: Tensor, prior: Tensor, shift_xy: Tensor | None = None
     ) -> Sources:
-        """`prior` is `[B, 1 + actions]`: logits of acting and of each action from the hand alone.
+        """Return the pointer's sources for B states.
 
-        The board adjusts those. `shift_xy` says how far augmentation moved each picture.
+        `prior` is `[B, 1 + actions]`: logits of acting and of each action from the hand alone. The
+        board adjusts those. `shift_xy` says how far augmentation moved each picture.
         """
         parts = maps.coarse + self.near(maps.coarse), maps.identities
         surroundings, identities = (each.flatten(2).transpose(1, 2) for each in parts)
@@ -73,7 +74,10 @@ class Network(nn.Module):
         shift_xy: Tensor | None = None,
         noise: torch.Generator | None = None,
     ) -> CellScores:
-        """`hands` is `hand_features.features`. In training, `noise` drives dropout."""
+        """Return the cell scorer's logits for B states.
+
+        `hands` is `hand_features.features`. In training, `noise` drives dropout.
+        """
         parts = maps.detail, torch.cat([maps.coarse, maps.identities], dim=1)
         cells = torch.cat([averaged_to(self.scorer.grid, each, shift_xy) for each in parts], dim=3)
         return self.scorer.forward(cells.float(), hands, noise)

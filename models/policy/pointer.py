@@ -38,6 +38,8 @@ class Sources(NamedTuple):
 
 
 class Pointer(nn.Module):
+    """The head that finds what on the board a move answers, and predicts the move from there."""
+
     centres: Tensor
 
     def __init__(self, width: int, action_count: int) -> None:
@@ -66,7 +68,10 @@ class Pointer(nn.Module):
         prior: Tensor,
         shift_xy: Tensor | None,
     ) -> Sources:
-        """Both kinds of feature are `[B, S, width]`; `Network.point` explains the rest."""
+        """Return the logit of acting, and each source's position and probability with each action.
+
+        Both kinds of feature are `[B, S, width]`; `Network.point` explains the rest.
+        """
         centres, waves = self.centres[None], self.waves
         if shift_xy is not None:
             centres = self.centres - shift_xy[:, None]
@@ -97,7 +102,7 @@ def _waves(board_xy: Tensor) -> Tensor:
 
 
 def motion_of(frames: Pixels) -> Tensor:
-    """Return `[B, S, 1]`: the log of the mean size of now minus past, round each source."""
+    """Return the log of the mean size of now minus past round each source, as `[B, S, 1]`."""
     sizes = np.empty((len(frames), SIDE, SIDE, 3), np.float32)
     for size, (now, past) in zip(sizes, frames, strict=True):
         change = cv2.absdiff(now, past)
@@ -108,7 +113,7 @@ def motion_of(frames: Pixels) -> Tensor:
 
 
 class PlaceHead(nn.Module):
-    """Where each action goes, given its source."""
+    """The head that says where each action goes, given its source."""
 
     def __init__(self, action_count: int) -> None:
         super().__init__()
@@ -118,14 +123,17 @@ class PlaceHead(nn.Module):
         self.own_log_spread = nn.Parameter(torch.zeros(action_count, 2))
 
     def aim(self, source_xy: Tensor, actions: Tensor | slice) -> tuple[Tensor, Tensor]:
-        """For `[..., S, 2]` sources and `[...]` actions: centres `[..., S, 2]`, and spreads."""
+        """Return the centres and spreads of the places that actions go to from their sources.
+
+        For `[..., S, 2]` sources and `[...]` actions, the centres are `[..., S, 2]`.
+        """
         affine = (self.shared + self.own[actions]) * 0.3
         centres = source_xy + (source_xy - 0.5) @ affine[..., :2, :] + affine[..., 2:, :]
         spreads = (self.log_spread + self.own_log_spread[actions]).exp() + MIN_SPREAD
         return centres, spreads[..., None, :]
 
     def log_density(self, source_xy: Tensor, actions: Tensor, board_xy: Tensor) -> Tensor:
-        """`[B, S]`: of each sample's place, given its action, from each source."""
+        """Return the `[B, S]` log density of each sample's place, given its action and a source."""
         centres, spreads = self.aim(source_xy, actions)
         z = (board_xy[:, None] - centres) / spreads
         return (-z - 2 * functional.softplus(-z) - spreads.log()).sum(dim=2)

@@ -44,7 +44,10 @@ class _Readings(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """Nothing in it changes once it is made, so threads may share one."""
+    """A trained network, with all else that it needs to turn observations into predictions.
+
+    Nothing in it changes once it is made, so threads may share one.
+    """
 
     action_ids: tuple[str, ...]
     trained: Bools
@@ -74,7 +77,7 @@ class Policy:
             yield from self._predict_batch(batch)
 
     def outputs_on(self, samples: Samples) -> tuple[HeadOutputs, Targets]:
-        """Return the outputs with the cells given each sample's true action, and the truth."""
+        """Return the outputs, with the cells given each sample's true action, and the targets."""
         actions, parts = torch.tensor(samples.actions), []
         for rows, frames in samples.batches(BATCH):
             acting, logits, cells = self._read(frames, samples.hands[rows]).outputs
@@ -113,7 +116,7 @@ class Policy:
 
     @cached_property
     def _scored_cells(self) -> Tensor | slice:
-        """For each cell, the cell scorer's. They differ only on a very fine grid."""
+        """The cell scorer's cell for each grid cell. They differ only on a very fine grid."""
         scored = self.network.scorer.grid
         cells = [scored.cell_at(self.grid.centre(cell)) for cell in range(self.grid.cells)]
         return slice(None) if scored == self.grid else torch.tensor(cells)

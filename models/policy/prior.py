@@ -28,9 +28,10 @@ SNAPPED_SPREAD = 0.22
 BORROWED_MOVES = 4
 """A rare action's places lean on all actions', as if it had this many moves of theirs."""
 KIND_WEIGHTS = (0.65, 0.25, 0.15, 0.15, 0.15)
-"""Of a zone's kinds of activity. On real art, all but movement are mostly the arena's own."""
+"""The weights of a zone's kinds of activity. On real art, all but movement are mostly the arena's
+own."""
 HAND_PENALTY, TILT_PENALTY = 6.0, 4.0
-"""On the squared weights, against a log-likelihood summed over moves."""
+"""Penalties on the squared weights, against a log-likelihood summed over moves."""
 
 
 class LinearPrior(nn.Module):
@@ -57,12 +58,12 @@ class LinearPrior(nn.Module):
         self.register_buffer("zone_scale", torch.zeros(zones))
 
     def logits(self, hands: Tensor) -> Tensor:
-        """`[N, 1 + actions]`: of acting at all, then of each action given a move."""
+        """Return `[N, 1 + actions]` logits: of acting at all, then of each action given a move."""
         own = hand_features.own_blocks(hands, len(self.usual_places)) @ self.own_card
         return torch.addmm(self.bias, hands, self.weights) + functional.pad(own, (1, 0))
 
     def cells(self, zones: Tensor) -> Tensor:
-        """`[N, actions, cells]`: the usual places, tilted by where the activity is."""
+        """Return the usual places, tilted by where the activity is, as `[N, actions, cells]`."""
         masses = self._usual_cells * self._cell_tilts(zones)[:, None]
         return masses / masses.sum(dim=2, keepdim=True)
 
@@ -145,7 +146,7 @@ class LinearPrior(nn.Module):
 
     @cached_property
     def _usual_cells(self) -> Tensor:
-        """Not to be read until the places are fitted."""
+        """Each action's usual places, by cell. Not to be read until the places are fitted."""
         return functional.avg_pool2d(self.usual_places, self.offsets.shape).flatten(1)
 
     def _cell_tilts(self, zones: Tensor) -> Tensor:
@@ -162,14 +163,14 @@ class LinearPrior(nn.Module):
 
 
 def bins_at(board_xy: Tensor, shape: tuple[int, int]) -> Tensor:
-    """Flat indices into a map of this shape."""
+    """Return the flat index of each point in a map of this shape."""
     rows, columns = shape
     row = (board_xy[:, 1] * rows).long().clamp(0, rows - 1)
     return row * columns + (board_xy[:, 0] * columns).long().clamp(0, columns - 1)
 
 
 def _density(board_xy: Tensor, weights: Tensor, bandwidth: float, shape: tuple[int, int]) -> Tensor:
-    """A Gaussian of each point's weight, summed on a map."""
+    """Return a map that sums a Gaussian of each point's weight."""
 
     def along(axis: int) -> Tensor:
         centres = (torch.arange(shape[1 - axis]) + 0.5) / shape[1 - axis]

@@ -29,7 +29,7 @@ class Mirror(StrEnum):
 
     @property
     def axis(self) -> int:
-        """In `board_xy`."""
+        """The axis of `board_xy` that it reflects."""
         return int(self is Mirror.TOP_BOTTOM)
 
     def frames(self, frames: Pixels) -> Pixels:
@@ -44,13 +44,15 @@ class Mirror(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Samples:
+    """Labelled states of moves and of NOOPs, whose boards are loaded on demand."""
+
     loaders: Sequence[Callable[[], Pixels]]
     """Each gives one state's boards, now and past: `[2, 256, 256, 3]`."""
     actions: Ints
     board_xy: Floats
     """NaN for a NOOP or a move with no place. Those never train the grid head."""
     hands: Floats
-    """`hand_features.features`"""
+    """The hand and gauge, as `hand_features.features` gives them."""
     contents: Ints
     """`[N, rows, columns]`: what was lately played in each of the cell scorer's cells."""
     ticks: Floats
@@ -78,7 +80,7 @@ class Samples:
 
     @cached_property
     def zones(self) -> Floats:
-        """`zone_activity` of the placed samples."""
+        """The `zone_activity` of the placed samples."""
         loaders = compress(self.loaders, self.is_placed)
         return np.array([zone_activity(load(), self.landscape) for load in loaders])
 
@@ -107,7 +109,7 @@ class Samples:
         )
 
     def thinned(self, moves: int, waits: int) -> "Samples":
-        """Return at most about so many of each kind, standing for as much play as all did."""
+        """Return at most about so many moves and waits, standing for as much play as all did."""
         is_move = self.is_move
         shares = np.where(is_move, moves / is_move.sum(), waits / max((~is_move).sum(), 1)).clip(
             max=1
@@ -125,8 +127,10 @@ class Samples:
 
 @dataclass(frozen=True, eq=False)
 class Batch:
+    """Augmented samples for one step of training."""
+
     numbers: Ints
-    """Of the samples: the moves, then the NOOPs."""
+    """The samples' numbers: the moves, then the NOOPs."""
     frames: Pixels
     board_xy: Floats
     contents: Ints

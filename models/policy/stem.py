@@ -17,14 +17,20 @@ _SEEDING = threading.Lock()
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """For making a network. Initial weights come from one generator for the whole process."""
+    """Seed torch while a network is made, one thread at a time.
+
+    Initial weights come from one generator for the whole process.
+    """
     with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         yield
 
 
 def patches_of(frames: Pixels) -> Tensor:
-    """`[B, 2, 256, 256, 3]` to `[B, 64, 64, 96]`. A patch's row is moved as one 12-byte item."""
+    """Cut `[B, 2, 256, 256, 3]` frames into `[B, 64, 64, 96]` patches.
+
+    A patch's row is moved as one 12-byte item.
+    """
     side = frames.shape[2] // PATCH
     rows = frames.reshape(-1, 2, side, PATCH, side * PATCH * 3).view(f"V{PATCH * 3}")
     patches = np.ascontiguousarray(rows.transpose(0, 2, 4, 1, 3))
@@ -50,7 +56,7 @@ class Stem(nn.Conv2d):
         return weight.flatten(1) / 255
 
     def forward(self, patches: Tensor) -> Tensor:
-        """From `patches_of` B states to `[B, width, 64, 64]`."""
+        """Return the `[B, width, 64, 64]` features of B states, from their `patches_of`."""
         device = patches.device.type
         is_autocast = torch.is_autocast_enabled(device)
         patches = patches.to(torch.get_autocast_dtype(device) if is_autocast else torch.float32)

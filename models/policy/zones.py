@@ -17,10 +17,10 @@ MOVES, STANDS_OUT, IS_VIVID = 20, 30, 80
 
 
 def zone_activity(frames: Pixels, landscape: bool) -> Floats:
-    """`[2, 256, 256, 3]` to `[rows, columns, 5]`.
+    """Return the `[rows, columns, 5]` activity in each zone of a `[2, 256, 256, 3]` state.
 
-    The root of the share of each zone that moves, that stands out from its surroundings, and that
-    is a vivid red, green or blue, as team colours are.
+    It is the root of the share of each zone that moves, that stands out from its surroundings, and
+    that is a vivid red, green or blue, as team colours are.
     """
     now, past = (shrink(frame, (SIDE_PX, SIDE_PX)) for frame in frames)
     red, green, blue = cv2.split(now)
@@ -45,6 +45,6 @@ def _largest_channel(pixels: Pixels) -> Pixels:
 
 @cache
 def _averaging(zones: int, side: int) -> Floats:
-    """`[zones, side]`: each row averages one zone's pixels."""
+    """Return a `[zones, side]` matrix, each row of which averages one zone's pixels."""
     members = np.arange(zones)[:, None] == ((np.arange(side) + 0.5) * zones / side).astype(int)
     return np.asarray(members / members.sum(axis=1, keepdims=True), np.float32)

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 class Adviser:
-    """For one thread. The scan stands in for the replay, so a seek costs a single state."""
+    """A source of advice at any time in a video, for use by one thread.
+
+    The scan stands in for the replay, so a seek costs a single state.
+    """
 
     def __init__(self, policy: "Policy", video: Video, regions: Regions) -> None:
         self._policy, self._video, self._regions = policy, video, regions

@@ -25,12 +25,16 @@ UNCERTAIN_BELOW = 0.35
 
 
 class Agreement(IntEnum):
+    """How much of a labelled move the top suggestion got right."""
+
     NEITHER = 0
     ACTION_OR_CELL = 1
     BOTH = 2
 
 
 class Finding(Enum):
+    """A kind of moment that is worth a look in review."""
+
     DISAGREEMENT = "disagreement"
     FALSE_ALARM = "false alarm"
     UNCERTAIN = "uncertain moment"
@@ -38,6 +42,8 @@ class Finding(Enum):
 
 @dataclass(frozen=True)
 class Comparison:
+    """A labelled move, the time of its state, and how far the scan agrees with it."""
+
     move: Event
     state_s: float
     agreement: Agreement
@@ -45,6 +51,8 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class Review:
+    """A scan's comparison with the labels, with its false alarms and uncertain moments."""
+
     comparisons: list[Comparison]
     false_alarms: list[Span]
     uncertain_s: list[float]
@@ -66,7 +74,10 @@ def review(
     covered: Sequence[Span],
     on_board: Sequence[Span] = (),
 ) -> Review:
-    """`on_board` is where the board shows a card picked up, if the run has to look there."""
+    """Return the comparison of a scan with the labels.
+
+    `on_board` is where the board shows a card picked up, if the run has to look there.
+    """
     info, hands = run.info, scan.hands
     moves = [event for event in events if event.is_own_move]
     actions = action_numbers(moves, info.actions)

@@ -24,7 +24,10 @@ def learning_curve(
     device: torch.device,
     progress: Progress,
 ) -> tuple[CurvePoint, ...]:
-    """Trains again on the first part of the labels, and scores on the same held-out play."""
+    """Return the scores with a quarter, half and all of the labels.
+
+    It trains again on the first part of the labels, and scores on the same held-out play.
+    """
     training, points = dataset.data.training, []
     schedule = range(1, EPOCHS + 1)
     for share in SHARES:

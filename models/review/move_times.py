@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 def sample_times_in(
     run: "Run", video: Video, regions: Regions, moves: Sequence[Event], progress: Progress = silent
 ) -> SampleTimes:
-    """The crops go outside the project, which may be read-only or in training, and are not kept."""
+    """Return the sample times of these moves in any video.
+
+    The crops go outside the project, which may be read-only or in training, and are not kept.
+    """
     info = run.info
     with TemporaryDirectory(prefix="kibitz-") as folder:
         recording = CachedRecording(

@@ -1,4 +1,4 @@
-"""A run's opinion of a whole recording, five times a second."""
+"""A run's predictions over a whole recording, five times a second."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -32,10 +32,10 @@ JUMP_TICKS = 150
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """A row for each tick."""
+    """A run's predictions over a recording, with a row for each tick."""
 
     offers: Offers
-    """As if every picture were play. Their chances are NaN where the scan has not been yet."""
+    """The offers as if every picture were play. Chances are NaN where the scan has not been yet."""
     familiar: Bools
     actions: Ints
     cells: Ints
@@ -45,7 +45,7 @@ class Scan:
 
     @classmethod
     def blank(cls, times_s: Floats, untracked: Hands) -> "Scan":
-        """`untracked` is one row, which gives the hand's shape."""
+        """Return a scan with no tick done. `untracked` is one row, which gives the hand's shape."""
         count = len(times_s)
         moves = np.zeros((count, CANDIDATES, 4), np.float32)
         offers = Offers(times_s, np.full(count, np.nan), moves)
@@ -107,7 +107,10 @@ def scan_recording(
     focus_s: Callable[[], float] = lambda: 0.0,
     on_update: Callable[[Scan], None] = lambda _: None,
 ) -> Scan:
-    """Starts at `focus_s` and follows it. What is done is cached, even if the scan is stopped."""
+    """Return a run's scan of a recording, starting at `focus_s` and following it.
+
+    What is done is cached, even if the scan is stopped.
+    """
     regions = project.require_regions(
         project.video_path(recording), recording.frame_size, recording.regions
     )

@@ -13,7 +13,7 @@ from kibitz.models.dataset.cached_recording import CachedRecording
 from kibitz.models.suggestions.scene_filter import SceneFilter
 
 SAMPLED = (0.3, 0.5, 0.7)
-"""Of a video's length. Its ends are often menus or fades."""
+"""Where frames are sampled, as shares of a video's length. Its ends are often menus or fades."""
 BAR_SHARE = 0.02
 
 
@@ -29,7 +29,10 @@ def widest_margins(recordings: Sequence[CachedRecording]) -> tuple[float, ...]:
 def unlike_warning(
     video: Video, regions: Regions, scenes: SceneFilter, margins: Sequence[float]
 ) -> str | None:
-    """`margins` are the training's, if they are known."""
+    """Return a warning if a video is unlike the training footage, or else None.
+
+    `margins` are the training's, if they are known.
+    """
     frames = _sampled(video)
     ways = []
     if not any(scenes.knows_colours(view_of(frame, regions).board) for frame in frames):

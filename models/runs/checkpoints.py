@@ -26,14 +26,16 @@ from kibitz.models.suggestions.prediction import GONE
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A run loaded from one of its checkpoints."""
+
     path: Path
-    """Of the checkpoint."""
+    """The checkpoint's path."""
     info: RunInfo
     policy: Policy
     digest: str
-    """Of the weights. It tells cached scans apart."""
+    """A digest of the weights. It tells cached scans apart."""
     costs: tuple[float | None, ...]
-    """Of its actions, as the project had them when it was loaded."""
+    """The costs of its actions, as the project had them when it was loaded."""
 
     @property
     def number(self) -> int:
@@ -41,7 +43,7 @@ class Run:
 
     @property
     def action_ids(self) -> tuple[str, ...]:
-        """Those of its actions that have not been merged away or removed."""
+        """The run's actions that have not been merged away or removed."""
         merged_into, names = self.policy.merged_into, self.info.actions
         return tuple(name for n, name in enumerate(names) if not merged_into or merged_into[n] == n)
 

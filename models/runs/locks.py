@@ -12,7 +12,10 @@ from kibitz.core.storage.files import locked
 
 @contextmanager
 def training_lock(project: Project, name: str = "training") -> Iterator[None]:
-    """Training and scoring share the default one, since both add to the frame cache."""
+    """Hold one of the project's locks, or raise `KibitzError` if it is taken.
+
+    Training and scoring share the default one, since both add to the frame cache.
+    """
     try:
         with locked(project.folder, f".{name}.lock"):
             yield

@@ -53,7 +53,10 @@ class RunInfo:
     """`unlike.widest_margins` of the training videos."""
 
     def part_for(self, fingerprint: str) -> RecordingSplit | None:
-        """A run in format 1 has only the start of a folder's fingerprint."""
+        """Return the run's split of the recording with this fingerprint, if it has one.
+
+        A run in format 1 has only the start of a folder's fingerprint.
+        """
         return next((p for p in self.recordings if fingerprint.startswith(p.fingerprint)), None)
 
     def display_rule(self, settings: Settings) -> DisplayRule:
@@ -64,6 +67,8 @@ class RunInfo:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of training: the run's number and its scorecard."""
+
     number: int
     scorecard: Scorecard | None
     """None when nothing was held out."""
@@ -74,7 +79,7 @@ def run_folder(project: Project, number: int) -> Path:
 
 
 def run_numbers(project: Project) -> list[int]:
-    """Of the runs that have a checkpoint, oldest first."""
+    """Return the numbers of the runs that have a checkpoint, oldest first."""
     paths = (path for name in (BEST, LAST) for path in project.folder.glob(f"runs/*/{name}"))
     names = {path.parent.name for path in paths}
     return sorted(int(name) for name in names if re.fullmatch("[1-9][0-9]*", name))
@@ -92,8 +97,10 @@ def is_finished(folder: Path) -> bool:
 
 
 def checkpoint_path(project: Project, number: int | None = None) -> Path:
-    """The run's best, or else its last. Unless one is named, that is of the newest finished run,
-    or with none of those, of the newest."""
+    """Return the path of a run's best checkpoint, or else of its last.
+
+    Unless a run is named, it is the newest finished one, or with none of those, the newest.
+    """
     numbers = run_numbers(project)
     if not numbers:
         raise KibitzError(f"{project.folder}: has no trained run; train it first")
@@ -112,7 +119,7 @@ def read_scorecard(folder: Path) -> Scorecard | None:
 def current_names(
     project: Project, action_ids: tuple[str, ...], histories: tuple[tuple[str, ...], ...] = ()
 ) -> tuple[str, ...]:
-    """What a run's actions are called now. Of two that have been merged, one keeps its old name."""
+    """Return what a run's actions are called now. Of two merged ones, one keeps its old name."""
     wanted = _successors(project, action_ids, histories)
     pairs = list(zip(action_ids, wanted, strict=True))
     names, taken = [], {now for then, now in pairs if now == then}
@@ -153,7 +160,7 @@ def costs_of(project: Project, info: RunInfo) -> tuple[float | None, ...]:
 
 
 def differences(project: Project, info: RunInfo) -> str | None:
-    """A warning if the project has changed since the run in a way that the run does not follow."""
+    """Return a warning if the project has changed in a way that the run does not follow."""
     settings, changes = project.settings, []
     if info.grid != settings.grid:
         changes.append(f"a {info.grid} grid, which it still uses")

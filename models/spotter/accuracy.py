@@ -11,14 +11,16 @@ from kibitz.core.project.events import Event
 SAME_TIME_S = 0.3
 MIN_CHECKED = 5
 MIN_MOVES = 10
-"""Of a side, with places, before the board is watched for its moves."""
+"""A side needs this many moves with places before the board is watched for its moves."""
 
 
 class ProposalAccuracy(NamedTuple):
+    """The counts behind the recall and precision of proposals, against held-out labels."""
+
     labelled: int = 0
     found: int = 0
     offered: int = 0
-    """Where every move was labelled."""
+    """The number of proposals where every move was labelled."""
     right: int = 0
 
     def plus(self, other: "ProposalAccuracy") -> "ProposalAccuracy":
@@ -51,7 +53,7 @@ def pairs_with(
 
 
 def accuracy_of(labelled: int, is_right: Bools, is_covered: Bools) -> ProposalAccuracy:
-    """From whether each proposal has a label, and whether it would have had one if right."""
+    """Return the accuracy, from which proposals have a label and which would have one if right."""
     is_judged = is_covered | is_right
     return ProposalAccuracy(
         labelled, int(is_right.sum()), int(is_judged.sum()), int(is_right.sum())

@@ -9,10 +9,13 @@ from scipy.special import expit
 from kibitz.core.arrays import Bools, Floats
 
 PULLS = np.array([2.0, 0.3])
-"""On squared departures from the usual slope and offset, against a summed log-likelihood."""
+"""Penalties on squared departures from the usual slope and offset, against a summed
+log-likelihood."""
 
 
 class Calibration(NamedTuple):
+    """The slope and offset that turn a logit into the chance that a proposal is right."""
+
     slope: float = 1.0
     offset: float = 0.0
 
@@ -20,7 +23,7 @@ class Calibration(NamedTuple):
         return float(expit(self.slope * logit + self.offset))
 
     def fitted(self, logits: Floats, is_right: Bools) -> "Calibration":
-        """Return the one that suits held-out proposals, as far from this as they bear out."""
+        """Return the calibration for held-out proposals, as far from this one as they bear out."""
 
         def loss(values: Floats) -> float:
             margins = (values[0] * logits + values[1]) * np.where(is_right, 1, -1)

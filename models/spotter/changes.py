@@ -32,7 +32,7 @@ WASH_BLOCKS = 16
 
 
 def changes_of(clip: Sequence[Pixels]) -> Pixels:
-    """From the `[128, 128, 3]` boards at `OFFSETS` to `[128, 128, CHANNELS]`."""
+    """Return the `[128, 128, CHANNELS]` changes among the `[128, 128, 3]` boards at `OFFSETS`."""
     steps = {
         (a, b): _without_wash(cv2.subtract(clip[a], clip[b], dtype=cv2.CV_16S)) for a, b in SIZED
     }

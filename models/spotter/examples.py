@@ -20,6 +20,8 @@ SIDES = list(Side)
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """The board's changes round one tick, and where each side moved then."""
+
     changes: Pixels
     places: Floats
     """`[sides, 2]`: the `board_xy` of each side's move at this tick; NaN if it made none."""
@@ -33,7 +35,7 @@ class ExampleSource:
 
     recording: CachedRecording
     moves: tuple[Event, ...]
-    """Of both sides, with places on the board."""
+    """The moves of both sides that have places on the board."""
     covered: dict[Side, Sequence[Span]]
     rejected: tuple[Event, ...] = ()
 
@@ -44,14 +46,14 @@ class ExampleSource:
         return recording.fingerprint, recording.regions, moves, self.covered, self.rejected
 
     def ticks_of(self, events: Sequence[Event]) -> Ints:
-        """Return the first tick that shows each."""
+        """Return the first tick that shows each event."""
         ticks_s = self.recording.all_ticks_s
         ticks = np.searchsorted(ticks_s, [event.t - ROUNDING_S for event in events])
         return np.minimum(ticks, len(ticks_s) - 1)
 
     @cached_property
     def is_silent(self) -> Bools:
-        """`[ticks, sides]`: whether each side surely has not just moved."""
+        """Whether each side surely has not just moved: `[ticks, sides]`."""
         ticks_s, events = self.recording.all_ticks_s, self.recording.events
         silent = np.stack([within(ticks_s, self.covered[side]) for side in SIDES], axis=1)
         for event, tick in zip(self.rejected, self.ticks_of(self.rejected), strict=True):
@@ -61,7 +63,10 @@ class ExampleSource:
         return silent
 
     def examples(self, ticks: Ints, shift: int = 0) -> Iterator[Example]:
-        """With a `shift`, each is seen so many ticks late, as a rough label would have it."""
+        """Yield an example for each of these ticks, in order.
+
+        With a `shift`, each is seen so many ticks late, as a rough label would have it.
+        """
         ticks, move_ticks = np.unique(ticks), self.ticks_of(self.moves)
         for tick, changes in zip(ticks, changes_at(self.recording, ticks + shift), strict=True):
             places = np.full((len(SIDES), 2), np.nan)

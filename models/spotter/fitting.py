@@ -14,13 +14,13 @@ from kibitz.models.spotter.examples import Example
 from kibitz.models.spotter.network import PLACES, STRIDE_PX, Locator, input_of
 
 MOVES, OTHERS = 7, 6
-"""In a batch."""
+"""How many moves, and other examples, are in a batch."""
 LEARNING_RATE = 6e-3
 SPREAD = 0.7
-"""Of a target, in places."""
+"""The spread of a target's blob, in places."""
 GAIN, CHANNEL_GAIN = 0.3, 0.2
 BUSIER_SHARE = 0.5
-"""Of the examples get another's goings-on laid over them."""
+"""This share of the examples get another's changes laid over them."""
 COLOURLESS_SHARE = 0.35
 """The colour of a change hangs on the arena's, and the next arena may be another."""
 MOVE_RADIUS_PX = 18
@@ -39,7 +39,10 @@ def fit_locator(
     steps: int,
     progress: Callable[[float], None],
 ) -> None:
-    """With no `others`, it learns only where a move is, given that there is one."""
+    """Train a locator in place on examples of `moves` and of `others`.
+
+    With no `others`, it learns only where a move is, given that there is one.
+    """
     rng, mistaken = np.random.default_rng(len(moves) + steps), np.ones(len(others))
     optimiser = torch.optim.AdamW(locator.train().parameters(), weight_decay=0.1, fused=True)
     for step in range(steps):
@@ -67,7 +70,10 @@ def fit_locator(
 
 
 def _targets(places: Tensor) -> Tensor:
-    """From `[B, sides, 2]` to a blob on the places, or all on "no move", which comes last."""
+    """Return the targets for `[B, sides, 2]` places: a blob on each, or all on "no move".
+
+    "No move" comes last.
+    """
     distances = (torch.arange(PLACES) + 0.5 - PLACES * places.nan_to_num()[..., None]).square()
     blobs = -(distances[..., 1, :, None] + distances[..., 0, None, :]) / (2 * SPREAD**2)
     is_move = places[..., :1].isfinite()

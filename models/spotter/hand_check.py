@@ -19,10 +19,12 @@ CHECKED_LABELS = 150
 MIN_RECALL = 0.7
 LATE_LABEL_S = 0.5
 MIN_VOTES = 3
-"""For labels to overrule a card's name, so that one slip of the finger does not."""
+"""It takes this many labels to overrule a card's name, so that one slip of the finger does not."""
 
 
 class HandCheck(NamedTuple):
+    """The result of checking the hand's plays against the labels."""
+
     book: CardBook
     is_sound: bool
     """Whether the hand shows enough of the labelled moves to go by."""

@@ -24,7 +24,10 @@ LEARNING_RATE = 4e-3
 
 
 class Namer(nn.Module):
-    """Its last output is for a move of a kind that no label has."""
+    """A small network that tells which action a move was from the board round it.
+
+    Its last output is for a move of a kind that no label has.
+    """
 
     def __init__(self, action_count: int) -> None:
         super().__init__()
@@ -40,7 +43,10 @@ class Namer(nn.Module):
         )
 
     def forward(self, patches: Pixels) -> Tensor:
-        """From `[B, 3, 48, 48, 3]`. Only what has changed since the first frame is shown to it."""
+        """Return the logits of each action for `[B, 3, 48, 48, 3]` patches.
+
+        Only what has changed since the first frame is shown to the layers.
+        """
         frames = torch.from_numpy(patches).float()
         is_new = (frames[:, 1:] - frames[:, :1]).abs().amax(dim=4, keepdim=True) > UNCHANGED
         inputs = torch.cat([(frames[:, 1:] - 128) / 64 * is_new, is_new], dim=4)
@@ -49,14 +55,14 @@ class Namer(nn.Module):
 
     @torch.no_grad()
     def action_of(self, crop: Pixels) -> int:
-        """Given `crop_at` the move. It is looked at from a few positions."""
+        """Return the likeliest action for a move's `crop_at`, looked at from a few positions."""
         corners = JITTER_PX + np.array([(0, 0), (-2, -2), (2, 2), (-2, 2), (2, -2)])
         patches = np.array([crop[:, y : y + FIELD_PX, x : x + FIELD_PX] for x, y in corners])
         return int(self.eval()(patches).mean(dim=0).argmax())
 
 
 def crop_at(boards: Sequence[Pixels], board_xy: Point) -> Pixels:
-    """From the 256-pixel boards at `OFFSETS` to `[3, 58, 58, 3]` round a place."""
+    """Return the `[3, 58, 58, 3]` crop round a place of the 256-pixel boards at `OFFSETS`."""
     centre = [round(value * BOARD_PX) - 0.5 for value in board_xy]
     return np.array([cv2.getRectSubPix(board, (CROP_PX, CROP_PX), centre) for board in boards])
 
@@ -86,7 +92,10 @@ def fit_namer(
 
 
 def _augmented(crop: Pixels, disguise: bool, rng: np.random.Generator) -> Pixels:
-    """A disguise puts random art in the move's stead, which teaches what an unknown card is."""
+    """Return a randomly shifted and tinted patch of a crop.
+
+    A disguise puts random art in the move's stead, which teaches what an unknown card is.
+    """
     x, y = rng.integers(2 * JITTER_PX + 1, size=2).tolist()
     patch = crop[:, y : y + FIELD_PX, x : x + FIELD_PX].copy()
     if disguise:

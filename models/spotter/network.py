@@ -29,6 +29,8 @@ _SCALES = np.stack(
 
 
 class Locator(nn.Module):
+    """The network that says where each side has just moved, if anywhere."""
+
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
@@ -40,7 +42,10 @@ class Locator(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """From `[B, 128, 128, CHANNELS]` to `[B, sides, 32, 32]`: logits, beside 0 for no move."""
+        """Return the `[B, sides, 32, 32]` logits of a move at each place, beside 0 for no move.
+
+        `inputs` is `[B, 128, 128, CHANNELS]`.
+        """
         with low_precision(CPU):
             logits: Tensor = self.layers(inputs.permute(0, 3, 1, 2))
         return logits.float() - NO_MOVE
@@ -55,7 +60,10 @@ class Locator(nn.Module):
 
 
 def input_of(changes: Pixels) -> Tensor:
-    """Faint changes, which are the codec's, become nothing, and strong ones count for less."""
+    """Return the changes scaled as the network's input.
+
+    Faint changes, which are the codec's, become nothing, and strong ones count for less.
+    """
     return torch.from_numpy(cv2.LUT(changes, _SCALES[:, None]))
 
 

@@ -35,6 +35,8 @@ OWN = SIDES.index(Side.OWN)
 
 @dataclass(frozen=True, eq=False)
 class Placer:
+    """Locators that find where the player's plays landed, with their held-out accuracy."""
+
     locators: Sequence[Locator]
     """Each has learnt from all but a share of the clicks, and was tried on that share."""
     calibration: Calibration
@@ -72,7 +74,10 @@ class Placer:
 
 
 def placer_for(project: Project, progress: Progress) -> Placer | None:
-    """Return None while too few moves are placed. It trains anew only when those have changed."""
+    """Return the project's placer, or None while too few moves are placed.
+
+    It trains anew only when those have changed.
+    """
     sources = [
         each
         for each in sources_of(project, lambda e: e.is_placed_by_user, MAX_PLACED)
@@ -115,7 +120,10 @@ def _fitted(
     grid: Grid,
     progress_of: Callable[[int, int], Callable[[float], None]],
 ) -> Placer:
-    """`views` has each move as it was labelled, and then a tick early and a tick late."""
+    """Return a placer trained and calibrated by cross-validation.
+
+    `views` has each move as it was labelled, and then a tick early and a tick late.
+    """
     locators, tried = [], []
     for fold in range(FOLDS):
         kept = [each for n, each in enumerate(views) if n % FOLDS != fold]

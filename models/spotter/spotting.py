@@ -29,6 +29,8 @@ MAX_PEAKS = 3
 
 
 class Peak(NamedTuple):
+    """A possible move: a local maximum of the locator's logits at one tick."""
+
     tick: int
     side: Side
     logit: float
@@ -42,6 +44,8 @@ class Peak(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Spotter:
+    """The trained locator and namer, which propose moves from the board alone."""
+
     locator: Locator
     namer: Namer
     action_ids: tuple[str, ...]
@@ -50,7 +54,7 @@ class Spotter:
     accuracy: ProposalAccuracy
 
     def proposal(self, peak: Peak, t: float, boards: Sequence[Pixels], board: Rect) -> Proposal:
-        """`boards` are those at `naming.OFFSETS` from the peak."""
+        """Return the proposal for a peak. `boards` are those at `naming.OFFSETS` from it."""
         action = self.namer.action_of(crop_at(boards, peak.board_xy))
         x, y = (round(value, 1) for value in board.to_pixels(peak.board_xy))
         event = Event(round(t, 3), (*self.action_ids, UNKNOWN_ACTION)[action], x, y, peak.side)
@@ -82,7 +86,7 @@ class Spotter:
 
 
 def peaks_at(tick: int, logits: Tensor, sides: Iterable[Side]) -> list[Peak]:
-    """From one tick's `[sides, 32, 32]`."""
+    """Return these sides' peaks in one tick's `[sides, 32, 32]` logits."""
     found = []
     for side in sides:
         own = logits[SIDES.index(side)]
@@ -99,7 +103,7 @@ def peaks_at(tick: int, logits: Tensor, sides: Iterable[Side]) -> list[Peak]:
 
 
 def strongest(peaks: Sequence[Peak]) -> list[Peak]:
-    """Return, in order of time, those with no stronger one near them, of either side."""
+    """Return, in order of time, the peaks with no stronger one near them, of either side."""
     ticks = np.array([each.tick for each in peaks])
     bounds: Ints = np.searchsorted(ticks, [ticks - SAME_TICKS, ticks + SAME_TICKS + 1]).T
     return [

@@ -36,7 +36,7 @@ LEARNING = "Learning what a move looks like"
 
 
 def spotter_for(project: Project, progress: Progress) -> Spotter:
-    """It trains anew only when the labels or the rejections have changed."""
+    """Return the project's spotter, trained anew only when labels or rejections have changed."""
     sources = sources_of(project, lambda _: True)
     moves = [move for source in sources for move in source.moves]
     counts = {side: sum(move.side is side for move in moves) for side in Side}
@@ -88,7 +88,10 @@ def _crops(source: ExampleSource) -> Iterator[Pixels]:
 def _located(
     sources: Sequence[ExampleSource], sides: Sequence[Side], grid: Grid, progress: Progress
 ) -> tuple[Locator, Calibration, ProposalAccuracy]:
-    """Learn without the end of each recording, be judged on that, and learn from the mistakes."""
+    """Return a trained locator, with its calibration and its accuracy.
+
+    It learns without the end of each recording, is judged on that, and learns from the mistakes.
+    """
     rng, locator = np.random.default_rng(0), new_locator()
     moves, later, others = list[Example](), list[Example](), list[Example]()
     total = sum(len(each.moves) for each in sources)

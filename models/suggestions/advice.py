@@ -23,6 +23,8 @@ UNFAMILIAR = "this does not look like the game that the run learnt"
 
 @dataclass(frozen=True)
 class Ranking:
+    """The options for ranking suggestions: how many, by which score, and whether with NOOP."""
+
     top: int = 3
     mode: ScoreMode = ScoreMode.MUL
     exclude_noop: bool = False
@@ -34,6 +36,8 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Advice:
+    """A prediction, with its regions on the frame and what is on show."""
+
     prediction: Prediction
     regions: Regions
     offer: Offer

@@ -37,7 +37,7 @@ class Offer(NamedTuple):
 
     @classmethod
     def of(cls, prediction: Prediction, lead_s: float, *, anywhere: bool = False) -> "Offer":
-        """`anywhere` overrules the scene filter."""
+        """Return what a prediction offers to show. `anywhere` overrules the scene filter."""
         moves = np.zeros((CANDIDATES, 4))
         # Once the player holds a card the choice is made, and only its own layer shows.
         if Touch.HELD in prediction.hand.touches or not (prediction.familiar or anywhere):
@@ -164,7 +164,10 @@ class ThresholdCurve:
         return cls(player_per_min, tuple(thresholds[:end]), per_min, tolerance)
 
     def scaled_to(self, player_per_min: float) -> "ThresholdCurve":
-        """For all the player's matches, where the measured play was busier or calmer than most."""
+        """Return the curve scaled to the player's rate of moves over all their matches.
+
+        The measured play may have been busier or calmer than most.
+        """
         per_min = tuple(rate * player_per_min / self.player_per_min for rate in self.per_min)
         return replace(self, player_per_min=player_per_min, per_min=per_min)
 

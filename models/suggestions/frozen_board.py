@@ -23,7 +23,10 @@ def is_fresh(age_s: Floats | float) -> Bools:
 
 @dataclass(frozen=True, eq=False)
 class FrozenBoards:
-    """The rule for a whole recording. `Observer` applies it to frames as they come."""
+    """The times of the boards that the policy sees, over a whole recording.
+
+    `Observer` applies the same rule to frames as they come.
+    """
 
     ticks_s: Floats
     is_touched: Bools

@@ -18,17 +18,19 @@ BATCH = 8
 
 @dataclass(frozen=True, eq=False)
 class Observation:
+    """What the policy sees at one moment: a state and the tracked hand."""
+
     t: float
     state: State
     """Its own time is earlier than `t` while a card is touched: see `frozen_board`."""
     hand: Hands
-    """Of this moment alone, but with the first axis kept."""
+    """The hand at this moment alone, but with the first axis kept."""
     familiar: bool = True
     """Whether the picture is play, and not a menu or another program."""
 
 
 class Observer:
-    """Give it one video's states, or the screen's, in order of time."""
+    """A maker of observations from one video's states, or the screen's, given in order of time."""
 
     def __init__(self, reader: HandReader, scenes: SceneFilter) -> None:
         self._tracker, self._scenes = HandTracker(reader), scenes
@@ -42,7 +44,10 @@ class Observer:
     def observe_all(
         self, states: Iterable[State], is_tick: Iterable[bool] | None = None
     ) -> Iterator[Observation]:
-        """A state that is no tick has the hand of the tick before, and leaves no trace."""
+        """Yield an observation for each state.
+
+        A state that is no tick has the hand of the tick before, and leaves no trace.
+        """
         remaining, flags = iter(states), None if is_tick is None else iter(is_tick)
         while batch := list(islice(remaining, BATCH)):
             yield from self._observe(batch, [next(flags) if flags else True for _ in batch])

@@ -37,7 +37,10 @@ class Mixture(NamedTuple):
     def masses(
         self, shape: tuple[int, int], actions: Sequence[int] | slice = slice(None)
     ) -> Floats:
-        """Return `[..., actions, *shape]`. What falls outside joins the bins at the edge."""
+        """Return each action's probability in each bin of a map, as `[..., actions, *shape]`.
+
+        What falls outside joins the bins at the edge.
+        """
         centres, spreads = self.centres[..., actions, :, :], self.spreads[actions]
         masses = []
         for axis, bins in enumerate(shape[::-1]):
@@ -63,7 +66,10 @@ class Aims:
     """`[bins down, bins across]`: where in a cell moves land. Some games snap to its middle."""
 
     def by_cell(self, actions: Sequence[int], grid: Grid) -> Floats:
-        """Return `[actions, rows, bins down, columns, bins across]`, to scale within a cell."""
+        """Return the weight of each bin of each cell, which is to scale only within a cell.
+
+        The shape is `[actions, rows, bins down, columns, bins across]`.
+        """
         mixed = self.usual[actions]
         if self.pointer:
             aimed = self.pointer.masses((mixed.shape[1], mixed.shape[2]), actions)

@@ -26,7 +26,7 @@ MIN_EXPECTED, KEPT_SHARE = 4.0, 0.3
 
 @dataclass(frozen=True, eq=False)
 class Playability:
-    """Each array has a row for each action."""
+    """The learnt rules for when and where actions can be played. Each array has a row for each."""
 
     needs_card: Bools
     """Whether it must be seen in the hand, ready."""
@@ -60,7 +60,10 @@ class Playability:
         return replace(self, gauge_needed=np.where(kept, self.gauge_needed, levels))
 
     def ready_in_s(self, hands: Hands) -> Floats:
-        """Return `[N, actions]`: 0 if it can be played now, infinity if there is no telling."""
+        """Return the seconds until each action can be played, as `[N, actions]`.
+
+        It is 0 if the action can be played now, and infinity if there is no telling.
+        """
         holds = hands.actions[:, None, :] == np.arange(len(self.needs_card))[:, None]
         present, lit = holds.any(axis=2), (holds & hands.ready[:, None]).any(axis=2)
         short = self.gauge_needed - hands.levels[:, None]
@@ -76,12 +79,12 @@ class Playability:
         return np.where(self.needs_card, by_card_s, np.where(absent, np.inf, waits_s))
 
     def open_cells(self, taken: Bools) -> Bools:
-        """Return `[actions, cells]`, from `[cells]`."""
+        """Return where each action can go, as `[actions, cells]`, given the taken `[cells]`."""
         return np.asarray(self.zones & ~(self.needs_free_cell[:, None] & taken))
 
 
 def learn_zones(actions: Ints, cells: Ints, action_count: int, grid: Grid) -> Bools:
-    """Return `[actions, cells]`: the cells near enough to those where each was played."""
+    """Return the cells near enough to those where each action was played, as `[actions, cells]`."""
     zones = np.ones((action_count, grid.cells), bool)
     for action in np.flatnonzero(np.bincount(actions, minlength=action_count) >= MIN_PLACED):
         used, counts = np.unique(cells[actions == action], return_counts=True)

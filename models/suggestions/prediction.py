@@ -21,6 +21,8 @@ MAPPED_ACTIONS = 12
 
 
 class ScoreMode(StrEnum):
+    """A way to combine an action's probability and its cell's into one score."""
+
     MUL = "mul"
     ADD = "add"
     LOGADD = "logadd"
@@ -75,7 +77,10 @@ class Prediction:
     """The actions that the project no longer has. They keep their rows, at no probability."""
 
     def merged(self, merged_into: Sequence[int]) -> "Prediction":
-        """Return it with each action counted as the one of this number, or left out if `GONE`."""
+        """Return the prediction with each action counted as the one that `merged_into` numbers.
+
+        An action whose number is `GONE` is left out.
+        """
         members = np.equal.outer(np.arange(len(merged_into)), merged_into)
         shares = members * self.actions
         actions = shares.sum(axis=1)
@@ -128,9 +133,9 @@ class Prediction:
     def ranked(
         self, act: bool, top: int = 3, mode: ScoreMode = ScoreMode.MUL, exclude_noop: bool = False
     ) -> list[Suggestion]:
-        """NOOP leads when it is time to wait, and is left out otherwise.
+        """Return the top suggestions, led by NOOP when it is time to wait and without it if not.
 
-        It is never ranked by score: one probability against products of two would always win.
+        NOOP is never ranked by score: one probability against products of two would always win.
         """
         moves = self.moves(top, mode)
         if act or exclude_noop:
@@ -142,7 +147,7 @@ class Prediction:
     def suggestions(
         self, moves: Sequence[tuple[int, int]], mode: ScoreMode = ScoreMode.MUL
     ) -> list[Suggestion]:
-        """Return one for each pair of an action and a cell."""
+        """Return a suggestion for each pair of an action and a cell."""
         actions, found = list(dict(moves)), []
         bins = self.aims.by_cell(actions, self.grid)
         for action, cell in moves:

@@ -65,7 +65,7 @@ class SceneFilter:
 
     @classmethod
     def learn(cls, seen: Pixels, unseen: Pixels) -> "SceneFilter":
-        """From training boards, and from held-out ones to see how far those stray."""
+        """Learn a filter from training boards, and held-out ones to see how far those stray."""
         colours = np.array([colour_descriptor(board) for board in seen])
         distances = [np.abs(colours - colour_descriptor(b)).sum(axis=1).min() for b in unseen]
         layouts = np.array([layout_descriptor(board) for board in seen])
@@ -85,7 +85,10 @@ class SceneFilter:
         return self.layout_fit < STRONG_LAYOUT and self._distance(small) <= self.max_distance
 
     def knows_colours(self, board: Pixels) -> bool:
-        """More strictly than for play, since held-out arenas can stretch `max_distance` far."""
+        """Return whether a board's colours are like those of the training boards.
+
+        It is stricter than `is_play`, since held-out arenas can stretch `max_distance` far.
+        """
         return self._distance(board) <= min(self.max_distance, MARGIN * MIN_DISTANCE)
 
     def _distance(self, board: Pixels) -> float:

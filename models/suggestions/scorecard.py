@@ -22,6 +22,8 @@ MEASURES = ("action", "cell", "within_one_cell", "both")
 
 @dataclass(frozen=True)
 class Figure:
+    """A measured value with its interval."""
+
     value: float
     low: float
     high: float
@@ -30,18 +32,20 @@ class Figure:
 
 @dataclass(frozen=True)
 class ScoreRow:
+    """One measure's figure for the model, beside those of the two baselines."""
+
     model: Figure
     commonest: Figure | None
-    """Of always suggesting the commonest moves of the training labels."""
+    """The figure for always suggesting the commonest moves of the training labels."""
     noop: Figure | None
-    """Of never suggesting anything."""
+    """The figure for never suggesting anything."""
     p_value: float | None = None
-    """That the model would lead `commonest` by so much on these moves, if it were no better."""
+    """The chance that the model would lead `commonest` by so much here, if it were no better."""
 
 
 @dataclass(frozen=True)
 class Guess:
-    """Three of each, the likeliest first."""
+    """The three likeliest actions, cells and moves, the likeliest first, and the top point."""
 
     actions: tuple[str, ...]
     cells: tuple[int, ...]
@@ -82,7 +86,10 @@ class Trial:
     guess: Guess
 
     def hit(self, measure: str, guess: Guess, top: int, grid: Grid) -> bool | None:
-        """None where the move has no place to be right about."""
+        """Return whether a guess is right by this measure.
+
+        It is None where the move has no place to be right about.
+        """
         if measure == "action":
             return self.action_id in guess.actions[:top]
         if self.board_xy is None:
@@ -112,13 +119,16 @@ class Track:
     """The ticks that show the player's choice. What is on show in them announces nothing."""
 
     def announced(self, shift: int = 0) -> Bools:
-        """`shift` moves `act` on by so many ticks, round the ends, to see what luck would do."""
+        """Return which moves had a suggestion on show in time.
+
+        `shift` moves `act` on by so many ticks, round the ends, to see what luck would do.
+        """
         on_s = self.times_s[np.roll(self.act, shift) & np.logical_not(self.held)]
         first = np.searchsorted(on_s, self.states_s - IN_TIME_S - 1e-6)
         return np.asarray(np.searchsorted(on_s, self.states_s + IN_TIME_S + 1e-6) > first)
 
     def false_alarms(self) -> list[tuple[float, float]]:
-        """Runs of `act` with no move during them, and none that they were in time for."""
+        """Return the spans of `act` that hold no move and were in time for none."""
         spans = self.times_s[np.array(runs_of(self.act), int).reshape(-1, 2) - (0, 1)]
         # The earliest state of this move and of all that follow it.
         earliest_s = np.minimum.accumulate(np.append(self.states_s, np.inf)[::-1])[::-1]
@@ -128,6 +138,8 @@ class Track:
 
 @dataclass(frozen=True)
 class CurvePoint:
+    """A point on the learning curve: the top-1 accuracies with this many labels."""
+
     labels: int
     action: float
     cell: float
@@ -140,11 +152,11 @@ class Scorecard:
     minutes: float
     rows: dict[str, ScoreRow]
     confusion: dict[str, dict[str, int]]
-    """Played, then suggested."""
+    """Counts by the action played, then by the action suggested."""
     verdict: str = ""
     label_problems: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    """Of footage unlike the training's."""
+    """Warnings of footage unlike the training's."""
     learning_curve: tuple[CurvePoint, ...] = ()
     format: int = 1
 
@@ -185,7 +197,10 @@ def score(
 
 
 def _announcements(tracks: Sequence[Track]) -> dict[str, ScoreRow]:
-    """The peer of good timing is the same suggestions at the wrong times."""
+    """Return the rows for moves announced in time, one of them against luck.
+
+    The baseline for good timing is the same suggestions at the wrong times.
+    """
     model = np.concatenate([track.announced() for track in tracks])
     shifted = [[t.announced(round(share * len(t.act))) for t in tracks] for share in SHIFT_SHARES]
     by_luck = np.array([np.concatenate(each) for each in shifted])
@@ -211,7 +226,7 @@ def paired_p_value(one: Sequence[bool | None], other: Sequence[bool | None]) -> 
 
 
 def proportion(hits: float, count: int) -> Figure:
-    """With Wilson's interval."""
+    """Return the share of hits, with Wilson's interval."""
     share, weight = hits / count, Z_95**2 / count
     centre = (share + weight / 2) / (1 + weight)
     half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
@@ -219,12 +234,12 @@ def proportion(hits: float, count: int) -> Figure:
 
 
 def _median(values: Sequence[float | None]) -> Figure:
-    """With the interval between the ranks that a fair coin would give."""
+    """Return the median, with the interval between the ranks that a fair coin would give."""
     half = min(Z_95 / 2 / math.sqrt(len(values)), 0.5)
     return Figure(*np.quantile(np.array(values, float), [0.5, 0.5 - half, 0.5 + half]).tolist())
 
 
 def _rate(count: int, minutes: float) -> Figure:
-    """With the score interval of a Poisson count."""
+    """Return the count a minute, with the score interval of a Poisson count."""
     centre, half = count + Z_95**2 / 2, Z_95 * math.sqrt(count + Z_95**2 / 4)
     return Figure(count / minutes, max(centre - half, 0) / minutes, (centre + half) / minutes)

@@ -71,7 +71,7 @@ def verdict(card: Scorecard, label_counts: dict[str, int], *, reads_hand: bool) 
 
 
 def table(card: Scorecard) -> list[tuple[str, list[tuple[str, str]]]]:
-    """Each row's title, and for each of `COLUMNS` its value and its interval."""
+    """Return each row's title, and for each of `COLUMNS` its value and its interval."""
     return [
         (title, [_cell(key, figure) for figure in (row.model, row.commonest, row.noop)])
         for key, title in TITLES.items()
@@ -80,7 +80,7 @@ def table(card: Scorecard) -> list[tuple[str, list[tuple[str, str]]]]:
 
 
 def confusion_table(card: Scorecard) -> tuple[list[str], list[list[int]]]:
-    """The actions, and a row for each: how often each was suggested when that one was played."""
+    """Return the actions, and a row for each: how often each was suggested when it was played."""
     names = sorted({*card.confusion, *(name for row in card.confusion.values() for name in row)})
     return names, [[card.confusion.get(row, {}).get(name, 0) for name in names] for row in names]
 

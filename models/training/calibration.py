@@ -18,6 +18,8 @@ MIN_MOVES_TO_SLIM = 20
 
 
 class Calibrated(NamedTuple):
+    """A policy with its blend fitted, and its held-out loss and accuracy."""
+
     policy: Policy
     loss: float | None = None
     """On held-out play, if there is any; as is the accuracy."""
@@ -25,6 +27,8 @@ class Calibrated(NamedTuple):
 
 
 class Calibrator:
+    """A fitter of a policy's blend weights, on held-out samples or else on training ones."""
+
     def __init__(self, training: Samples, held_out: Samples | None) -> None:
         judged, (moves, waits) = held_out or training, MAX_JUDGED[bool(held_out)]
         self.samples = judged.thinned(moves, min(waits, int(judged.is_move.sum())))
@@ -32,7 +36,10 @@ class Calibrator:
         self._usual = BlendWeights.usual(training.move_count)
 
     def calibrate(self, policy: Policy, *, slim: bool = False) -> Calibrated:
-        """With `slim`, a part that held-out play shows to add nothing is left out, for speed."""
+        """Return the policy with its blend fitted.
+
+        With `slim`, a part that held-out play shows to add nothing is left out, for speed.
+        """
         usual = self._usual if policy.lines else self._usual.without(Part.LINE_SCORER)
         outputs, targets = replace(policy, weights=usual).outputs_on(self.samples)
         weights = usual.fitted(outputs, targets, self.samples.move_count)

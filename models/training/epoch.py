@@ -7,6 +7,8 @@ EPOCHS = 10
 
 @dataclass(frozen=True)
 class Epoch:
+    """The losses and the accuracy of one epoch of training."""
+
     number: int
     """From 1."""
     loss: float

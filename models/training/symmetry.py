@@ -20,7 +20,10 @@ TOLERATED_LOSS, MAX_ERROR = 0.35, 0.3
 def fit_prior(
     action_count: int, grid: Grid, training: Samples, held_out: Samples | None
 ) -> LinearPrior:
-    """A prior is quick to fit, so each mirror is simply tried on held-out play."""
+    """Return the prior fitted to the training samples, with the mirror, if any, that suits best.
+
+    A prior is quick to fit, so each mirror is simply tried on held-out play.
+    """
     judged = held_out and held_out.move_count >= MIN_MOVES and held_out.is_placed.any()
     priors = []
     for mirror in (None, *Mirror) if judged else (None,):

@@ -39,13 +39,14 @@ PLACE_HEAD_BOOST, SCORER_BOOST = 6, 1.5
 WEIGHT_DECAY, SCORER_WEIGHT_DECAY = 0.05, 0.2
 SCORER_WEIGHT = 2.0
 STRAY_SHARE = 0.02
-"""Of moves go to a usual place whatever the board, so that one odd label pulls on nothing."""
+"""This share of moves go to a usual place whatever the board, so that one odd label pulls on
+nothing."""
 MAX_LINE_SAMPLES, MAX_LINE_SCORES = 1600, 4e6
 """The line scorer is fitted on all its samples at once, each with a score for every move."""
 
 
 def rate_share(done: float) -> float:
-    """Of the full learning rate: a quick rise, a plateau, then a fall to nothing."""
+    """Return the share of the full learning rate: a quick rise, a plateau, then a fall to 0."""
     return min(20 * done + 0.02, 1, (1 - done) / 0.6)
 
 
@@ -95,7 +96,10 @@ class Trainer:
     def run_epoch(
         self, number: int, of_round: range, progress: Callable[[float], None]
     ) -> tuple[Policy, Epoch]:
-        """The learning rate rises and falls once over `of_round`, which `progress` follows."""
+        """Train for one epoch, and return the calibrated policy and the epoch's figures.
+
+        The learning rate rises and falls once over `of_round`, which `progress` follows.
+        """
         rng = np.random.default_rng([self._seed, number])
         self._noise.manual_seed(int(rng.integers(1 << 62)))
         total = 0.0
@@ -137,7 +141,7 @@ class Trainer:
         return self._calibrator.calibrate(policy, slim=True).policy
 
     def _batches(self, rng: np.random.Generator) -> Generator[tuple[Batch, _Boards], None, None]:
-        """Each is read and augmented on another core while the one before is learnt."""
+        """Yield an epoch's batches, each made on another core while the one before is learnt."""
         side = BOARD_PX // PATCH
         dtype = torch.bfloat16 if prefers_bfloat16(self._device) else torch.float32
         shape = BATCH_MOVES + BATCH_WAITS, side, side, 6 * PATCH**2
@@ -193,7 +197,10 @@ class Trainer:
         return choices.mean() + misread.mean()
 
     def _log_place(self, source_xy: Tensor, actions: Tensor, board_xy: Tensor) -> Tensor:
-        """`[moves, S]`; zero, and so no gradient, for a move that has no place."""
+        """Return the log density of each move's place from each source, as `[moves, S]`.
+
+        It is zero, and so has no gradient, for a move that has no place.
+        """
         placed, board_xy = board_xy[:, :1].isfinite(), board_xy.nan_to_num()
         aimed = self.network.pointer.place_head.log_density(source_xy, actions, board_xy)
         usual = self._log_usual[actions, bins_at(board_xy, self._prior.shape), None]

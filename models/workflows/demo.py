@@ -30,7 +30,7 @@ def default_folder() -> Path:
 
 
 def open_demo(folder: Path) -> ProjectStore:
-    """Makes it, or opens the one made before. Any other project is left alone."""
+    """Create the demo project, or open the one made before. Any other project is left alone."""
     if not is_project(folder):
         palette: list[Action] = []
         for card in sorted(CARDS, key=attrgetter("name")):
@@ -47,7 +47,7 @@ def open_demo(folder: Path) -> ProjectStore:
 def record_matches(
     project: Project, count: int, progress: Progress, on_match: Callable[[InspectedVideo], None]
 ) -> None:
-    """Those that the project lacks. Match N has the seed N."""
+    """Record those of the first `count` matches that the project lacks. Match N has the seed N."""
     seeds = [seed for seed in range(1, count + 1) if f"duel-{seed}" not in project.events]
     if not seeds:
         return

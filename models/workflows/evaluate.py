@@ -82,7 +82,7 @@ def _trained_original(run: Run, recording: CachedRecording) -> str | None:
 
 
 def _held_out(project: Project, run: Run) -> dict[CachedRecording, Sequence[Span]]:
-    """What the run held out, and any labelled recording that it never saw."""
+    """Return the spans that the run held out, and all of any labelled recording it never saw."""
     spans: dict[CachedRecording, Sequence[Span]] = {}
     for recording in project.settings.recordings:
         part = run.info.part_for(recording.fingerprint)

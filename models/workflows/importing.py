@@ -36,7 +36,7 @@ def videos_for(file: Path, videos: Sequence[Path]) -> list[Path]:
 def labels_for_recording(
     project: Project, recording: Recording, file: Path, choices: Choices | None = None
 ) -> Labels:
-    """The recording's video is needed only if the file counts in frames."""
+    """Read a file's labels for a recording, whose video is needed only if they count in frames."""
     regions = project.regions_of(recording)
     destination = Destination(
         (recording.name, recording.path),
@@ -57,7 +57,10 @@ def labels_for_video(
     choices: Choices | None = None,
     regions: Regions | None = None,
 ) -> Labels:
-    """For a video that need not be in the project. `regions` are any of its own."""
+    """Read a file's labels for a video that need not be in the project.
+
+    `regions` are any of the video's own.
+    """
     known = recording_of(project, video) if project else None
     if project:
         own = regions or (known.regions if known else None)
@@ -75,7 +78,10 @@ def labels_for_video(
 
 
 def add_labels(project: Project, name: str, labels: Labels) -> Project:
-    """An edit. If an action cannot join the palette, the message says where the file has it."""
+    """Return the project with these labels added to a recording.
+
+    If an action cannot join the palette, the error says where the file has it.
+    """
     if (recording := project.recording(name)).rate and not labels.by_frame:
         typed_s = sorted({*recording.typed_s, *(event.t for event in labels.events)})
         project = edits.change_recording(project, name, typed_s=tuple(typed_s))

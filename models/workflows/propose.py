@@ -37,7 +37,7 @@ class ProposalBatch:
     accuracy: str
 
     def add_to(self, project: Project) -> Project:
-        """An edit."""
+        """Return the project with these proposals offered on their recordings."""
         for name, found in self.proposals.items():
             if name in project.events:
                 # An action may have been renamed while they were being found.
@@ -62,7 +62,7 @@ def awaiting_labels(project: Project) -> list[Recording]:
 def propose(
     project: Project, recordings: Sequence[CachedRecording], progress: Progress
 ) -> ProposalBatch:
-    """Return every move that can be seen in them, the doubtful ones too."""
+    """Return proposals for every move that can be seen in the recordings, the doubtful ones too."""
     all_fit = fetch_whole(recordings, progress)
     proposer, found = _Proposer(project, progress), {}
     for done, each in enumerate(recordings):
@@ -74,7 +74,7 @@ def propose(
 
 
 class _Proposer:
-    """It learns what it needs when it first needs it."""
+    """A maker of proposals, which learns each model that it needs when it first needs it."""
 
     def __init__(self, project: Project, progress: Progress) -> None:
         self._project, self._progress = project, progress
@@ -98,7 +98,10 @@ class _Proposer:
         return sorted(found, key=lambda each: each.event.t)
 
     def _from_hand(self, recording: CachedRecording, plays: Sequence[HandPlay]) -> list[Proposal]:
-        """A play whose place is in doubt is proposed without one: its time and card are sure."""
+        """Return proposals for the plays that the hand shows.
+
+        A play whose place is in doubt is proposed without one: its time and card are sure.
+        """
         book = self._hand.book
         plays = [p for p in plays if p.confidence >= LIKELY or book.find(p.look) is not None]
         ticks = np.array([each.tick for each in plays], int)
@@ -164,7 +167,7 @@ class _Proposer:
 def propose_for_all(
     project: Project, progress: Progress, also: Recording | None = None
 ) -> ProposalBatch:
-    """For the recordings that await labels, and for one more."""
+    """Return proposals for the recordings that await labels, and for `also`."""
     chosen = {each.name: each for each in (*awaiting_labels(project), *filter(None, [also]))}
     unmarked = [name for name, each in chosen.items() if not project.regions_of(each)]
     present = (

@@ -56,7 +56,7 @@ def inspect_videos(
     choices: Choices | None = None,
     regions: Regions | None = None,
 ) -> list[InspectedVideo]:
-    """Their labels come from `events_file`, or else from STEM.jsonl beside each."""
+    """Check the videos, and read their labels from `events_file` or else STEM.jsonl beside each."""
     inspected_videos = []
     for done, path in enumerate(paths):
         report = part_of(progress, "Reading videos", done, len(paths))
@@ -84,7 +84,10 @@ def inspect_video(path: Path) -> InspectedVideo:
 def add_videos(
     project: Project, inspected_videos: Sequence[InspectedVideo], own_regions: Regions | None = None
 ) -> Project:
-    """An edit. Labels that the user has worked on are left as they are, unless asked."""
+    """Return the project with these videos and their labels added.
+
+    Labels that the user has worked on are left as they are, unless the user named the labels' file.
+    """
     for inspected in inspected_videos:
         video, known = inspected.video, recording_of(project, inspected.video)
         name = known.name if known else _free_name(project, video.name)
@@ -133,7 +136,10 @@ def import_warnings(
 def add_marked_videos(
     project: Project, inspected_videos: Sequence[InspectedVideo], own_regions: Regions | None = None
 ) -> Project:
-    """Where there is no window to mark a board in, a video that would have none is refused."""
+    """Return the project with these videos added, refusing any that would have no marked board.
+
+    It is for callers that have no window to mark one in.
+    """
     project = add_videos(project, inspected_videos, own_regions)
     for inspected in inspected_videos:
         project.require_regions(inspected.video.path, inspected.video.frame_size)
@@ -141,8 +147,11 @@ def add_marked_videos(
 
 
 def project_for(video: Path) -> ProjectStore:
-    """Where a video opened on its own is labelled: in the project that it lies in, or else in a
-    folder beside it, or else, if that cannot be written, among the user's documents."""
+    """Open or create the project in which a video opened on its own is labelled.
+
+    That is the project that it lies in, or else a folder beside it, or else, if that cannot be
+    written, one among the user's documents.
+    """
     if holder := next(filter(is_project, video.parents[:2]), None):
         return ProjectStore(holder)
 
@@ -159,7 +168,7 @@ def project_for(video: Path) -> ProjectStore:
 
 
 def new_game_project() -> ProjectStore:
-    """For a game that is about to be recorded: a new folder among the user's documents."""
+    """Create a project among the user's documents, for a game that is about to be recorded."""
     folders = (user_documents_path() / "Kibitz" / f"My game {number}" for number in count(1))
     return ProjectStore.create(next(each for each in folders if not each.exists()))
 
@@ -167,7 +176,7 @@ def new_game_project() -> ProjectStore:
 def open_any(
     project: Project, path: Path, rate: float | None = None
 ) -> tuple[Video, Regions, Recording | None]:
-    """A video that need not be in the project, with the regions that suit it."""
+    """Open any video, and return it, the regions that suit it, and its recording if it has one."""
     video = Video(path, rate or rate_of(project, path), cache_bytes=0)
     try:
         recording = recording_of(project, VideoFacts.of(video))
@@ -242,7 +251,10 @@ def _only_adds(project: Project, known: Recording, inspected: InspectedVideo) ->
 
 
 def _lacking(project: Project, name: str, events: Sequence[Event]) -> int:
-    """Places are not compared, since a file's may be on the picture as format 1 showed it."""
+    """Return how many of these events the recording lacks, by time and action.
+
+    Places are not compared, since a file's may be on the picture as format 1 showed it.
+    """
     present = {(event.t, event.action_id) for event in project.events[name]}
     return len({(e.t, e.action_id) for e in edits.spelt_alike(project, events)} - present)
 

@@ -43,7 +43,7 @@ def snapped_time(project: Project, recording: CachedRecording, event: Event) -> 
 def _play_time(
     project: Project, recording: CachedRecording, video: Video, event: Event
 ) -> float | None:
-    """Of the latest play before the label, unless its card is known to be another."""
+    """Return the time of the latest play before the label, unless it is of another known card."""
     if recording.regions.hand is None:
         return None
     first, end = np.searchsorted(
@@ -80,8 +80,11 @@ def _change_before(
 
 
 def release_time(video: Video, regions: Regions, event: Event) -> float | None:
-    """Return the time of the change at a label's place that came with the gauge's drop, or else
-    of the last onset there, if that is clear."""
+    """Return the time of a label's release as the board shows it, or None.
+
+    That is the change at its place that came with the gauge's drop, or else the last onset there,
+    if that is clear.
+    """
     if event.point_px is None:
         return None
     first, last = video.number_at(event.t - LOOK_BACK_S), video.number_at(event.t)
@@ -129,10 +132,10 @@ def _paid_step(large: list[int], onsets: list[int], spent: Floats) -> int | None
 
 
 def _is_clear(onset: int, steps: list[int], here: Floats, nearby: Floats) -> bool:
-    """Return whether an onset dies away, and each earlier one is a dragged card's arrival.
+    """Return whether an onset dies away, and each earlier one is a dragged card coming in.
 
-    Movement nearby goes before an arrival. A card on its way changes about as many pixels as it
-    does on arriving, so the totals over the two patches are compared.
+    Movement nearby goes before such a card. On its way it changes about as many pixels as it does
+    on reaching the place, so the totals over the two patches are compared.
     """
     earlier = [n for n in steps if n < onset and here[n] >= STANDS_OUT * here[n - 1]]
     approach = (nearby - nearby.min()) * (AROUND_PX / NEAR_PX) ** 2

@@ -54,7 +54,7 @@ def train(
     progress: Progress = silent,
     on_epoch: Callable[[Sequence[Epoch]], None] = lambda _: None,
 ) -> Outcome:
-    """Into a new run, or with `resume` into the newest.
+    """Train the project's policy into a new run, or with `resume` into the newest.
 
     Stopped midway, it leaves a run that can be used or resumed, but displaces no finished one.
     """
@@ -168,7 +168,10 @@ def _first_info(project: Project, dataset: PreparedDataset, seed: int, epochs: i
 
 
 def _resumed_info(fresh: RunInfo, last: RunInfo, epochs: int) -> RunInfo:
-    """An unfinished round is finished; after a finished one, another starts."""
+    """Return the info for a resumed run.
+
+    An unfinished round is finished; after a finished one, another starts.
+    """
     done = len(last.epochs)
     schedule = last.schedule if done < last.schedule[1] else (done + 1, done + epochs)
     # Play that the weights have seen stays marked so, even if it is left out from now on.
@@ -192,7 +195,7 @@ def _adopt(network: Network, run: Run, actions: tuple[str, ...]) -> None:
 def _earlier_best(
     project: Project, folder: Path, trainer: Trainer, info: RunInfo
 ) -> tuple[Policy | None, float]:
-    """Judged again, since the labels may have changed."""
+    """Return the run's best policy so far and its loss, judged again as labels may have changed."""
     if not (folder / runs.BEST).exists():
         return None, math.inf
     network = Network(len(info.actions), info.grid)
