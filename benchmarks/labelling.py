@@ -11,7 +11,7 @@ from harness import Result, at_least, at_most, kibitz
 from real_games import GARDEN, ROYALE, garden_videos, picked_moves, royale_videos
 
 from kibitz.core.geometry import Regions
-from kibitz.core.project import checking
+from kibitz.core.project import proposal_edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.proposals import Proposal
 from kibitz.core.project.store import ProjectStore, open_project
@@ -73,11 +73,11 @@ def click(folder, found, truth, count):
     store, keys = ProjectStore(folder), ("t", "action_id", "x", "y")
     for name, lines in found.items():
         proposals = [Proposal(Event(*map(e.get, keys)), e["confidence"]) for e in lines]
-        store.apply("Propose", partial(checking.offer, name=name, found=proposals))
-    for name, proposal in checking.to_place(store.project, count):
+        store.apply("Propose", partial(proposal_edits.offer, name=name, found=proposals))
+    for name, proposal in proposal_edits.to_place(store.project, count):
         for _, move in paired([{"t": proposal.event.t}], truth[name]):
             placed = {proposal: replace(proposal.event, x=move["x"], y=move["y"])}
-            store.apply("Place", partial(checking.accept, name=name, accepted=placed))
+            store.apply("Place", partial(proposal_edits.accept, name=name, accepted=placed))
     return sum(map(len, store.project.events.values()))
 
 

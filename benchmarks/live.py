@@ -18,9 +18,9 @@ SCREEN, PHONE = (1400, 1400), (720, 1280)
 
 def measure(bench):
     for compositor in (True, False):
-        way = "overlay" if compositor else "side window"
-        yield from latency(bench, compositor, way)
-        yield clean_states(bench, compositor, way)
+        method = "overlay" if compositor else "side window"
+        yield from latency(bench, compositor, method)
+        yield clean_states(bench, compositor, method)
 
 
 class Lines(list):
@@ -42,7 +42,7 @@ class Lines(list):
         return self[start:]
 
 
-def latency(bench, compositor, way):
+def latency(bench, compositor, method):
     def p95(lines):
         """The worse of all states, and of those with a suggestion to paint."""
         groups = lines, [line for line in lines if line["act"]]
@@ -54,16 +54,16 @@ def latency(bench, compositor, way):
         live, _ = at.live(duel_project(bench), "--region", rect, "--jsonl")
         lines, process = Lines(live), psutil.Process(live.pid)
         process.cpu_percent()
-        yield at_most(f"Grab to paint, 720×1280, p95, {way}", p95(lines.during(40)), 16, "ms")
-        yield at_most(f"Share of one core, {way}", process.cpu_percent(), 25, "%")
+        yield at_most(f"Grab to paint, 720×1280, p95, {method}", p95(lines.during(40)), 16, "ms")
+        yield at_most(f"Share of one core, {method}", process.cpu_percent(), 25, "%")
         with subprocess.Popen(command("train", other), stderr=subprocess.PIPE) as training:
             training.stderr.readline()
             busy = lines.during(20)
             training.kill()
-        yield at_most(f"The same p95 while training, {way}", p95(busy), 50, "ms")
+        yield at_most(f"The same p95 while training, {method}", p95(busy), 50, "ms")
 
 
-def clean_states(bench, compositor, way):
+def clean_states(bench, compositor, method):
     """Every pixel, not only the state, on a still of the game."""
     with Desk(compositor=compositor, size=SCREEN) as at:
         _, rect = at.play(duels(bench, [20])[0], PHONE, 30)
@@ -72,5 +72,5 @@ def clean_states(bench, compositor, way):
         )
         on_screen, grabbed = json.loads(script.communicate()[0])
     return at_most(
-        f"Pixels changed in the capture, {way}", grabbed, 0, peer=f"on the screen: {on_screen}"
+        f"Pixels changed in the capture, {method}", grabbed, 0, peer=f"on the screen: {on_screen}"
     )

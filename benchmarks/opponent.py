@@ -15,11 +15,11 @@ from kibitz.core.duel.painter import BOARD
 from kibitz.core.duel.players import ScriptedPlayer
 from kibitz.core.duel.rules import TICK_S, Duel
 from kibitz.core.geometry import Grid
+from kibitz.models.analyses.opponent.counting import CardCounter
 from kibitz.models.analyses.opponent.game import learn_game
 from kibitz.models.analyses.opponent.predictor import learn
 from kibitz.models.analyses.opponent.readers.card_table import CardFacts, CardTable, read_card_table
 from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement, read_placements
-from kibitz.models.analyses.opponent.tracker import CardCounter
 
 PUBLISHED = {
     ("type", "forest"): ((0.58, 0.60, 0.56) * 3, (0.58, 0.60, 0.56) * 3),

@@ -86,7 +86,7 @@ def in_window(folder):
         bench.document.apply("Rename", partial(edits.rename_action, action_id=old, new_id=new))
 
     def first_suggestion():
-        until(lambda: bench.reviewer.advice)
+        until(lambda: bench.run_reviewer.advice)
 
     yield "then its first suggestion", timed(first_suggestion)
     for what, change in (

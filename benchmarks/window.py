@@ -65,7 +65,7 @@ def measure(bench):
     without_s = stepping(open_window(folder))
     shutil.copytree(duel_project(bench) / "runs", folder / "runs")
     window = open_window(folder)
-    reviewer = window.workspace.session.reviewer
+    reviewer = window.workspace.session.run_reviewer
     until(lambda: reviewer.scan and not window.workspace.session.jobs.running)
     yield faster(
         "Step a frame and paint it, with a scan loaded", stepping(window), "without", without_s, 1

@@ -2,5 +2,6 @@
 
 
 def clock(t: float, digits: int = 2) -> str:
-    minutes, seconds = divmod(round(abs(t), digits), 60)
+    t = round(t, digits)
+    minutes, seconds = divmod(abs(t), 60)
     return f"{'−' * (t < 0)}{minutes:.0f}:{seconds:0{2 + bool(digits) + digits}.{digits}f}"

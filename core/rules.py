@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from kibitz.core.arrays import Floats
 from kibitz.core.errors import KibitzError
 from kibitz.core.geometry import Point
-from kibitz.core.plugins import find_plugins
+from kibitz.core.plugins import PLUGIN_ERRORS, find_plugins
 
 GROUP, ATTRIBUTE = "kibitz.rules", "RULES"
 Position = TypeVar("Position")
@@ -109,7 +109,7 @@ def load_rules(name: str) -> RecordedRules[Any]:
         raise KibitzError(f"no rules plug-in named {name!r} is installed (there is: {known})")
     try:
         rules = plugin.load()
-    except Exception as error:
+    except PLUGIN_ERRORS as error:
         raise KibitzError(f"rules plug-in {name!r}: {error!r}") from error
     if not isinstance(rules, RecordedRules):
         raise KibitzError(f"rules plug-in {name!r}: its {ATTRIBUTE} must be a RecordedRules")

@@ -62,7 +62,7 @@ def run_live(store: ProjectStore, options: LiveArguments) -> None:
         if regions is None and not options.record:
             raise KibitzError(problem)
         remember_area(folder, area)
-        say(f"{'Overlay' if show.way.overlay else 'Side window'}: {show.way.how}")
+        say(f"{'Overlay' if show.method.overlay else 'Side window'}: {show.method.how}")
         if options.jsonl:
             show.painted.connect(_print_line)
         show.ended.connect(lambda: application.exit(0))

@@ -109,9 +109,8 @@ def _expanded(arguments: Sequence[str]) -> list[str]:
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            encoding="utf-8", errors="backslashreplace"
-        )  # Windows' pipes are not
+        # On Windows, a pipe is not in UTF-8.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     interrupted = False
 
     def interrupt(*_: object) -> None:

@@ -23,7 +23,7 @@ def propose(
     fps: options.Fps = None,
 ) -> None:
     """Print the moves found in videos, as event lines with a confidence."""
-    from kibitz.core.project import checking
+    from kibitz.core.project import proposal_edits
     from kibitz.core.project.jsonl import format_proposals
     from kibitz.core.project.project import Project
     from kibitz.core.project.store import ProjectStore
@@ -49,12 +49,14 @@ def propose(
             offer = workflow.propose(project, [shown], progress)
     say(offer.accuracy)
     for name, found in offer.proposals.items():
-        fresh = checking.fresh_proposals(project, name, found) if is_added else found
+        fresh = proposal_edits.fresh_proposals(project, name, found) if is_added else found
         likely = [each for each in fresh if each.confidence >= min_confidence]
         print(format_proposals(likely, {} if path else {"recording": name}), end="")
 
     def save(project: Project) -> Project:
-        return checking.accept_confident(offer.add_to(project), offer.proposals, min_confidence)
+        return proposal_edits.accept_confident(
+            offer.add_to(project), offer.proposals, min_confidence
+        )
 
     if accept:
         store.apply("Accept", save)

@@ -87,7 +87,7 @@ class RecordingsDock(Dock):
 
     def _role(self, recording: Recording) -> str:
         run = self._loader.run
-        if not (run and (part := run.info.part_for(recording.fingerprint))):
+        if not (run and (part := run.info.split_for(recording.fingerprint))):
             return ""
         return (
             "both" if part.trained and part.held_out else "trained" if part.trained else "held out"

@@ -142,7 +142,7 @@ class ReviewDock(Dock):
                 f"{finding.value.capitalize()}s: {len(review.times_of(finding)) if review else '…'}"
             )
         if run and recording:
-            part = run.info.part_for(recording.fingerprint)
+            part = run.info.split_for(recording.fingerprint)
             if not (part and part.trained):
                 text = "The run has not trained on this recording."
             elif part.held_out:

@@ -23,46 +23,46 @@ class Latest(QObject):
         self._worker = ThreadPoolExecutor(1, name)
         self._lock = threading.Lock()
         self._waiting: Callable[[], None] | None = None
-        self._era = 0
+        self._generation = 0
         self._answered.connect(self._deliver)
 
     def submit(self, work: Callable[[], T], on_done: Callable[[T], object]) -> None:
         """Queue `work` in place of any that has not started. `on_done` runs on the GUI thread."""
-        era = self._era
+        generation = self._generation
 
         def answer() -> None:
             try:
                 result = work()
             except Exception as error:
                 message = failure_message(error)
-                self._answered.emit(era, lambda: self.failed.emit(message))
+                self._answered.emit(generation, lambda: self.failed.emit(message))
             else:
-                self._answered.emit(era, lambda: on_done(result))
+                self._answered.emit(generation, lambda: on_done(result))
 
         with self._lock:
             idle, self._waiting = self._waiting is None, answer
         if idle:
-            self._worker.submit(self._take, era)
+            self._worker.submit(self._take, generation)
 
     def forget(self, tidy: Callable[[], object] = lambda: None) -> None:
         """Drop every answer still to come. `tidy` runs on the worker, once it is done with them."""
         with self._lock:
-            self._era += 1
+            self._generation += 1
             self._waiting = None
         self._worker.submit(tidy)
 
     def close(self) -> None:
-        self._era += 1
+        self._generation += 1
         self._worker.shutdown()
 
-    def _take(self, era: int) -> None:
+    def _take(self, generation: int) -> None:
         with self._lock:
-            if era != self._era:
+            if generation != self._generation:
                 return  # what waits now must wait for the tidying too
             answer, self._waiting = self._waiting, None
         if answer:
             answer()
 
-    def _deliver(self, era: int, call: Callable[[], object]) -> None:
-        if era == self._era:
+    def _deliver(self, generation: int, call: Callable[[], object]) -> None:
+        if generation == self._generation:
             call()

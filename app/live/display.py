@@ -35,18 +35,18 @@ class LiveDisplay(QObject):
         self.overlay, self._marks = Overlay(), EdgeMarks()
         shape = session.project.frame_size
         try:
-            self.way = probe(area, shape, self.overlay)
-            with ScreenGrabber(area, shape, from_window=self.way.from_window) as grabber:
+            self.method = probe(area, shape, self.overlay)
+            with ScreenGrabber(area, shape, from_window=self.method.from_window) as grabber:
                 self.first = grabber.grab()
         except Exception:
             self.overlay.close()
             raise
-        self.controls = LiveControls(session, None if self.way.overlay else self.way.how)
+        self.controls = LiveControls(session, None if self.method.overlay else self.method.how)
 
     def start(self, *, record: bool = False, label: bool = False) -> None:
         controls = self.controls
         size = QSize(
-            WIDTH, controls.sizeHint().height() + (0 if self.way.overlay else MIRROR_HEIGHT)
+            WIDTH, controls.sizeHint().height() + (0 if self.method.overlay else MIRROR_HEIGHT)
         )
         controls.resize(size)
         controls.move(
@@ -58,7 +58,7 @@ class LiveDisplay(QObject):
         )
         controls.show()
         controls.closed.connect(self.stop)
-        self._live.start(self._area, from_window=self.way.from_window)
+        self._live.start(self._area, from_window=self.method.from_window)
         self._live.adjust(record=record or label, label=label, in_the_way=self._in_the_way())
         self._live.result_changed.connect(self._display)
 
@@ -71,7 +71,7 @@ class LiveDisplay(QObject):
             return
         result, controls = self._live.result, self.controls
         shot, scene = result.shot, self._scene(result)
-        if self.way.overlay:
+        if self.method.overlay:
             if shot:
                 self.overlay.cover(shot.rect)
             if self.overlay.windowOpacity() != (opacity := controls.opacity.value() / 100):
@@ -84,7 +84,7 @@ class LiveDisplay(QObject):
             latency_ms = (time.perf_counter() - shot.at_s) * 1000
             self._recent.append((shot.at_s, latency_ms))
             self.painted.emit(result, latency_ms)
-        controls.report(result, self._pace() if shot else "")
+        controls.report(result, self._rate_text() if shot else "")
         if (in_the_way := self._in_the_way()) != self._live.options.in_the_way:
             self._live.adjust(in_the_way=in_the_way)
 
@@ -113,9 +113,9 @@ class LiveDisplay(QObject):
         )
 
     def _in_the_way(self) -> tuple[Rect, ...]:
-        return () if self.way.from_window else our_windows(but=self.overlay)
+        return () if self.method.from_window else our_windows(but=self.overlay)
 
-    def _pace(self) -> str:
+    def _rate_text(self) -> str:
         if len(self._recent) < 2:
             return ""
         times_s, latencies_ms = zip(*self._recent, strict=True)

@@ -70,7 +70,7 @@ def _on_screen(system: System, screen: QScreen) -> Iterator[Check]:
         true = bool((abs(corners.astype(int) - COLOUR) < 40).all())
         where = "where Kibitz expects" if true else "not where Kibitz expects, or is covered"
         yield Check("scaling", true, f"at {screen.devicePixelRatio():.0%}, a window is {where}")
-        way = probe(area, None, overlay)
+        method = probe(area, None, overlay)
         overlay.cover(rect)
         wait(100)
         through = system.lets_clicks_through(int(overlay.winId()))
@@ -81,8 +81,8 @@ def _on_screen(system: System, screen: QScreen) -> Iterator[Check]:
         )
         yield Check(
             "clean pixels",
-            way.overlay,
-            way.how + ("" if way.overlay else "; a side window is used"),
+            method.overlay,
+            method.how + ("" if method.overlay else "; a side window is used"),
         )
     finally:
         overlay.close()

@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from kibitz.app.live.overlay import Overlay
 from kibitz.core.arrays import Pixels
-from kibitz.core.desktop.screen import CaptureArea, OutOfSightError, ScreenGrabber
+from kibitz.core.desktop.screen import CaptureArea, NotVisibleError, ScreenGrabber
 from kibitz.core.desktop.system import open_system
 from kibitz.core.geometry import Rect, Size
 
@@ -55,21 +55,21 @@ def probe(area: CaptureArea, shape: Size | None, overlay: Overlay) -> CaptureMet
             and time.perf_counter() < give_up_s
         ):
             wait(20)
-        way = CaptureMethod(False, False, "the overlay did not appear where it was put")
+        method = CaptureMethod(False, False, "the overlay did not appear where it was put")
         if in_place:
             system.hide_from_capture(int(overlay.winId()), True)
             wait(SETTLE_MS)
             if _is_clean(screen, bare.pixels):
-                way = CaptureMethod(True, False, "the overlay is left out of capture")
+                method = CaptureMethod(True, False, "the overlay is left out of capture")
             elif area.window and _window_is_clean(area, shape, bare.pixels):
-                way = CaptureMethod(True, True, "the game's own window is read")
+                method = CaptureMethod(True, True, "the game's own window is read")
             else:
                 advice = "" if area.window else "; choosing the game's window may cure it"
-                way = CaptureMethod(False, False, f"the model would see an overlay here{advice}")
+                method = CaptureMethod(False, False, f"the model would see an overlay here{advice}")
     overlay.display(None)
-    overlay.setVisible(way.overlay)
+    overlay.setVisible(method.overlay)
     wait(SETTLE_MS)
-    return way
+    return method
 
 
 def reads_own_pixels(area: CaptureArea) -> bool:
@@ -119,7 +119,7 @@ def _window_is_clean(area: CaptureArea, shape: Size | None, bare: Pixels) -> boo
     try:
         with ScreenGrabber(area, shape, from_window=True) as grabber:
             return _is_clean(grabber, bare)
-    except OutOfSightError:
+    except NotVisibleError:
         return False
 
 

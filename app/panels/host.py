@@ -66,7 +66,7 @@ class Host(QObject):
             session.playhead.recording_changed.connect(self.recording_changed),
             session.playhead.moved.connect(self.playhead_moved),
             session.playhead.frame_changed.connect(self._follow_frame),
-            session.reviewer.advice_changed.connect(self.advice_changed),
+            session.run_reviewer.advice_changed.connect(self.advice_changed),
             session.proposal_reviewer.changed.connect(self.proposals_changed),
             session.live.result_changed.connect(self._follow_result),
         ]
@@ -106,7 +106,7 @@ class Host(QObject):
     @property
     def advice(self) -> Advice | None:
         """Return the policy's suggestions for `frame`."""
-        return self._live.advice if self.is_live else self._session.reviewer.advice
+        return self._live.advice if self.is_live else self._session.run_reviewer.advice
 
     @property
     def proposals(self) -> Sequence[Proposal]:

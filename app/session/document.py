@@ -45,15 +45,15 @@ class Document(QObject):
         )
 
     def undo(self) -> None:
-        self._travel("Undid", self.store.undo_title, self.store.undo)
+        self._undo_or_redo("Undid", self.store.undo_title, self.store.undo)
 
     def redo(self) -> None:
-        self._travel("Redid", self.store.redo_title, self.store.redo)
+        self._undo_or_redo("Redid", self.store.redo_title, self.store.redo)
 
     def close(self) -> None:
         self._watch.stop()
 
-    def _travel(self, verb: str, title: str | None, step: Callable[[], bool]) -> None:
+    def _undo_or_redo(self, verb: str, title: str | None, step: Callable[[], bool]) -> None:
         """Undo or redo, and say what changed, since that may be off screen."""
         before, is_taken = self.project.events, list[bool]()
         if self._report(self._attempt(lambda: is_taken.append(step()))) and is_taken == [True]:

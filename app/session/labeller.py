@@ -16,7 +16,7 @@ from kibitz.core.project import edits
 from kibitz.core.project.events import NOOP, Event, Side
 from kibitz.models.hand.slot_count import guess_slots
 
-IN_SIGHT_S = 1.5
+VISIBLE_S = 1.5
 
 
 class Tool(StrEnum):
@@ -60,7 +60,7 @@ class Labeller(QObject):
         self.selection: tuple[Event, ...] = ()
         playhead.recording_changed.connect(self._start_afresh)
         playhead.playing_changed.connect(self._deselect_on_play)
-        playhead.moved.connect(self._deselect_out_of_sight)
+        playhead.moved.connect(self._deselect_invisible)
         document.changed.connect(self._drop_what_is_gone)
 
     @property
@@ -269,8 +269,8 @@ class Labeller(QObject):
         if self._playhead.playing:
             self.select(())
 
-    def _deselect_out_of_sight(self) -> None:
-        if len(self.selection) == 1 and abs(self.selection[0].t - self._playhead.t) > IN_SIGHT_S:
+    def _deselect_invisible(self) -> None:
+        if len(self.selection) == 1 and abs(self.selection[0].t - self._playhead.t) > VISIBLE_S:
             self.select(())
 
     def _drop_what_is_gone(self) -> None:

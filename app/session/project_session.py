@@ -29,15 +29,15 @@ class ProjectSession(LiveSession):
         self.proposal_reviewer = ProposalReviewer(document, playhead, jobs)
         self.labeller = Labeller(document, playhead, self.proposal_reviewer)
         self.snapper = Snapper(document, playhead, jobs)
-        self.reviewer = RunReviewer(document, playhead, self.loader, jobs)
+        self.run_reviewer = RunReviewer(document, playhead, self.loader, jobs)
         self.trainer = BackgroundTrainer(document, self.loader, jobs)
         self.importer = Importer(document, playhead, jobs)
-        self.scenes = Scenes(self, playhead, self.reviewer, self.proposal_reviewer)
+        self.scenes = Scenes(self, playhead, self.run_reviewer, self.proposal_reviewer)
         self.thumbnails = SideReader("thumbnails", document, playhead)
         self.crops = SideReader("crops", document, playhead)
         self.demo_job: Job | None = None
         self.labeller.clicked_late.connect(self.snapper.snap)
-        for source in (playhead, self.reviewer):
+        for source in (playhead, self.run_reviewer):
             source.failed.connect(self.messages.failed)
         for warner in (playhead, self.importer):
             warner.warned.connect(self.messages.warned)
@@ -45,7 +45,7 @@ class ProjectSession(LiveSession):
             self.labeller,
             self.proposal_reviewer,
             self.snapper,
-            self.reviewer,
+            self.run_reviewer,
             self.importer,
         ):
             speaker.said.connect(self.messages.said)
@@ -79,5 +79,5 @@ class ProjectSession(LiveSession):
     def close(self) -> None:
         self.trainer.epochs = ()  # so that its end loads no run
         super().close()
-        for part in (self.thumbnails, self.crops, self.reviewer, self.playhead):
+        for part in (self.thumbnails, self.crops, self.run_reviewer, self.playhead):
             part.close()

@@ -11,7 +11,7 @@ from kibitz.app.jobs.job import Job, Jobs
 from kibitz.app.session.document import Document
 from kibitz.app.session.playhead import Playhead
 from kibitz.core.geometry import Point
-from kibitz.core.project import checking, edits
+from kibitz.core.project import edits, proposal_edits
 from kibitz.core.project.coverage import Span
 from kibitz.core.project.events import Event
 from kibitz.core.project.locating import open_recording
@@ -114,7 +114,9 @@ class ProposalReviewer(QObject):
 
     def start_placing(self) -> None:
         """Loop a dozen plays in turn for a click each. Kibitz then places the others."""
-        self.to_place = checking.to_place(self._document.project, self.clicks_wanted or CLICKS)
+        self.to_place = proposal_edits.to_place(
+            self._document.project, self.clicks_wanted or CLICKS
+        )
         self._show_next_to_place()
 
     def click(self, point_px: Point) -> None:
@@ -132,7 +134,7 @@ class ProposalReviewer(QObject):
     def accept_confident(self) -> None:
         before = self.count
         if self._document.apply(
-            "Accept", partial(checking.accept_confident, names=list(self.waiting))
+            "Accept", partial(proposal_edits.accept_confident, names=list(self.waiting))
         ):
             self.said.emit(f"Accepted {before - self.count} proposal(s). U undoes it.")
 
@@ -190,7 +192,7 @@ class ProposalReviewer(QObject):
     def accept(self, **changes: Any) -> None:
         if self.current and self.draft:
             accepted = {self.current: replace(self.draft, **changes)}
-            self._decide("Accept", partial(checking.accept, accepted=accepted))
+            self._decide("Accept", partial(proposal_edits.accept, accepted=accepted))
         else:
             self.go(1)
 
@@ -200,11 +202,12 @@ class ProposalReviewer(QObject):
 
     def accept_all(self, proposals: Sequence[Proposal]) -> None:
         self._decide(
-            "Accept", partial(checking.accept, accepted={each: each.event for each in proposals})
+            "Accept",
+            partial(proposal_edits.accept, accepted={each: each.event for each in proposals}),
         )
 
     def reject_all(self, proposals: Sequence[Proposal]) -> None:
-        self._decide("Reject", partial(checking.reject, rejected=proposals))
+        self._decide("Reject", partial(proposal_edits.reject, rejected=proposals))
 
     def _decide(self, title: str, edit: Any) -> None:
         place = self.pending.index(self.current) if self.current in self.pending else None
@@ -256,7 +259,7 @@ class ProposalReviewer(QObject):
             key = proposals, project.events[name]  # an edit leaves the others' the same objects
             is_known = name in known and known[name][0] == key
             self._pending_by_name[name] = (
-                known[name] if is_known else (key, checking.pending(project, name))
+                known[name] if is_known else (key, proposal_edits.pending(project, name))
             )
         by_name = {name: its for name, (_, its) in self._pending_by_name.items()}
         self.pending = by_name.get(recording.name, []) if recording else []

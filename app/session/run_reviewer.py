@@ -63,7 +63,7 @@ class RunReviewer(QObject):
         self._looking: Job | None = None
         self._looked_at: set[Event] = set()
         self._on_board: list[Span] = []
-        self._subject: _ScanInput | None = None
+        self._inputs: _ScanInput | None = None
         self._open_files = ExitStack()
         self._adviser: Callable[[], Adviser] | None = None
         """Called on the worker, which opens the video the first time."""
@@ -118,11 +118,11 @@ class RunReviewer(QObject):
 
     def _follow_frame(self) -> None:
         recording, regions = self._playhead.recording, self._playhead.regions
-        subject = None
+        inputs = None
         if self._loader.run and recording and regions and self._playhead.frame:
-            subject = _ScanInput(self._loader.run, recording.fingerprint, regions)
-        if subject != self._subject:
-            self._subject = subject
+            inputs = _ScanInput(self._loader.run, recording.fingerprint, regions)
+        if inputs != self._inputs:
+            self._inputs = inputs
             self._restart()
         if not self._advise_soon.isActive():
             self._advise_soon.start()
@@ -140,16 +140,16 @@ class RunReviewer(QObject):
         self._advised = self._adviser = None
         self._take_scan(None)
         self.advice_changed.emit()
-        if self._subject and self._playhead.recording:
-            self._start(self._subject, self._playhead.recording)
+        if self._inputs and self._playhead.recording:
+            self._start(self._inputs, self._playhead.recording)
 
-    def _start(self, subject: _ScanInput, recording: Recording) -> None:
-        project, playhead, run = self._document.project, self._playhead, subject.run
+    def _start(self, inputs: _ScanInput, recording: Recording) -> None:
+        project, playhead, run = self._document.project, self._playhead, inputs.run
 
         def make_adviser() -> Adviser:
             use_threads(1)
             video = open_recording(project, recording, cache_bytes=ADVISER_CACHE_BYTES, threads=2)
-            return Adviser(run.policy, self._open_files.enter_context(video), subject.regions)
+            return Adviser(run.policy, self._open_files.enter_context(video), inputs.regions)
 
         def scan(job: Job) -> None:
             use_threads(1)

@@ -69,7 +69,7 @@ def menus_of(workspace: "Workspace") -> dict[str, list[Command]]:
                 f"{way.capitalize()} {finding.value}",
                 (f"{modifier}+{arrow}",),
                 f"chevron-{arrow.lower()}",
-                partial(session.reviewer.go_to, finding, direction),
+                partial(session.run_reviewer.go_to, finding, direction),
                 enabled=has_run,
             )
             for way, arrow, direction in (("previous", "Left", -1), ("next", "Right", 1))

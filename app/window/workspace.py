@@ -85,7 +85,7 @@ class Workspace(QMainWindow):
         middle.setStretch(1, 1)
         self.setCentralWidget(boxed(middle))
         self._add_toolbar()
-        self._add_panels()
+        self._add_docks()
         self._add_plugins()
         self._bind_action_keys()
         job_bar = JobBar(session.jobs)
@@ -177,7 +177,7 @@ class Workspace(QMainWindow):
         toolbar.addActions([self.commands[name] for name in (*VIEW_TOOLBAR, "settings")])
         self.addToolBar(toolbar)
 
-    def _add_panels(self) -> None:
+    def _add_docks(self) -> None:
         session, commands = self.session, self.commands
         document, playhead, labeller = session.document, session.playhead, session.labeller
         left: dict[str, Dock] = {
@@ -191,7 +191,7 @@ class Workspace(QMainWindow):
             ),
             "Train": TrainingDock(document, session.trainer, session.loader),
             "Review": ReviewDock(
-                document, playhead, session.loader, session.reviewer, session.scenes, commands
+                document, playhead, session.loader, session.run_reviewer, session.scenes, commands
             ),
             "Live": self.live_dock,
         }

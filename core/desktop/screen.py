@@ -19,7 +19,7 @@ BLACK = 14
 RECHECK_S = 1.0
 
 
-class OutOfSightError(KibitzError):
+class NotVisibleError(KibitzError):
     """The error raised when the game cannot be seen for now. It may come back."""
 
 
@@ -94,7 +94,7 @@ class ScreenGrabber:
         if window is None:
             return Screenshot(at_s, self._read(self._area.rect, self._area.rect), self._area.rect)
         if (frame := self._system.rect_of(window.id)) is None:
-            raise OutOfSightError("the game's window is minimised or closed")
+            raise NotVisibleError("the game's window is minimised or closed")
         rect = self._picture_in(frame, window).moved(frame.x, frame.y)
         return Screenshot(at_s, self._read(rect, frame), rect)
 
@@ -115,7 +115,7 @@ class ScreenGrabber:
             Rect(m["left"], m["top"], m["width"], m["height"]) for m in self._screen.monitors[1:]
         ]
         if sum(monitor.shared_area(rect) for monitor in monitors) < rect.width * rect.height:
-            raise OutOfSightError(
+            raise NotVisibleError(
                 f"the region {rect} is partly off the screen, or its monitor is unplugged"
             )
         if self._from_window and self._area.window:
@@ -126,7 +126,7 @@ class ScreenGrabber:
             except mss.ScreenShotError:
                 bgra = None
         if bgra is None:
-            raise OutOfSightError(f"the region {rect} cannot be read just now")
+            raise NotVisibleError(f"the region {rect} cannot be read just now")
         return cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGB)
 
 

@@ -118,10 +118,12 @@ class Settings:
             raise KibitzError(f"the cycle must be 0 to {MAX_ACTIONS} plays, not {self.cycle}")
         if len(self.actions) > MAX_ACTIONS:
             raise KibitzError(f"a project has at most {MAX_ACTIONS} actions")
-        _refuse_twins("actions are named", [action.id for action in self.actions])
-        _refuse_twins("actions have the key", [each.key for each in self.actions if each.key])
+        _refuse_duplicates("actions are named", [action.id for action in self.actions])
+        _refuse_duplicates("actions have the key", [each.key for each in self.actions if each.key])
         # Windows and macOS would give "Match" and "match" the same events file.
-        _refuse_twins("recordings are named", [each.name.casefold() for each in self.recordings])
+        _refuse_duplicates(
+            "recordings are named", [each.name.casefold() for each in self.recordings]
+        )
 
     def value(self, key: str) -> Value:
         """Return a plug-in's setting, or None if it has not been set."""
@@ -129,7 +131,7 @@ class Settings:
         return found
 
 
-def _refuse_twins(what: str, values: list[str]) -> None:
+def _refuse_duplicates(what: str, values: list[str]) -> None:
     seen = set()
     for value in values:
         if value in seen:

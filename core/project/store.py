@@ -87,10 +87,10 @@ class ProjectStore:
 
     def undo(self) -> bool:
         """Return whether there was anything to undo."""
-        return self._travel(self._undo, self._redo)
+        return self._undo_or_redo(self._undo, self._redo)
 
     def redo(self) -> bool:
-        return self._travel(self._redo, self._undo)
+        return self._undo_or_redo(self._redo, self._undo)
 
     def refresh(self) -> None:
         """Take in changes made from outside."""
@@ -108,7 +108,7 @@ class ProjectStore:
             )
         self._reload()
 
-    def _travel(self, source: list[_Step], target: list[_Step]) -> bool:
+    def _undo_or_redo(self, source: list[_Step], target: list[_Step]) -> bool:
         with self._locked():
             if not source:
                 return False

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kibitz.core.desktop.mouse import MouseWatcher
-from kibitz.core.desktop.screen import OutOfSightError, ScreenGrabber, Screenshot
+from kibitz.core.desktop.screen import NotVisibleError, ScreenGrabber, Screenshot
 from kibitz.core.errors import KibitzError, describe
 from kibitz.core.geometry import Rect, Regions
 from kibitz.core.project.project import Project
@@ -79,9 +79,9 @@ class CaptureLoop:
         self._advising: object = None
         self._spotter: LiveSpotter | None = None
         self._proposals: tuple[Proposal, ...] = ()
-        self._recorded: LiveRecording | None = None
+        self._recording: LiveRecording | None = None
         self._clicks: ClickRecorder | None = None
-        self._recording = ExitStack()
+        self._cleanup = ExitStack()
         self._started_with: LiveOptions | None = None
 
     def watch(
@@ -114,7 +114,7 @@ class CaptureLoop:
             return LiveResult(problem="paused")
         try:
             shot = self._grabber.grab()
-        except OutOfSightError as error:
+        except NotVisibleError as error:
             return LiveResult(problem=str(error))
         if any(rect.overlaps(shot.rect) for rect in options.in_the_way):
             return LiveResult(problem="move Kibitz's windows off the game, or minimise them")
@@ -127,11 +127,11 @@ class CaptureLoop:
         if options.record:
             try:
                 self._record(options, shot)
-                if advise and self._recorded:
-                    self._recorded.note_advice(shot.at_s, advice)
+                if advise and self._recording:
+                    self._recording.note_advice(shot.at_s, advice)
             except (KibitzError, OSError) as error:
                 self._end_recording(describe(error))
-        recorded = self._recorded
+        recorded = self._recording
         recorded_s = shot.at_s - recorded.began_at_s if recorded else None
         return LiveResult(
             shot, regions, advice, problem, recorded_s, recorded.clicks if recorded else None
@@ -163,30 +163,30 @@ class CaptureLoop:
         if self._started_with is None:
             self._started_with = options
             self._start_recording(options)
-        elif self._recorded and self._recorded.add_frame(shot) and self._clicks:
+        elif self._recording and self._recording.add_frame(shot) and self._clicks:
             self._clicks.follow(shot)
 
     def _start_recording(self, options: LiveOptions) -> None:
         mouse = None
         if options.label:
             mouse = MouseWatcher()
-            self._recording.callback(mouse.close)
+            self._cleanup.callback(mouse.close)
         shot = self._grabber.grab()  # afresh, since the mouse watcher takes a moment to start
         regions, _ = regions_for(options.project, shot)
         if mouse and not (regions and regions.hand):
             raise KibitzError("labelling by playing needs the board and the hand to be marked")
-        self._recorded = LiveRecording(options.project, shot, regions, label=options.label)
-        self._recording.callback(self._recorded.close)
-        self._recorded.add_frame(shot)
+        self._recording = LiveRecording(options.project, shot, regions, label=options.label)
+        self._cleanup.callback(self._recording.close)
+        self._recording.add_frame(shot)
         if mouse and regions:
-            self._clicks = ClickRecorder(self._recorded, mouse, regions)
+            self._clicks = ClickRecorder(self._recording, mouse, regions)
 
     def _end_recording(self, problem: str = "") -> None:
         try:
-            self._recording.close()
+            self._cleanup.close()
         except (KibitzError, OSError) as error:
             problem = problem or describe(error)
-        ended, self._recorded, self._clicks = self._recorded, None, None
+        ended, self._recording, self._clicks = self._recording, None, None
         if ended or problem:
             self._on_recording_ended(problem)
 

@@ -68,7 +68,7 @@ class LineScorer(nn.Module):
 
     def forward(self, boards: Pixels, contents: Tensor, hands: Tensor) -> Tensor:
         """Return `CellScores.moves`. `contents` are the probabilities of `CellScores.contents`."""
-        return self._scores(self._features(*self._survey(boards), contents), hands)
+        return self._scores(self._features(*self._measure(boards), contents), hands)
 
     @torch.enable_grad()
     def fit(self, samples: Samples, boards: Pixels, contents: Tensor) -> None:
@@ -81,7 +81,7 @@ class LineScorer(nn.Module):
 
         examples = slice(None, None, len(boards) // EXAMPLES + 1)
         self.kinds.fit(boards[examples], tinted(examples))
-        chunks = (self._survey(tinted(slice(n, n + CHUNK))) for n in range(0, len(boards), CHUNK))
+        chunks = (self._measure(tinted(slice(n, n + CHUNK))) for n in range(0, len(boards), CHUNK))
         cover, *lines = (torch.cat(part) for part in zip(*chunks, strict=True))
         for axis, each in enumerate(lines):
             spreads, self.means[axis] = torch.std_mean(each, dim=(0, 1), correction=0)
@@ -101,7 +101,7 @@ class LineScorer(nn.Module):
             optimiser.step()
         self.requires_grad_(False)
 
-    def _survey(self, boards: Pixels) -> tuple[Tensor, Tensor, Tensor]:
+    def _measure(self, boards: Pixels) -> tuple[Tensor, Tensor, Tensor]:
         """Return each kind's cover of each cell, and the `_along` features of rows and columns."""
         maps, rows, columns = self.kinds(boards), self.grid.rows, self.grid.columns
         down, across = (plain_overlaps(2 * n, MAP_SIDE, maps.device) for n in (rows, columns))

@@ -52,7 +52,7 @@ class RunInfo:
     margins: tuple[float, ...] = ()
     """`unlike.widest_margins` of the training videos."""
 
-    def part_for(self, fingerprint: str) -> RecordingSplit | None:
+    def split_for(self, fingerprint: str) -> RecordingSplit | None:
         """Return the run's split of the recording with this fingerprint, if it has one.
 
         A run in format 1 has only the start of a folder's fingerprint.

@@ -52,7 +52,7 @@ def evaluate(
                 in_matches(recording), info.lead_s, info.actions, policy.hand, info.cues
             )
             scored[times] = own_spans
-            if not info.part_for(recording.fingerprint):
+            if not info.split_for(recording.fingerprint):
                 with recording.open() as video:
                     warning = unlike_warning(video, recording.regions, policy.scenes, info.margins)
                 warnings += [warning] if warning else []
@@ -72,7 +72,7 @@ def evaluate(
 
 def _trained_original(run: Run, recording: CachedRecording) -> str | None:
     """Return the name of the training recording that this one is a copy of, in another file."""
-    if run.info.part_for(recording.fingerprint):
+    if run.info.split_for(recording.fingerprint):
         return None
     changes = changes_of(recording)
     copied = (
@@ -85,7 +85,7 @@ def _held_out(project: Project, run: Run) -> dict[CachedRecording, Sequence[Span
     """Return the spans that the run held out, and all of any labelled recording it never saw."""
     spans: dict[CachedRecording, Sequence[Span]] = {}
     for recording in project.settings.recordings:
-        part = run.info.part_for(recording.fingerprint)
+        part = run.info.split_for(recording.fingerprint)
         unseen = part.held_out if part else WHOLE
         if unseen and any(event.is_own_move for event in project.events[recording.name]):
             cached = CachedRecording.if_present(project, recording)
@@ -102,7 +102,7 @@ def _given(
     for path in videos:
         video = VideoFacts.at(path, rate_of(project, path))
         recording = recording_of(project, video)
-        part = run.info.part_for(recording.fingerprint if recording else video.fingerprint)
+        part = run.info.split_for(recording.fingerprint if recording else video.fingerprint)
         if part and not part.held_out:
             raise KibitzError(f"{path}: the run trained on it, so a score on it would mean nothing")
         if recording:

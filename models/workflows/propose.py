@@ -10,7 +10,7 @@ import numpy as np
 
 from kibitz.core.errors import KibitzError
 from kibitz.core.progress import Progress, part_of
-from kibitz.core.project import checking
+from kibitz.core.project import proposal_edits
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.project import Project
 from kibitz.core.project.proposals import LIKELY, Proposal
@@ -45,7 +45,7 @@ class ProposalBatch:
                     replace(p.event, action_id=project.current_id(p.event.action_id)) for p in found
                 )
                 renamed = [replace(p, event=e) for p, e in zip(found, events, strict=True)]
-                project = checking.offer(project, name, renamed)
+                project = proposal_edits.offer(project, name, renamed)
         return project
 
 
@@ -55,7 +55,7 @@ def awaiting_labels(project: Project) -> list[Recording]:
         each
         for each in project.settings.recordings
         if not any(event.is_own_move for event in project.events[each.name])
-        or any(proposal.is_likely for proposal in checking.pending(project, each.name))
+        or any(proposal.is_likely for proposal in proposal_edits.pending(project, each.name))
     ]
 
 

@@ -175,7 +175,7 @@ def _resumed_info(fresh: RunInfo, last: RunInfo, epochs: int) -> RunInfo:
     done = len(last.epochs)
     schedule = last.schedule if done < last.schedule[1] else (done + 1, done + epochs)
     # Play that the weights have seen stays marked so, even if it is left out from now on.
-    gone = [part for part in last.recordings if not fresh.part_for(part.fingerprint)]
+    gone = [part for part in last.recordings if not fresh.split_for(part.fingerprint)]
     return replace(
         fresh,
         recordings=(*fresh.recordings, *(part for part in gone if part.trained)),
@@ -211,13 +211,15 @@ def _assess(
     validated = dataset.data.held_out is not None
     spans = dataset.spans(held_out=validated)
     rule = DisplayRule(info.threshold, info.lead_s)
-    swept = policy_passes(policy, rule, spans, progress, MAX_TICKS if validated else MAX_TICKS // 6)
-    if swept:
-        offers = [each.offers for each in swept]
+    passes = policy_passes(
+        policy, rule, spans, progress, MAX_TICKS if validated else MAX_TICKS // 6
+    )
+    if passes:
+        offers = [each.offers for each in passes]
         minutes = sum(len(each.times_s) for each in offers) * TICK_S / 60
-        per_min = max(sum(len(each.states_s) for each in swept), 1) / minutes
+        per_min = max(sum(len(each.states_s) for each in passes), 1) / minutes
         pace = ThresholdCurve.measure(offers, info.lead_s, per_min)
-        chances = np.concatenate([each.offers.chances[~each.held] for each in swept])
+        chances = np.concatenate([each.offers.chances[~each.held] for each in passes])
         rule = replace(rule, threshold=balanced_threshold(chances))
         info = replace(
             info, pace=pace.scaled_to(info.pace.player_per_min), threshold=rule.threshold
@@ -225,5 +227,5 @@ def _assess(
     if not validated:
         return info, None
     tried = trials(policy, spans, dataset.plan.every_nth_move)
-    tracks = [each.track(rule) for each in swept]
+    tracks = [each.track(rule) for each in passes]
     return info, scorecard(policy, info, tried, tracks, dataset.splits)

@@ -34,7 +34,7 @@ def test_from_a_bare_video_to_a_suggestion_by_mouse_and_keys(user, tmp_path, sho
     user.until(lambda: user.session.loader.run, seconds=240)
     assert "held-out moves" in panel.scorecard.verdict.text()
     user.keys("J", "J", "J", "J", "J", "J", "J")
-    reviewer = user.session.reviewer
+    reviewer = user.session.run_reviewer
     user.until(
         lambda: (
             reviewer.advice and reviewer.advice.prediction.t == pytest.approx(unlabelled["t"] - 0.8)

@@ -36,8 +36,8 @@ class FormationModel(QObject):
         self._t: float | None = None
         self._job: Job | None = None
         self._window_job: Job | None = None
-        self._pace = QTimer(self, singleShot=True, interval=WINDOW_EVERY_MS)
-        self._pace.timeout.connect(self._find_window)
+        self._throttle = QTimer(self, singleShot=True, interval=WINDOW_EVERY_MS)
+        self._throttle.timeout.connect(self._find_window)
 
     @property
     def busy(self) -> bool:
@@ -79,8 +79,8 @@ class FormationModel(QObject):
     def follow(self, t: float | None) -> None:
         """Show the window round `t`, or with None the whole match."""
         self._t = t
-        if not self._pace.isActive():
-            self._pace.start()
+        if not self._throttle.isActive():
+            self._throttle.start()
 
     def _loaded(self, positions: Positions) -> None:
         self._positions = positions
@@ -109,7 +109,7 @@ class FormationModel(QObject):
             return
         span = None if self._t is None else analysis.window_round(self._t)
         if self._window_job and self._window_job.running:
-            self._pace.start()  # a job cancelled at every step of the playhead would never end
+            self._throttle.start()  # a job cancelled at every step of the playhead would never end
         elif span is None and self.window is not None:
             self._show(None, [each.shape for each in analysis.formations])
         elif span is not None and span != self.window:

@@ -41,7 +41,7 @@ class SearchView(QWidget):
         self._host = host
         self.result: SearchResult | None = None
         self.review = MatchReview()
-        self._subject: MatchSearch | None = None
+        self._inputs: MatchSearch | None = None
         self._made_from: object = None
         self._chosen_move: int | None = None
         self.generation = widgets.choice([], "Which search to use")
@@ -117,7 +117,7 @@ class SearchView(QWidget):
         else:
             work = partial(search.look_ahead, host.t, SIMULATIONS[generation])
             host.start_stream(SEARCH, partial(or_why_not, work), self._show, in_process=True)
-        if search is not self._subject and search != self._subject:
+        if search is not self._inputs and search != self._inputs:
             self._take_up(search)
 
     def _search_at(self, recording: Recording, generation: Generation) -> MatchSearch:
@@ -125,7 +125,7 @@ class SearchView(QWidget):
 
         Gathering a long match's plays is slow, and a playing video asks every few frames.
         """
-        project, t, search = self._host.project, self._host.t, self._subject
+        project, t, search = self._host.project, self._host.t, self._inputs
         made_from, self._made_from = self._made_from, (project, recording, generation)
         if (
             search
@@ -136,7 +136,7 @@ class SearchView(QWidget):
         return MatchSearch.of(project, recording, t, generation)
 
     def _take_up(self, search: MatchSearch | None) -> None:
-        self._subject = search
+        self._inputs = search
         self._host.cancel(REVIEW)
         self._show_review(MatchReview())
         if search:

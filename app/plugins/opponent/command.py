@@ -68,7 +68,7 @@ def opponent(
     from kibitz.core.project.edits import change_settings
     from kibitz.models.analyses.opponent.readers.card_table import CardTable, read_card_table
     from kibitz.models.analyses.opponent.readers.placements import read_placements
-    from kibitz.models.analyses.opponent.report import ScoringInput, subject_of
+    from kibitz.models.analyses.opponent.report import ScoringInput, scoring_input
 
     table = read_card_table(cards) if cards else None
     if not source.is_dir():
@@ -78,8 +78,8 @@ def opponent(
             raise KibitzError(
                 f"{source}: is not a project, which RECORDING, --at and --fill-palette need"
             )
-        subject = ScoringInput(str(source), matches, table or CardTable(), grid or Grid(), cycle)
-        return _score(subject, paper=paper, as_json=as_json)
+        inputs = ScoringInput(str(source), matches, table or CardTable(), grid or Grid(), cycle)
+        return _score(inputs, paper=paper, as_json=as_json)
     if board or ticks_per_s:
         raise KibitzError(f"{source}: is a project; --board and --ticks-per-sec are for a log")
     if at is not None and (paper or not recording):
@@ -92,8 +92,8 @@ def opponent(
     project = project if cycle is None else change_settings(project, cycle=cycle)
     if recording and at is not None:
         return _forecast(project, recording, at, table, as_json=as_json)
-    subject = subject_of(project, project.recording(recording) if recording else None, table)
-    return _score(subject, paper=paper, as_json=as_json)
+    inputs = scoring_input(project, project.recording(recording) if recording else None, table)
+    return _score(inputs, paper=paper, as_json=as_json)
 
 
 def _board_size(text: str) -> Point:
@@ -117,13 +117,13 @@ def _opened(folder: Path, table: "CardTable | None", fill: Fill | None) -> "Proj
     return store.project
 
 
-def _score(subject: "ScoringInput", *, paper: bool, as_json: bool) -> None:
+def _score(inputs: "ScoringInput", *, paper: bool, as_json: bool) -> None:
     from kibitz.models.analyses.opponent import report as opponent_report
 
     with progress_bar() as progress:
-        report = opponent_report.assess(subject, progress, paper=paper)
+        report = opponent_report.assess(inputs, progress, paper=paper)
     unknown = report.unknown_cards
-    if unknown and any(card.cost is not None for card in subject.cards.cards):
+    if unknown and any(card.cost is not None for card in inputs.cards.cards):
         warn(f"no cost is known for {', '.join(unknown[:8])}{' and more' * (len(unknown) > 8)}")
     if paper and not report.validation.next_type:
         warn("no card's type is known, so the paper's table has only places; give --cards")

@@ -9,7 +9,7 @@ from kibitz.models.analyses.opponent.live import LiveMatch
 from kibitz.models.analyses.opponent.project_logs import Moment, moment_in
 from kibitz.models.analyses.opponent.report import fit_and_assess
 from kibitz.models.analyses.opponent.validation import Validation
-from kibitz.models.analyses.opponent.workflow import Opponent, OpponentState, state_of
+from kibitz.models.analyses.opponent.workflow import FittedOpponent, OpponentState, state_of
 
 JOB = "Learning the opponent"
 SETTLE_MS = 800
@@ -23,13 +23,13 @@ class OpponentModel(QObject):
 
     def __init__(self, host: Host, parent: QObject) -> None:
         super().__init__(parent)
-        self.fitted: Opponent | None = None
+        self.fitted: FittedOpponent | None = None
         self.validation: Validation | None = None
         self.moment: Moment | None = None
         self.state: OpponentState | None = None
         self.busy = False
         self._host, self._live = host, LiveMatch()
-        self._subject: object = None
+        self._inputs: object = None
         self._training_inputs: object = None
         self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settling.timeout.connect(self.learn)
@@ -52,18 +52,18 @@ class OpponentModel(QObject):
 
     def _follow_project(self) -> None:
         project, recording = self._host.project, self._host.recording
-        subject = self._host.is_live, recording and (recording.name, recording.matches)
+        inputs = self._host.is_live, recording and (recording.name, recording.matches)
         training_inputs = project.events, project.settings
-        if subject != self._subject:
+        if inputs != self._inputs:
             # The old model may have learnt from the match that is open now.
             self.fitted, self._live = None, LiveMatch()
             self.learn()
         elif training_inputs != self._training_inputs:
             self._settling.start()
-        self._subject, self._training_inputs = subject, training_inputs
+        self._inputs, self._training_inputs = inputs, training_inputs
         self._follow_playhead()
 
-    def _take(self, result: Opponent | Validation) -> None:
+    def _take(self, result: FittedOpponent | Validation) -> None:
         if isinstance(result, Validation):
             self.validation = result
         else:

@@ -41,7 +41,7 @@ class FeatureCurves(QWidget):
     def draw(self, result: PhaseResult, sources: Sequence[str]) -> None:
         """Draw the features and phases of the sources, which are laid end to end."""
         self.plot.clear()
-        features, shown = result.features, list(result.telling[:MAX_CURVES])
+        features, shown = result.features, list(result.distinctive[:MAX_CURVES])
         self._count = len(shown)
         parts = [part for part in features.parts if part.name in sources]
         ends = {part.name: part.edges[-1] for part in parts}

@@ -20,7 +20,7 @@ CURVES = 10
 def save_figure(result: PhaseResult, path: Path) -> None:
     refuse_to_overwrite(result.path, path)
     cards_px = -(-len(result.phases) // CARDS_ACROSS) * CARD_PX
-    height_px = 160 + max(min(len(result.telling), CURVES), 6) * CURVE_PX + cards_px
+    height_px = 160 + max(min(len(result.distinctive), CURVES), 6) * CURVE_PX + cards_px
     save_picture(partial(_figure, result), path, (WIDTH_PX, height_px))
 
 

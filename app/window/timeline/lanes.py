@@ -36,7 +36,7 @@ class Lanes(QObject):
         for signal in (
             session.document.changed,
             session.labeller.selection_changed,
-            session.reviewer.scan_changed,
+            session.run_reviewer.scan_changed,
             session.loader.run_changed,
             session.proposal_reviewer.changed,
             session.plugin_layers.lanes_changed,
@@ -146,7 +146,7 @@ def _paint_shown(session: ProjectSession, painter: QPainter, strip: Strip) -> No
 
 
 def _paint_acting(session: ProjectSession, painter: QPainter, strip: Strip) -> None:
-    scan, act, box = session.reviewer.scan, session.reviewer.act, strip.box
+    scan, act, box = session.run_reviewer.scan, session.run_reviewer.act, strip.box
     if scan is None or act is None:
         return
     xs = np.arange(box.left(), box.right())
@@ -165,7 +165,7 @@ def _paint_acting(session: ProjectSession, painter: QPainter, strip: Strip) -> N
 
 
 def _paint_agreement(session: ProjectSession, painter: QPainter, strip: Strip) -> None:
-    if review := session.reviewer.review:
+    if review := session.run_reviewer.review:
         for span in review.false_alarms:
             painter.fillRect(strip.span(span), faded(theme.QUIET, 0.5))
         for agreement, colour in AGREEMENT_COLOURS.items():

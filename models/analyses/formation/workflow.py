@@ -62,9 +62,8 @@ def analyse(
         held = squad if is_whole else _longest_held(squad, intervals)
         if not (shape := find_shape(held, options, centres)):
             raise KibitzError(f"{positions.path}: {squad.name} has too little open play to cluster")
-        if (
-            len(intervals) == 1
-        ):  # it is the match, and a window's smaller sample may name it otherwise
+        # A single interval is the match, and a window's smaller sample may name it otherwise.
+        if len(intervals) == 1:
             intervals = [replace(intervals[0], name=shape.name, confidence=shape.confidence)]
         formations.append(Formation(squad, shape, tuple(intervals), is_whole))
     return Analysis(positions, options, tuple(formations))

@@ -26,16 +26,16 @@ class LeafEvaluator:
         The positions must be unfinished.
         """
         legal = legal_mask(self.rules, positions)
-        priors, chances = self._consult(positions, legal)
+        priors, chances = self._ask_network(positions, legal)
         if weight := self.settings.rollout_weight:
             ends = [self._roll_out(position) for position in positions]
             results = np.array([self.rules.result(end) for end in ends], float)
             if len(cut_short := np.flatnonzero(np.isnan(results))):
-                results[cut_short] = self._consult([ends[n] for n in cut_short], legal[:1])[1]
+                results[cut_short] = self._ask_network([ends[n] for n in cut_short], legal[:1])[1]
             chances = (1 - weight) * chances + weight * results
         return priors, legal, chances
 
-    def _consult(self, positions: Sequence[Any], legal: Bools) -> tuple[Floats, Floats]:
+    def _ask_network(self, positions: Sequence[Any], legal: Bools) -> tuple[Floats, Floats]:
         if self.network is None:
             return legal / legal.sum(axis=1, keepdims=True), np.full(len(positions), 0.5)
         features = np.array([self.rules.encode(position) for position in positions])

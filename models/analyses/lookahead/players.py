@@ -51,7 +51,7 @@ def by_search(
     simulate(evaluator, roots)
     if noise:
         for root in roots:
-            _unsettle(root.untried or [], noise)
+            _add_noise(root.untried or [], noise)
     for _ in range(simulations):
         simulate(evaluator, roots)
     policies = np.zeros((len(roots), rules.move_count), np.float32)
@@ -63,7 +63,7 @@ def by_search(
     return Decisions(features, legal_mask(rules, positions), policies, chances)
 
 
-def _unsettle(untried: list[tuple[float, int]], noise: np.random.Generator) -> None:
+def _add_noise(untried: list[tuple[float, int]], noise: np.random.Generator) -> None:
     extra = NOISE_SHARE * noise.dirichlet([NOISE_ALPHA] * len(untried))
     untried[:] = sorted(
         ((1 - NOISE_SHARE) * prior + more, move)

@@ -83,9 +83,8 @@ def train_by_self_play(
         games = info.games
 
     with training_lock(project, "selfplay"), process_pool() as pool:
-        from kibitz.models.analyses.lookahead.learner import (
-            Learner,  # here, while the processes start
-        )
+        # Torch loads here, while the processes start.
+        from kibitz.models.analyses.lookahead.learner import Learner
 
         use_threads(1)
         if generation is Generation.TAUGHT and not resuming:

@@ -87,8 +87,8 @@ def simulate(
     ]
     chances = {path[-1]: path[-1].result for path in paths}
     if unfinished := [leaf for leaf, result in chances.items() if result is None]:
-        priors, legal, judged = evaluator([leaf.position for leaf in unfinished])
-        chances.update(zip(unfinished, judged.tolist(), strict=True))
+        priors, legal, evaluated = evaluator([leaf.position for leaf in unfinished])
+        chances.update(zip(unfinished, evaluated.tolist(), strict=True))
         for leaf, row, allowed in zip(unfinished, priors, legal, strict=True):
             moves = np.flatnonzero(allowed)
             leaf.untried = sorted(zip(row[moves].tolist(), moves.tolist(), strict=True))

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz.models.analyses.opponent.choice import ChoiceSets, best_stiffness, fit_weights, softmax
+from kibitz.models.analyses.opponent.choice import ChoiceSets, best_penalty, fit_weights, softmax
+from kibitz.models.analyses.opponent.counting import CardCounter
 from kibitz.models.analyses.opponent.game import Game
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
-from kibitz.models.analyses.opponent.tracker import CardCounter
 
 Feature = str | tuple[str, object, object]
 """A word for what holds of any card; a tuple for what holds of particular cards or kinds."""
 
 PRIOR: dict[Feature, float] = {"waiting": -3.0, "slots left": 1.0, "eagerness": 0.5}
 """What is believed before any match has been seen."""
-STIFFNESSES = (1.0, 1.0), (3.0, 3.0), (3.0, 100.0), (3.0, 12.0)
+PENALTIES = (1.0, 1.0), (3.0, 3.0), (3.0, 100.0), (3.0, 12.0)
 """For general and particular features. How far particular cards can be trusted depends on whether
 the same decks meet again, so the matches being learnt from decide; the last is for a lone match."""
 INNER_FOLDS = 4
@@ -35,18 +35,18 @@ class CardModel:
     replies: Mapping[str | None, Counter[str | None]]
     """How often each card answered the other side's, by the other side's card."""
 
-    def chances(self, tracker: CardCounter, side: int) -> dict[str | None, float]:
+    def chances(self, counter: CardCounter, side: int) -> dict[str | None, float]:
         """Return each card's chance of being the side's next play.
 
         The chances sum to 1. None is a card that cannot be named.
         """
-        revealed = tracker.players[side].ages
+        revealed = counter.players[side].ages
         scores = [
             sum(self.weights.get(name, 0) * value for name, value in option.items())
-            for option in _options(tracker, side)
+            for option in _options(counter, side)
         ]
         *known, new = softmax(np.array(scores)).tolist()
-        threat = tracker.unanswered(side)
+        threat = counter.unanswered(side)
         replies = self.replies.get(threat.card, Counter()) if threat else Counter()
         unseen = {card: count for card, count in self.openers.items() if card not in revealed}
         scale = REPLY_SMOOTHING / sum(unseen.values())
@@ -61,18 +61,18 @@ def learn_cards(matches: Sequence[MatchLog], game: Game) -> CardModel:
     openers: Counter[str | None] = Counter()
     replies: dict[str | None, Counter[str | None]] = defaultdict(Counter)
     for number, match in enumerate(matches):
-        tracker = CardCounter(game)
-        for play in tracker.walk(match.plays):
+        counter = CardCounter(game)
+        for play in counter.walk(match.plays):
             if play.card is None:
                 continue
-            revealed = list(tracker.players[play.side].ages)
-            options += _options(tracker, play.side)
+            revealed = list(counter.players[play.side].ages)
+            options += _options(counter, play.side)
             sizes.append(len(revealed) + 1)
             chosen.append([*revealed, play.card].index(play.card))
             folds.append(number % INNER_FOLDS)
             if play.card not in revealed:
                 openers[play.card] += 1
-            if threat := tracker.unanswered(play.side):
+            if threat := counter.unanswered(play.side):
                 replies[threat.card][play.card] += 1
     # Good and Turing: cards never seen are about as common as those seen once.
     openers[None] = sum(count == 1 for count in openers.values())
@@ -96,21 +96,21 @@ def _fit(
     )
     prior = np.array([PRIOR.get(name, 0.0) for name in columns])
     is_general = np.array([isinstance(name, str) for name in columns])
-    candidates = [np.where(is_general, *pair) for pair in STIFFNESSES]
+    candidates = [np.where(is_general, *pair) for pair in PENALTIES]
     choices = ChoiceSets(features, np.array(sizes), np.array(chosen))
-    stiffness = best_stiffness(choices, np.array(folds), prior, candidates)
-    weights = fit_weights(choices, prior, stiffness)
+    penalty = best_penalty(choices, np.array(folds), prior, candidates)
+    weights = fit_weights(choices, prior, penalty)
     return dict(zip(columns, weights.tolist(), strict=True))
 
 
-def _options(tracker: CardCounter, side: int) -> list[dict[Feature, float]]:
+def _options(counter: CardCounter, side: int) -> list[dict[Feature, float]]:
     """Return the features of each revealed card, and last those of a new one."""
-    game, player, threat = tracker.game, tracker.players[side], tracker.unanswered(side)
-    resource = player.resource.at(tracker.t) if player.resource else None
+    game, player, threat = counter.game, counter.players[side], counter.unanswered(side)
+    resource = player.resource.at(counter.t) if player.resource else None
     before = player.latest.card if player.latest else None
     # From −1 at the other side's back line to 1 at this side's.
-    pressure = 2 * tracker.facing(side, threat.board_xy)[1] - 1 if threat and threat.board_xy else 0
-    pause_s = min(tracker.t - player.latest.t, MAX_PAUSE_S) if player.latest else USUAL_PAUSE_S
+    pressure = 2 * counter.facing(side, threat.board_xy)[1] - 1 if threat and threat.board_xy else 0
+    pause_s = min(counter.t - player.latest.t, MAX_PAUSE_S) if player.latest else USUAL_PAUSE_S
     pause = math.log((1 + pause_s) / (1 + USUAL_PAUSE_S))
     options = []
     for name, age in player.ages.items():

@@ -26,7 +26,7 @@ class ChoiceSets:
         rows = np.flatnonzero(kept.repeat(self.sizes))
         return ChoiceSets(self.features[rows], self.sizes[kept], self.chosen[kept])
 
-    def surprise(self, weights: Floats) -> tuple[float, Floats]:
+    def loss(self, weights: Floats) -> tuple[float, Floats]:
         """Return the negative log-likelihood, −Σ log p(chosen), and its gradient."""
         starts = np.cumsum(self.sizes) - self.sizes
         picked = starts + self.chosen
@@ -45,23 +45,23 @@ def softmax(scores: Floats) -> Floats:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def fit_weights(choices: ChoiceSets, prior: Floats, stiffness: Floats | float) -> Floats:
+def fit_weights(choices: ChoiceSets, prior: Floats, penalty: Floats | float) -> Floats:
     """Return the `w` that minimises the surprise plus ½ Σ stiffness · (w − prior)²."""
     from scipy.optimize import minimize
 
     # In units where every weight's curvature is alike, far fewer steps are needed.
-    scale = (stiffness + (choices.features**2).sum(axis=0) / 8) ** -0.5
+    scale = (penalty + (choices.features**2).sum(axis=0) / 8) ** -0.5
 
     def loss(steps: Floats) -> tuple[float, Floats]:
         change = steps * scale
-        surprise, gradient = choices.surprise(prior + change)
-        return surprise + (stiffness * change) @ change / 2, (gradient + stiffness * change) * scale
+        loss, gradient = choices.loss(prior + change)
+        return loss + (penalty * change) @ change / 2, (gradient + penalty * change) * scale
 
     best = minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", tol=1e-6)
     return np.asarray(prior + best.x * scale)
 
 
-def best_stiffness(
+def best_penalty(
     choices: ChoiceSets, folds: Ints, prior: Floats, candidates: Sequence[Floats]
 ) -> Floats:
     """Return the candidate stiffness with the least surprise on held-out choices.
@@ -70,7 +70,7 @@ def best_stiffness(
     """
     splits = [(choices.only(folds != n), choices.only(folds == n)) for n in np.unique(folds)]
 
-    def surprise(stiffness: Floats) -> float:
-        return sum(held.surprise(fit_weights(rest, prior, stiffness))[0] for rest, held in splits)
+    def loss(penalty: Floats) -> float:
+        return sum(held.loss(fit_weights(rest, prior, penalty))[0] for rest, held in splits)
 
-    return min(candidates, key=surprise) if len(splits) > 1 else candidates[-1]
+    return min(candidates, key=loss) if len(splits) > 1 else candidates[-1]

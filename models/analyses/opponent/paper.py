@@ -16,12 +16,12 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats
 from kibitz.core.progress import Progress, silent
+from kibitz.models.analyses.opponent.counting import CardCounter
 from kibitz.models.analyses.opponent.folds import Fold
 from kibitz.models.analyses.opponent.game import Game
 from kibitz.models.analyses.opponent.paper_labels import CardColumns, place_bits
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
-from kibitz.models.analyses.opponent.tracker import CardCounter
 
 TREES, HIDDEN_UNITS, EPOCHS, BATCH = 100, 100, 20, 200
 NESTED_PLAYS = 3
@@ -186,9 +186,9 @@ class _Turn:
 
 
 def _turns(match: MatchLog, columns: CardColumns, length: float) -> Iterator[_Turn]:
-    tracker = CardCounter(Game(columns.cards, cycle=0, deck=0, income=None))
+    counter = CardCounter(Game(columns.cards, cycle=0, deck=0, income=None))
     for number, play in enumerate(match.plays):
-        tracker.see(play)
-        place = place_bits(play.board_xy and tracker.facing(play.side, play.board_xy))
+        counter.see(play)
+        place = place_bits(play.board_xy and counter.facing(play.side, play.board_xy))
         inputs = np.concatenate([columns.of(play.card), place, [min(number / length, 1)]])
         yield _Turn(play.t, play.side, inputs, columns.type_bits(play.card))

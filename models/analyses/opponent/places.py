@@ -10,15 +10,15 @@ import numpy as np
 from kibitz.core.arrays import Floats
 from kibitz.core.geometry import Grid, Point
 from kibitz.models.analyses.opponent.choice import ChoiceSets, fit_weights, softmax
+from kibitz.models.analyses.opponent.counting import CardCounter
 from kibitz.models.analyses.opponent.game import Game
 from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement
-from kibitz.models.analyses.opponent.tracker import CardCounter
 
 BLUR, NEAR = 0.05, 0.15
 """In boards: how far a play counts for the cells round it, and how far an answer strays."""
 BACK_OFF = 4.0
 """A card's usual places start as this many plays of its kind's, and its kind's as all cards'."""
-STIFFNESS = 3.0
+PENALTY = 3.0
 FRESH_S = 5.0
 USUAL_PLAYS = 12
 MAX_ROWS = 150_000
@@ -38,11 +38,11 @@ class PlaceModel:
     counts: Counts
     weights: Floats
 
-    def chances(self, tracker: CardCounter, side: int, cards: Sequence[str | None]) -> Floats:
+    def chances(self, counter: CardCounter, side: int, cards: Sequence[str | None]) -> Floats:
         """Return each card's chances by `grid_id`, `[cards, cells]`. Each row sums to 1."""
-        usual = [_usual(self.grid, self.counts, tracker.game, card) for card in cards]
-        chances = softmax(_features(self.grid, tracker, side, cards, usual) @ self.weights)
-        return chances[:, ::-1] if tracker.plays_from_top(side) else chances
+        usual = [_usual(self.grid, self.counts, counter.game, card) for card in cards]
+        chances = softmax(_features(self.grid, counter, side, cards, usual) @ self.weights)
+        return chances[:, ::-1] if counter.plays_from_top(side) else chances
 
 
 def learn_places(matches: Sequence[MatchLog], game: Game, grid: Grid) -> PlaceModel:
@@ -54,16 +54,16 @@ def learn_places(matches: Sequence[MatchLog], game: Game, grid: Grid) -> PlaceMo
     for match, end in zip(matches, ends, strict=True):
         # Without this match's own plays, or the counts would seem better than they will prove.
         others = {group: counts[group] - own for group, own in _count(grid, [end]).items()}
-        tracker = CardCounter(game)
-        for play in tracker.walk(match.plays):
+        counter = CardCounter(game)
+        for play in counter.walk(match.plays):
             if play.board_xy and not (seen := (seen + 1) % step):
                 usual = _usual(grid, others, game, play.card)
-                rows.append(_features(grid, tracker, play.side, [play.card], [usual])[0])
-                chosen.append(grid.cell_at(tracker.facing(play.side, play.board_xy)))
+                rows.append(_features(grid, counter, play.side, [play.card], [usual])[0])
+                chosen.append(grid.cell_at(counter.facing(play.side, play.board_xy)))
     if not rows:
         return PlaceModel(grid, counts, PRIOR)
     choices = ChoiceSets(np.concatenate(rows), np.full(len(rows), grid.cells), np.array(chosen))
-    return PlaceModel(grid, counts, fit_weights(choices, PRIOR, STIFFNESS))
+    return PlaceModel(grid, counts, fit_weights(choices, PRIOR, PENALTY))
 
 
 @cache
@@ -85,13 +85,13 @@ def _groups(game: Game, card: str | None) -> list[Group]:
     return [("all", None), ("kind", game.cards[card].kind), ("card", card)]
 
 
-def _count(grid: Grid, trackers: Iterable[CardCounter]) -> Counts:
+def _count(grid: Grid, counters: Iterable[CardCounter]) -> Counts:
     counts: dict[Group, Floats] = defaultdict(lambda: np.zeros(grid.cells))
-    for tracker in trackers:
-        for side, player in enumerate(tracker.players):
+    for counter in counters:
+        for side, player in enumerate(counter.players):
             for card, points in player.places.items():
-                spread = _spread(grid, [tracker.facing(side, point) for point in points])
-                for group in _groups(tracker.game, card):
+                spread = _spread(grid, [counter.facing(side, point) for point in points])
+                for group in _groups(counter.game, card):
                     counts[group] = counts[group] + spread
     return dict(counts)
 
@@ -107,7 +107,7 @@ def _usual(grid: Grid, counts: Counts, game: Game, card: str | None) -> Floats:
 
 def _features(
     grid: Grid,
-    tracker: CardCounter,
+    counter: CardCounter,
     side: int,
     cards: Sequence[str | None],
     usual: Sequence[Floats],
@@ -116,32 +116,32 @@ def _features(
 
     A mirror image is a feature of its own, since a game may not be symmetric.
     """
-    player = tracker.players[side]
+    player = counter.players[side]
 
     def density_of(points: Iterable[Point]) -> Floats:
-        return np.log1p(_spread(grid, [tracker.facing(side, point) for point in points]))
+        return np.log1p(_spread(grid, [counter.facing(side, point) for point in points]))
 
     anywhere = density_of(points[-1] for points in list(player.places.values())[-USUAL_PLAYS:])
-    theirs = _relative(grid, tracker, side, tracker.players[1 - side].latest)
-    mine = _relative(grid, tracker, side, player.latest)
+    theirs = _relative(grid, counter, side, counter.players[1 - side].latest)
+    mine = _relative(grid, counter, side, player.latest)
     features = []
     for card, places in zip(cards, usual, strict=True):
         here = density_of(player.places.get(card, [])[-USUAL_PLAYS:])
         mirrors = _mirrored(grid, places[2]), here, _mirrored(grid, here)
-        is_spell = tracker.game.cards[card].kind == "spell"
+        is_spell = counter.game.cards[card].kind == "spell"
         features.append([*places, *mirrors, anywhere, *theirs, *mine, *theirs[:2] * is_spell])
     return np.array(features).transpose(0, 2, 1)
 
 
-def _relative(grid: Grid, tracker: CardCounter, side: int, play: Placement | None) -> Floats:
+def _relative(grid: Grid, counter: CardCounter, side: int, play: Placement | None) -> Floats:
     """Return how each cell lies relative to a play, `[5, cells]`.
 
     The play's lane and its nearness count more while it is fresh.
     """
     if play is None or play.board_xy is None:
         return np.zeros((5, grid.cells))
-    (x, y), (xs, ys) = tracker.facing(side, play.board_xy), _centres(grid).T
-    fresh = np.exp((play.t - tracker.t) / FRESH_S)
+    (x, y), (xs, ys) = counter.facing(side, play.board_xy), _centres(grid).T
+    fresh = np.exp((play.t - counter.t) / FRESH_S)
     lane = np.tanh(8 * (x - 0.5)) * np.tanh(8 * (xs - 0.5))
     near = np.exp(-((xs - x) ** 2 + (ys - y) ** 2) / (2 * NEAR**2))
     return np.array([lane * fresh, near * fresh, lane, abs(xs - x), 4 * (ys - 0.5) * (y - 0.5)])

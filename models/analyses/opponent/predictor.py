@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 from kibitz.core.arrays import Floats
 from kibitz.core.geometry import Grid, Point
 from kibitz.models.analyses.opponent.cards import CardModel, learn_cards
+from kibitz.models.analyses.opponent.counting import CardCounter
 from kibitz.models.analyses.opponent.game import Game, learn_game
 from kibitz.models.analyses.opponent.places import PlaceModel, learn_places
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
-from kibitz.models.analyses.opponent.tracker import CardCounter
 
 PLACED_CARDS = 8
 """Only the likeliest get a place of their own; the rest share that of an unknown card."""
@@ -48,14 +48,14 @@ class Predictor:
     places: PlaceModel
     plays_learnt: int
 
-    def forecast(self, tracker: CardCounter, side: int) -> Forecast:
-        """Return the forecast of the side's next play, if it comes at `tracker.t`."""
-        grid, chances = self.places.grid, self.cards.chances(tracker, side)
+    def forecast(self, counter: CardCounter, side: int) -> Forecast:
+        """Return the forecast of the side's next play, if it comes at `counter.t`."""
+        grid, chances = self.places.grid, self.cards.chances(counter, side)
         ranked = sorted(filter(None, chances), key=lambda card: (-chances[card], card))
         heat, spots = None, {}
-        if self.places.counts or tracker.players[side].places:
+        if self.places.counts or counter.players[side].places:
             placed = ranked[:PLACED_CARDS]
-            cells = self.places.chances(tracker, side, [*placed, None])
+            cells = self.places.chances(counter, side, [*placed, None])
             shares = [chances[card] for card in placed]
             heat = np.array([*shares, max(1 - sum(shares), 0)]) @ cells
             spots = dict(zip(placed, map(grid.centre, cells.argmax(axis=1).tolist()), strict=False))

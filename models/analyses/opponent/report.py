@@ -19,7 +19,7 @@ from kibitz.models.analyses.opponent.project_logs import Moment, logs_apart_from
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog
 from kibitz.models.analyses.opponent.validation import FIRST_SCORED, Validation, validate
-from kibitz.models.analyses.opponent.workflow import Opponent, OpponentState, fit_opponent
+from kibitz.models.analyses.opponent.workflow import FittedOpponent, OpponentState, fit_opponent
 
 FOLDS, FEWER_FOLDS, PAPER_FOLDS = 10, 3, 5
 FEWER_FOLDS_FROM_PLAYS = 3000
@@ -51,23 +51,23 @@ class ScoringInput:
 class Report:
     """The opponent model's scores on held-out play, with the rules that it inferred."""
 
-    subject: ScoringInput
+    inputs: ScoringInput
     game: Game
     validation: Validation
     paper: list[ScenarioResult] | None
 
     @property
     def is_by_match(self) -> bool:
-        return len(self.subject.matches) > 1
+        return len(self.inputs.matches) > 1
 
     @property
     def unknown_cards(self) -> list[str]:
         """Return the cards that were played and whose cost is unknown."""
-        played = {play.card for match in self.subject.scored for play in match.plays}
+        played = {play.card for match in self.inputs.scored for play in match.plays}
         return sorted(card for card in played if card and self.game.cards[card].cost is None)
 
 
-def subject_of(
+def scoring_input(
     project: Project, recording: Recording | None = None, table: CardTable | None = None
 ) -> ScoringInput:
     scored, others = logs_apart_from(project, recording), []
@@ -79,25 +79,25 @@ def subject_of(
     )
 
 
-def assess(subject: ScoringInput, progress: Progress = silent, *, paper: bool = False) -> Report:
-    validation = _validated(subject, progress)
+def assess(inputs: ScoringInput, progress: Progress = silent, *, paper: bool = False) -> Report:
+    validation = _validated(inputs, progress)
     if validation.next_action is None:
         raise KibitzError(
-            f"{subject.name}: has too little to score; a side needs {FIRST_SCORED} plays"
+            f"{inputs.name}: has too little to score; a side needs {FIRST_SCORED} plays"
             " from the start of a match, with no unlabelled gap"
         )
     outcomes = None
     if paper:
-        folds = folds_of(subject.scored, subject.others, PAPER_FOLDS)
-        outcomes = run_scenarios(folds, subject.cards, progress)
+        folds = folds_of(inputs.scored, inputs.others, PAPER_FOLDS)
+        outcomes = run_scenarios(folds, inputs.cards, progress)
     return Report(
-        subject, learn_game(subject.matches, subject.cards, subject.cycle), validation, outcomes
+        inputs, learn_game(inputs.matches, inputs.cards, inputs.cycle), validation, outcomes
     )
 
 
 def fit_and_assess(
     project: Project, recording: Recording | None, progress: Progress = silent
-) -> Iterator[Opponent | Validation]:
+) -> Iterator[FittedOpponent | Validation]:
     """Yield the model, and then its validation on the whole project if it has learnt enough.
 
     The model comes first, since that is what is waited for.
@@ -105,17 +105,17 @@ def fit_and_assess(
     model = fit_opponent(project, recording, progress)
     yield model
     if model.has_learnt:
-        yield _validated(subject_of(project), progress)
+        yield _validated(scoring_input(project), progress)
 
 
-def _validated(subject: ScoringInput, progress: Progress) -> Validation:
-    is_large = sum(len(match.plays) for match in subject.matches) >= FEWER_FOLDS_FROM_PLAYS
-    folds = folds_of(subject.scored, subject.others, FEWER_FOLDS if is_large else FOLDS)
-    return validate(folds, subject.cards, subject.grid, subject.cycle, progress)
+def _validated(inputs: ScoringInput, progress: Progress) -> Validation:
+    is_large = sum(len(match.plays) for match in inputs.matches) >= FEWER_FOLDS_FROM_PLAYS
+    folds = folds_of(inputs.scored, inputs.others, FEWER_FOLDS if is_large else FOLDS)
+    return validate(folds, inputs.cards, inputs.grid, inputs.cycle, progress)
 
 
 def as_json(report: Report) -> str:
-    game, scored = report.game, report.subject.scored
+    game, scored = report.game, report.inputs.scored
     data = {
         **asdict(report.validation),
         "validation": "by match" if report.is_by_match else "by time",
@@ -130,7 +130,7 @@ def as_json(report: Report) -> str:
 
 
 def as_text(report: Report) -> str:
-    game, matches = report.game, len(report.subject.scored)
+    game, matches = report.game, len(report.inputs.scored)
     how = "by match" if report.is_by_match else "by time"
     cycle = f"comes back after {game.cycle} others" if game.cycle else "can be played again at once"
     lines = [

@@ -10,11 +10,11 @@ import numpy as np
 
 from kibitz.core.geometry import Grid
 from kibitz.core.progress import Progress, silent
+from kibitz.models.analyses.opponent.counting import CardCounter
 from kibitz.models.analyses.opponent.folds import Fold
 from kibitz.models.analyses.opponent.predictor import Predictor, learn
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import Placement
-from kibitz.models.analyses.opponent.tracker import CardCounter
 
 T = TypeVar("T")
 
@@ -66,10 +66,10 @@ def validate(
         majority = _majority(fold, predictor)
         for match in fold.held_out:
             progress("Scoring held-out play", number / len(folds))
-            tracker = CardCounter(predictor.game)
-            for play in tracker.walk(match.plays):
-                if play.t >= fold.from_s and tracker.players[play.side].turns + 1 >= FIRST_SCORED:
-                    for question, answer, guesses in _guesses(predictor, majority, tracker, play):
+            counter = CardCounter(predictor.game)
+            for play in counter.walk(match.plays):
+                if play.t >= fold.from_s and counter.players[play.side].turns + 1 >= FIRST_SCORED:
+                    for question, answer, guesses in _guesses(predictor, majority, counter, play):
                         ranks[question].append(
                             {who: _rank(answer, guesses[who]) for who in guesses}
                         )
@@ -84,12 +84,12 @@ def _commonest(values: Iterable[T | None]) -> list[T]:
     return [value for value, _ in Counter(values).most_common(4) if value is not None]
 
 
-def _cell(grid: Grid, tracker: CardCounter, play: Placement) -> int | None:
+def _cell(grid: Grid, counter: CardCounter, play: Placement) -> int | None:
     """Return the play's cell, counted from its side's own end so that both sides' plays add up."""
     if play.board_xy is None:
         return None
     cell = grid.cell_at(play.board_xy)
-    return grid.cells - 1 - cell if tracker.plays_from_top(play.side) else cell
+    return grid.cells - 1 - cell if counter.plays_from_top(play.side) else cell
 
 
 def _majority(fold: Fold, predictor: Predictor) -> dict[str, Sequence[object]]:
@@ -106,12 +106,12 @@ def _majority(fold: Fold, predictor: Predictor) -> dict[str, Sequence[object]]:
 def _guesses(
     predictor: Predictor,
     majority: dict[str, Sequence[object]],
-    tracker: CardCounter,
+    counter: CardCounter,
     play: Placement,
 ) -> Iterator[tuple[str, object, dict[str, Sequence[object]]]]:
     """Yield each question that the play answers, its answer, and everyone's guesses, best first."""
-    game, player = predictor.game, tracker.players[play.side]
-    forecast = predictor.forecast(tracker, play.side)
+    game, player = predictor.game, counter.players[play.side]
+    forecast = predictor.forecast(counter, play.side)
     if play.card is not None:
         back = [card for card, age in reversed(player.ages.items()) if age >= game.cycle]
         guesses = {
@@ -128,8 +128,8 @@ def _guesses(
                 kinds[each] += reply.chance
         ranked = sorted(kinds, key=lambda each: -kinds[each])
         yield "type", kind, {"model": ranked, "majority": majority["type"]}
-    if (cell := _cell(forecast.grid, tracker, play)) is not None and forecast.heat is not None:
-        heat = forecast.heat[::-1] if tracker.plays_from_top(play.side) else forecast.heat
+    if (cell := _cell(forecast.grid, counter, play)) is not None and forecast.heat is not None:
+        heat = forecast.heat[::-1] if counter.plays_from_top(play.side) else forecast.heat
         yield "cell", cell, {"model": np.argsort(-heat).tolist(), "majority": majority["cell"]}
 
 

@@ -9,13 +9,13 @@ from kibitz.core.progress import Progress, silent
 from kibitz.core.project.events import Event
 from kibitz.core.project.project import Project
 from kibitz.core.project.settings import Recording
+from kibitz.models.analyses.opponent.counting import CardCounter, ResourceEstimate
 from kibitz.models.analyses.opponent.game import Game, learn_game
 from kibitz.models.analyses.opponent.predictor import Forecast, Predictor, Reply, learn
 from kibitz.models.analyses.opponent.project_cards import cards_of
 from kibitz.models.analyses.opponent.project_logs import Moment, logs_apart_from, logs_of, moment_in
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import OPPONENT, MatchLog, Placement
-from kibitz.models.analyses.opponent.tracker import CardCounter, ResourceEstimate
 
 MIN_OPPONENT_PLAYS = 10
 MAX_FOLDS = 5
@@ -26,7 +26,7 @@ MAX_HISTORY = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Opponent:
+class FittedOpponent:
     """The opponent model for one recording.
 
     None of its predictors has learnt from a match that it is used on.
@@ -63,7 +63,7 @@ def fit_opponent(
     recording: Recording | None,
     progress: Progress = silent,
     table: CardTable | None = None,
-) -> Opponent:
+) -> FittedOpponent:
     """Return the opponent model for `recording`. None is for live play, and uses every match."""
     cards, settings = cards_of(project, table), project.settings
     others = logs_apart_from(project, recording)
@@ -79,12 +79,12 @@ def fit_opponent(
     spans = recording.match_spans if recording and folds else ()
     by_start_s = {span[0]: predictors[1 + n % folds] for n, span in enumerate(spans)}
     plays = min(map(_opponent_plays, training_inputs[1:] or training_inputs))
-    return Opponent(predictors[0], by_start_s, plays >= MIN_OPPONENT_PLAYS)
+    return FittedOpponent(predictors[0], by_start_s, plays >= MIN_OPPONENT_PLAYS)
 
 
 def learn_opponent(
     project: Project, recording: Recording | None, progress: Progress = silent
-) -> Opponent:
+) -> FittedOpponent:
     """Return the model as `fit_opponent` does, but raise if there is too little to learn from."""
     model = fit_opponent(project, recording, progress)
     if not model.has_learnt:
@@ -95,7 +95,7 @@ def learn_opponent(
     return model
 
 
-def state_of(model: Opponent, moment: Moment, cycle: int | None = None) -> OpponentState:
+def state_of(model: FittedOpponent, moment: Moment, cycle: int | None = None) -> OpponentState:
     """Return the opponent's deck, resource and forecast at a moment that `is_labelled`.
 
     `cycle` is the project's setting.
@@ -103,22 +103,27 @@ def state_of(model: Opponent, moment: Moment, cycle: int | None = None) -> Oppon
     predictor = model.by_start_s.get(moment.start_s, model.predictor)
     recent = replace(moment, events=moment.events[-MAX_HISTORY:])
     game = predictor.game if model.has_learnt else _game_so_far(model, recent.unbroken_plays, cycle)
-    tracker = CardCounter(game, recent.plays)
-    tracker.t = max(moment.t - moment.start_s, tracker.t)
-    player = tracker.players[OPPONENT]
+    counter = CardCounter(game, recent.plays)
+    counter.t = max(moment.t - moment.start_s, counter.t)
+    player = counter.players[OPPONENT]
     deck = tuple(
         DeckCard(card, game.cards[card].cost, max(game.cycle - age, 0))
         for card, age in player.ages.items()
     )
     unseen = max(game.deck - len(deck), 0) if game.cycle else 0
-    forecast = predictor.forecast(tracker, OPPONENT)
+    forecast = predictor.forecast(counter, OPPONENT)
     return OpponentState(
-        forecast, deck, unseen, game.cycle, player.resource and player.resource.at(tracker.t)
+        forecast, deck, unseen, game.cycle, player.resource and player.resource.at(counter.t)
     )
 
 
 def likely_replies(
-    model: Opponent, project: Project, recording: Recording, t: float, own: Event, top: int = 3
+    model: FittedOpponent,
+    project: Project,
+    recording: Recording,
+    t: float,
+    own: Event,
+    top: int = 3,
 ) -> list[Reply]:
     """Return what the opponent would answer if the player made the move `own` at `t`.
 
@@ -133,7 +138,7 @@ def likely_replies(
 
 
 @lru_cache(maxsize=4)  # the playhead moves far more often than a card is played
-def _game_so_far(model: Opponent, plays: tuple[Placement, ...], cycle: int | None) -> Game:
+def _game_so_far(model: FittedOpponent, plays: tuple[Placement, ...], cycle: int | None) -> Game:
     """Return the rules as the match so far shows them, which is all that an untaught model has."""
     return replace(learn_game([MatchLog("", plays)], model.predictor.game.cards, cycle), deck=0)
 

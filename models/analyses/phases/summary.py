@@ -28,7 +28,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Mark:
+class FeatureLevel:
     """A feature's mean in one phase, beside its mean over all phases."""
 
     feature: str
@@ -56,9 +56,9 @@ class Phase:
 
     share: float
     visits: int
-    marks: tuple[Mark, ...]
+    marks: tuple[FeatureLevel, ...]
     """The state features that are furthest from usual, the furthest first."""
-    played: tuple[Mark, ...]
+    played: tuple[FeatureLevel, ...]
     """Every decision, the one that is most above usual first."""
     links: tuple[Link, ...]
     """Those that differ most from the other phases'."""
@@ -82,7 +82,9 @@ def phases_of(features: Features, fit: Fit, segments: tuple[Segment, ...]) -> It
         means = values[fit.labels == phase].mean(axis=0).filled(np.nan)
         shifts = scale.apply(means)
         marks = {
-            n: Mark(features.names[n], float(means[n]), float(scale.mean[n]), float(shifts[n]))
+            n: FeatureLevel(
+                features.names[n], float(means[n]), float(scale.mean[n]), float(shifts[n])
+            )
             for n in np.argsort(-np.abs(shifts)).tolist()
             if not np.isnan(means[n])
         }
@@ -98,7 +100,7 @@ def phases_of(features: Features, fit: Fit, segments: tuple[Segment, ...]) -> It
         )
 
 
-def telling_features(features: Features, fit: Fit) -> tuple[int, ...]:
+def distinctive_features(features: Features, fit: Fit) -> tuple[int, ...]:
     """Return the modelled features, those with most of their variance between phases first."""
     scaled = np.nan_to_num(fit.assigner.scale.apply(features.values))
     members = (scaled[fit.labels == phase] for phase in range(fit.labels.max() + 1))

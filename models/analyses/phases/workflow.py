@@ -24,9 +24,9 @@ from kibitz.models.analyses.phases.series import columns_in, read_series
 from kibitz.models.analyses.phases.summary import (
     Phase,
     Segment,
+    distinctive_features,
     phases_of,
     segments_of,
-    telling_features,
 )
 from kibitz.models.analyses.tracking.tracking import is_log, read_tracking
 
@@ -42,7 +42,7 @@ class PhaseResult:
     phases: tuple[Phase, ...]
     identities: Mapping[str, str]
     """A hash of each source, so that names follow it, and no other, when it is renamed."""
-    telling: tuple[int, ...]
+    distinctive: tuple[int, ...]
     """The features that change, those that differ most between phases first."""
     board: BoardFeatures | None = None
     """None unless the phases are of recordings."""
@@ -188,5 +188,5 @@ def _result(
         raise KibitzError(f"{path}: {error}") from None
     segments = tuple(segments_of(features, fit.labels))
     phases = tuple(phases_of(features, fit, segments))
-    telling = telling_features(features, fit)
-    return PhaseResult(path, options, features, fit, segments, phases, identities, telling)
+    distinctive = distinctive_features(features, fit)
+    return PhaseResult(path, options, features, fit, segments, phases, identities, distinctive)

@@ -72,7 +72,7 @@ def read_log(path: Path, progress: Progress) -> RawPositions:
             progress("Reading the log", fraction)
     if not log.cycles:
         raise KibitzError(f"{path}: has no frames; the match never started")
-    return _sightings(path, log)
+    return _raw_positions(path, log)
 
 
 def _read_lines(path: Path, text: str, log: _Log) -> Iterator[float]:
@@ -137,7 +137,7 @@ def _place(thing: dict[str, float]) -> tuple[float, float]:
     return float(thing["x"]), float(thing["y"])
 
 
-def _sightings(path: Path, log: _Log) -> RawPositions:
+def _raw_positions(path: Path, log: _Log) -> RawPositions:
     cycles = sorted(log.cycles)
     open_play, balls, rows = zip(*(log.cycles[cycle] for cycle in cycles), strict=True)
     frames = np.repeat(np.arange(len(rows)), [len(row) // 4 for row in rows])

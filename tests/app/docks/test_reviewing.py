@@ -14,7 +14,10 @@ pytestmark = pytest.mark.xdist_group("trained")
 def reviewing(user, trained):
     user.open(trained.project.folder)
     user.until(
-        lambda: user.session.reviewer.review and len(user.session.reviewer.review.comparisons) == 20
+        lambda: (
+            user.session.run_reviewer.review
+            and len(user.session.run_reviewer.review.comparisons) == 20
+        )
     )
     return user
 
@@ -23,8 +26,8 @@ def advised_at(user, t):
     user.seek(t)
     user.until(
         lambda: (
-            user.session.reviewer.advice
-            and user.session.reviewer.advice.prediction.t == pytest.approx(t)
+            user.session.run_reviewer.advice
+            and user.session.run_reviewer.advice.prediction.t == pytest.approx(t)
         )
     )
 
@@ -32,7 +35,7 @@ def advised_at(user, t):
 def test_a_key_jumps_to_a_disagreement(reviewing):
     user = reviewing
     user.keys("Down", "7")
-    user.until(lambda: user.session.reviewer.review.comparisons[0].move.action_id == "action_7")
+    user.until(lambda: user.session.run_reviewer.review.comparisons[0].move.action_id == "action_7")
     user.keys("Ctrl+Left")
     user.shows(1.4)
 
@@ -45,7 +48,7 @@ def test_each_layer_has_a_key_and_the_inspector_shows_the_input(reviewing):
         user.keys(f"Ctrl+{key}")
         assert user.canvas.grab().toImage() != before
     now, past, change = panel.inspector.pictures()
-    assert np.array_equal(now, user.session.reviewer.state.now.board)
+    assert np.array_equal(now, user.session.run_reviewer.state.now.board)
     assert np.abs(2 * change.astype(int) - 255 - (now.astype(int) - past)).max() <= 1
     assert panel.ranked.topLevelItem(0).text(0) == user.saved[1].action_id
     roles = user.workspace.panels["Recordings"].tree

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from support import chase
 from support.driver import LEFT
 
-from kibitz.core.project import checking, edits
+from kibitz.core.project import edits, proposal_edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.proposals import Proposal
 
@@ -19,7 +19,7 @@ def placing(user, tmp_path, matches):
     name = store.project.settings.recordings[0].name
     store.apply("Clear", partial(edits.remove_events, name=name, events=store.project.events[name]))
     found = [Proposal(Event(1 + n * 0.7, "fire"), 0.99) for n in range(30)]
-    store.apply("Propose", partial(checking.offer, name=name, found=found))
+    store.apply("Propose", partial(proposal_edits.offer, name=name, found=found))
     user.open(store.project.folder)
     user.workspace.commands["place"].trigger()
     return user.session.proposal_reviewer

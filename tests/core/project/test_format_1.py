@@ -17,7 +17,7 @@ from support.clips import Clip, still
 from kibitz.core.geometry import Grid, Rect, Regions
 from kibitz.core.media.fingerprint import fingerprint
 from kibitz.core.media.writer import write_video
-from kibitz.core.project import checking, edits
+from kibitz.core.project import edits, proposal_edits
 from kibitz.core.project.events import Event, Side
 from kibitz.core.project.locating import open_recording
 from kibitz.core.project.panel_notes import read_notes
@@ -134,7 +134,9 @@ def test_saving_it_again_loses_nothing(old):
     store = ProjectStore(old.folder)
     for name in old.events:
         store.apply("Add", partial(edits.add_events, name=name, events=[Event(0.5, "new")]))
-    store.apply("Reject", partial(checking.reject, name="frames", rejected=old.proposals["frames"]))
+    store.apply(
+        "Reject", partial(proposal_edits.reject, name="frames", rejected=old.proposals["frames"])
+    )
     while store.undo_title:
         store.undo()
     before, after = contents(FIXTURE), contents(old.folder)

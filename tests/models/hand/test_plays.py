@@ -19,7 +19,7 @@ from kibitz.core.media.state import view_of
 from kibitz.core.media.video import Video
 from kibitz.core.media.video_facts import VideoFacts
 from kibitz.core.progress import silent
-from kibitz.core.project import checking, edits
+from kibitz.core.project import edits, proposal_edits
 from kibitz.core.project.events import Event
 from kibitz.core.project.jsonl import read_events
 from kibitz.core.project.proposals import Proposal
@@ -90,7 +90,7 @@ def test_labels_name_the_cards_and_say_how_far_to_trust_the_hand(tmp_path, kibit
 def test_one_stray_label_does_not_rename_a_card(tmp_path):
     project = unlabelled(tmp_path, CYCLING).project
     project = propose_for_all(project, silent).add_to(project)
-    first = checking.pending(project, "0")[0].event
+    first = proposal_edits.pending(project, "0")[0].event
     project = edits.rename_action(project, first.action_id, "knight")
     project = edits.add_events(project, "0", [Event(first.t + 0.4, "zap")])
     offered = {p.event.action_id for p in propose_for_all(project, silent).proposals["1"]}
@@ -99,9 +99,9 @@ def test_one_stray_label_does_not_rename_a_card(tmp_path):
 
 def test_accepting_one_card_of_a_combination_leaves_the_other(store):
     both = [Proposal(Event(4.0, "hog", 50, 50), 0.9), Proposal(Event(4.6, "zap", 53, 52), 0.95)]
-    project = checking.offer(replace(store.project, events={"match0": ()}), "match0", both)
-    project = checking.accept(project, "match0", {both[0]: both[0].event})
-    assert checking.pending(project, "match0") == both[1:]
+    project = proposal_edits.offer(replace(store.project, events={"match0": ()}), "match0", both)
+    project = proposal_edits.accept(project, "match0", {both[0]: both[0].event})
+    assert proposal_edits.pending(project, "match0") == both[1:]
 
 
 def test_two_books_side_by_side_keep_both_their_cards(store):
@@ -186,10 +186,10 @@ def test_two_cards_that_were_taken_for_one_can_be_split(tmp_path, monkeypatch):
     monkeypatch.setattr(card_book, "SAME_UNNAMED", -1.0)  # so that all look alike
     CardBook(project).add(cards.ART[0])
     project = propose_for_all(project, silent).add_to(project)
-    assert {p.event.action_id for p in checking.pending(project, "0")} == {"card_1"}
+    assert {p.event.action_id for p in proposal_edits.pending(project, "0")} == {"card_1"}
     split_card(project, "card_1", silent)
     project = propose_for_all(project, silent).add_to(project)
-    assert {p.event.action_id for p in checking.pending(project, "0")} == {"card_1", "card_2"}
+    assert {p.event.action_id for p in proposal_edits.pending(project, "0")} == {"card_1", "card_2"}
 
 
 def test_cards_that_were_merged_can_be_split_again(tmp_path):
@@ -197,7 +197,7 @@ def test_cards_that_were_merged_can_be_split_again(tmp_path):
 
     def cards_proposed():
         offered = propose_for_all(project, silent).add_to(project)
-        return offered, [p.event.action_id for p in checking.pending(offered, "0")]
+        return offered, [p.event.action_id for p in proposal_edits.pending(offered, "0")]
 
     project, apart = cards_proposed()
     project = edits.rename_action(project, "card_2", "card_1")

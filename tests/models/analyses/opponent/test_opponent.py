@@ -17,6 +17,7 @@ from kibitz.models.analyses.opponent import paper
 from kibitz.models.analyses.opponent import report as opponent_report
 from kibitz.models.analyses.opponent import workflow as opponent
 from kibitz.models.analyses.opponent.choice import ChoiceSets, fit_weights
+from kibitz.models.analyses.opponent.counting import CardCounter
 from kibitz.models.analyses.opponent.folds import folds_of
 from kibitz.models.analyses.opponent.game import Game, Income, learn_game
 from kibitz.models.analyses.opponent.live import LiveMatch
@@ -25,7 +26,6 @@ from kibitz.models.analyses.opponent.project_cards import fill_palette
 from kibitz.models.analyses.opponent.project_logs import logs_of, moment_in
 from kibitz.models.analyses.opponent.readers.card_table import CardTable
 from kibitz.models.analyses.opponent.readers.placements import MatchLog, Placement
-from kibitz.models.analyses.opponent.tracker import CardCounter
 from kibitz.models.analyses.opponent.validation import validate
 from kibitz.models.analyses.opponent.workflow import (
     fit_opponent,
@@ -98,14 +98,14 @@ def test_the_income_is_what_a_player_who_spends_it_all_earns():
 
 
 def test_an_unknown_card_leaves_the_resource_unsure_until_it_must_be_full():
-    tracker = CardCounter(GAME, [Placement(2, 1, "hen")])
-    assert (tracker.players[1].resource.level, tracker.players[1].resource.unsure) == (
+    counter = CardCounter(GAME, [Placement(2, 1, "hen")])
+    assert (counter.players[1].resource.level, counter.players[1].resource.unsure) == (
         5 + 2 - 6,
         False,
     )
-    tracker.see(Placement(5, 1, "yak"))
-    assert tracker.players[1].resource.at(10).unsure
-    assert not tracker.players[1].resource.at(20).unsure
+    counter.see(Placement(5, 1, "yak"))
+    assert counter.players[1].resource.at(10).unsure
+    assert not counter.players[1].resource.at(20).unsure
 
 
 def test_a_card_that_is_back_too_soon_shows_that_a_play_was_missed():
@@ -131,11 +131,11 @@ def test_no_fold_scores_what_it_learns_from():
 
 
 def test_a_play_is_scored_before_it_or_any_at_its_time_is_seen():
-    tracker, plays = (
+    counter, plays = (
         CardCounter(GAME),
         [Placement(t, n % 2, "ant") for n, t in enumerate([1, 2, 2, 3])],
     )
-    seen = [sum(player.turns for player in tracker.players) for _ in tracker.walk(plays)]
+    seen = [sum(player.turns for player in counter.players) for _ in counter.walk(plays)]
     assert seen == [0, 1, 1, 3]
 
 
@@ -255,6 +255,6 @@ def test_the_command_scores_a_log_and_runs_the_nine_scenarios(kibitz, tmp_path, 
 
 
 def test_a_log_too_short_to_score_is_refused():
-    subject = opponent_report.ScoringInput("log.csv", [match(0, plays=1)], CardTable(), Grid())
+    inputs = opponent_report.ScoringInput("log.csv", [match(0, plays=1)], CardTable(), Grid())
     with pytest.raises(KibitzError, match=r"log\.csv: has too little"):
-        opponent_report.assess(subject)
+        opponent_report.assess(inputs)
