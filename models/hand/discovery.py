@@ -22,7 +22,7 @@ from kibitz.models.hand.looks import (
 SETTLED_TICKS = 2
 """A picture that stays for fewer is something passing, or a card on its way."""
 STEADY_TICKS, STEADY_SHARE, SAMPLED = 5, 0.6, 12
-MAX_LOOKS, USUAL_SHARE = 120, 0.5
+MAX_LOOKS, USUAL_SHARE, VERY_LIKE = 120, 0.5, 0.75
 GREY_SHARE = 0.5
 """With less than this share of the usual card's colour, a picture may be any card greyed out."""
 
@@ -71,6 +71,8 @@ def one_look_a_card(cards: CardReader, looks: Ints) -> Ints:
     comings = np.bincount(looks[1:][(looks[1:] != looks[:-1]) & (looks[1:] >= 0)], minlength=count)
     is_usual = turns + turns.T > USUAL_SHARE * comings[:, None]
     is_usual &= (turns + turns.T > 1) | (likeness >= SAME_CARD)  # once may be the next card
+    # A card that is selected as it arrives, or read badly for a tick, seldom turns on the spot.
+    is_usual |= (turns + turns.T > 0) & (likeness >= VERY_LIKE)
     groups = connected_components(is_likest & is_usual, directed=False)[1]
     merits = turns.diagonal() * (pictures.colourfulness + 1) + 1
     return np.asarray(((groups[:, None] == groups) * merits).argmax(axis=1))

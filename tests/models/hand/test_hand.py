@@ -109,6 +109,13 @@ def test_a_colourless_card_is_not_another_greyed_out_nor_is_the_next_card_in_a_s
     assert len(set(one_look_a_card(cards, cards.read(slots).looks).tolist())) == len(CARDS)
 
 
+def test_a_card_that_mostly_arrives_selected_is_still_one_card():
+    raised = np.roll(ART[0], -2, axis=0)
+    cards = CardReader(np.array([ART[0], ART[1], raised]), np.full(3, UNKNOWN))
+    slot = [0, 0, 0, 2, 2, EMPTY, *[1, 1, EMPTY, 2, 2, EMPTY, 0, 0, 0, EMPTY] * 3]
+    assert one_look_a_card(cards, np.array(slot)[:, None]).tolist() == [0, 1, 0]
+
+
 @pytest.mark.parametrize("frames_per_s", [5, 30])
 def test_the_refill_rate_follows_a_change_of_pace_whatever_is_spent(frames_per_s):
     meter, level, rates = RefillMeter(), 0.0, {}
