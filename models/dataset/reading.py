@@ -1,9 +1,7 @@
 """Reading each recording once: into the cache, and from there for whatever needs its frames."""
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -14,10 +12,11 @@ from kibitz.core.geometry import Regions
 from kibitz.core.media.state import TICK_S, State, states_at, tick_times
 from kibitz.core.media.video import Video
 from kibitz.core.media.video_facts import VideoFacts
-from kibitz.core.progress import CancelledError, Progress, part_of
+from kibitz.core.progress import Progress, part_of
 from kibitz.core.project.locating import recording_of
 from kibitz.core.project.project import Project
 from kibitz.core.storage.cache import is_full
+from kibitz.core.threads import side_by_side
 from kibitz.models.dataset.cached_recording import MAX_BOARDS, CachedRecording
 
 MAX_DECODERS = 4
@@ -52,36 +51,25 @@ def states_in(project: Project, video: Video, regions: Regions, times_s: Floats)
 def fetch_whole(recordings: Sequence[CachedRecording], progress: Progress) -> bool:
     """Fetch every tick of the recordings, if that fits in the cache. Return whether it does."""
     if fits := sum(len(each.all_ticks_s) for each in recordings) <= MAX_BOARDS:
-        _side_by_side([partial(r.fetch_ticks, r.all_ticks_s) for r in recordings], progress)
+        _fetch_all([partial(r.fetch_ticks, r.all_ticks_s) for r in recordings], progress)
     return fits
 
 
 def fetch_states(states_s: Mapping[CachedRecording, Floats], progress: Progress) -> None:
     """Fetch each recording's states at its times, with `CachedRecording.fetch`."""
-    _side_by_side([partial(each.fetch, times_s) for each, times_s in states_s.items()], progress)
+    _fetch_all([partial(each.fetch, times_s) for each, times_s in states_s.items()], progress)
 
 
-def _side_by_side(
+def _fetch_all(
     fetches: Sequence[Callable[[Callable[[float], None], int], None]], progress: Progress
 ) -> None:
     """Run several fetches at once, which keeps the cores busier than one threaded codec does."""
     cores = os.cpu_count() or 1
     workers = max(min(cores, len(fetches), MAX_DECODERS), 1)
-    done, failed = [0.0] * len(fetches), threading.Event()
+    threads = max(cores // workers, 1)
 
-    def run(number: int) -> None:
-        def report(fraction: float) -> None:
-            if failed.is_set():
-                raise CancelledError
-            done[number] = fraction
-            progress("Reading frames", sum(done) / len(done))
+    def fetch(number: int, report: Callable[[float], None]) -> None:
+        fetches[number](report, threads)
 
-        report(0)
-        fetches[number](report, max(cores // workers, 1))
-        report(1)
-
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            list(pool.map(run, range(len(fetches))))
-        finally:
-            failed.set()
+    tasks = [partial(fetch, number) for number in range(len(fetches))]
+    side_by_side(tasks, workers, partial(progress, "Reading frames"))

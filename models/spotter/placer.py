@@ -1,6 +1,6 @@
 """Finding where a play landed, given when it was made. A dozen clicks teach that."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,12 +11,14 @@ from torch import Tensor
 
 from kibitz.core.arrays import Ints
 from kibitz.core.geometry import Grid, Point
-from kibitz.core.progress import Progress, part_of
+from kibitz.core.progress import Progress
 from kibitz.core.project.events import Side
 from kibitz.core.project.project import Project
 from kibitz.core.storage.cache import cache_path, read_arrays, write_arrays
+from kibitz.core.threads import Report, side_by_side
 from kibitz.models.dataset.cached_recording import CHUNK_TICKS, CachedRecording
 from kibitz.models.dataset.plays import plays_in
+from kibitz.models.devices import use_threads
 from kibitz.models.policy.checkpoint import prefixed, under
 from kibitz.models.spotter.calibration import Calibration
 from kibitz.models.spotter.changes import changes_at
@@ -95,9 +97,7 @@ def placer_for(project: Project, progress: Progress) -> Placer | None:
             shifted = (each.examples(each.ticks_of(each.moves), shift) for shift in (0, -1, 1))
             views += zip(*shifted, strict=True)
             others += _between_plays(each.recording, MAX_OTHERS // len(sources) + 1)
-        placer = _fitted(
-            views, others, grid, partial(part_of, progress, "Learning where plays land")
-        )
+        placer = _fitted(views, others, grid, partial(progress, "Learning where plays land"))
         write_arrays(path, **placer.arrays())
     return placer
 
@@ -118,19 +118,23 @@ def _fitted(
     views: Sequence[Sequence[Example]],
     others: Sequence[Example],
     grid: Grid,
-    progress_of: Callable[[int, int], Callable[[float], None]],
+    report: Report,
 ) -> Placer:
     """Return a placer trained and calibrated by cross-validation.
 
     `views` has each move as it was labelled, and then a tick early and a tick late.
     """
-    locators, tried = [], []
-    for fold in range(FOLDS):
+
+    def fit(fold: int, report_fold: Report) -> Locator:
+        use_threads(1)
         kept = [each for n, each in enumerate(views) if n % FOLDS != fold]
         moves = [view for exact, *rough in kept for view in (*[exact] * 10, *rough)]
-        locators.append(locator := new_locator(fold))
         steps = min(LEAST_STEPS + 2 * len(views), MOST_STEPS)
-        fit_locator(locator, moves, others, steps, progress_of(fold, FOLDS))
+        fit_locator(locator := new_locator(fold), moves, others, steps, report_fold)
+        return locator
+
+    locators, tried = side_by_side([partial(fit, n) for n in range(FOLDS)], FOLDS, report), []
+    for fold, locator in enumerate(locators):
         held_out = [each[0] for each in views[fold::FOLDS]]
         for example, logits in zip(
             held_out, locator.read(e.changes for e in held_out), strict=True

@@ -54,8 +54,8 @@ def fit_weights(choices: ChoiceSets, prior: Floats, penalty: Floats | float) -> 
 
     def loss(steps: Floats) -> tuple[float, Floats]:
         change = steps * scale
-        loss, gradient = choices.loss(prior + change)
-        return loss + (penalty * change) @ change / 2, (gradient + penalty * change) * scale
+        misfit, gradient = choices.loss(prior + change)
+        return misfit + (penalty * change) @ change / 2, (gradient + penalty * change) * scale
 
     best = minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", tol=1e-6)
     return np.asarray(prior + best.x * scale)
