@@ -26,6 +26,7 @@ def plugin_folder() -> Path:
 # This module doubles as the package of the user's files. So their names shadow no library, and a
 # spawned process can import them by name.
 __path__ = [str(plugin_folder())]
+_imported: dict[str, tuple[Path, bytes]] = {}
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,14 @@ def _offers(path: Path) -> list[str]:
 def _load_file(name: str, attribute: str) -> object:
     """Import a plug-in's file and return its `attribute`, or None.
 
-    It is imported afresh each time, so that its author need not restart Kibitz.
+    It is imported afresh once it has changed, so that its author need not restart Kibitz.
     """
     if "." in name:
         raise KibitzError(f"{name}.py: a plug-in's file name may have only the one dot")
     __path__[:] = [str(plugin_folder())]
     importlib.invalidate_caches()
-    sys.modules.pop(f"{__name__}.{name}", None)
+    version = (path := plugin_folder() / f"{name}.py"), path.read_bytes()
+    if _imported.get(name) != version:  # otherwise a running panel's work could not be pickled
+        _imported[name] = version
+        sys.modules.pop(f"{__name__}.{name}", None)
     return getattr(importlib.import_module(f"{__name__}.{name}"), attribute, None)

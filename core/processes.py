@@ -25,13 +25,19 @@ _SPAWNING = threading.Lock()
 def spawning() -> Iterator[None]:
     """Keep processes started in this block from importing from the working folder.
 
-    That folder may be a project. Nor do they hear Ctrl-C, even while they are still importing. A
-    terminal sends it to every process of ours, but it is for the first, which ends the others.
+    That folder may be a project. A terminal sends Ctrl-C to every process of ours, but it is for
+    the first, which ends the others. So it waits until the block ends, and except on Windows the
+    new processes do not hear it while they are importing.
     """
     with _SPAWNING, ExitStack() as undo:
         if not os.environ.get(SAFE_PATH):
             os.environ[SAFE_PATH] = "1"
             undo.callback(os.environ.pop, SAFE_PATH)
+        if threading.current_thread() is threading.main_thread():
+            heard: list[int] = []
+            undo.callback(lambda: signal.raise_signal(signal.SIGINT) if heard else None)
+            handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+            undo.callback(signal.signal, signal.SIGINT, handler)
         if sys.platform != "win32":
             resource_tracker.ensure_running()  # since starting it would undo the block
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})

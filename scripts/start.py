@@ -53,6 +53,9 @@ def install_python_packages(extras: str) -> None:
     done = VENV / f"installed-{hashlib.sha256(recipe + bytes(ROOT)).hexdigest()[:12]}{extras}"
     if not done.exists():
         print("Installing Python packages into", VENV, flush=True)
+        for outdated in VENV.glob("installed-*"):
+            if not outdated.name.startswith(done.name.removesuffix(extras)):
+                outdated.unlink()
         run(sys.executable, "-m", "venv", VENV)
         run(PYTHON, "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", f".{extras}")
         done.touch()

@@ -90,9 +90,9 @@ def run(arguments: Sequence[str]) -> int:
             arguments = ["open", *arguments]
         code = _command_line(commands).main(list(arguments), "kibitz", standalone_mode=False)
         sys.stdout.flush()  # it may go to a full disk
-        return int(code or 0)
-    except BrokenPipeError:
-        return 1  # the reader has had enough
+        return code if type(code) is int else 0
+    except (BrokenPipeError, typer.Abort):
+        return 1  # the reader has had enough, or the user has said no
     except typer.TyperException as error:
         message = error.format_message()
     except (KibitzError, OSError) as error:

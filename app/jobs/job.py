@@ -87,7 +87,7 @@ class Job(QObject):
             self.relay(on_done)(work(self))
         except CancelledError:
             pass
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self.relay(self.failed.emit)(failure_message(error))
         finally:
             self._finished.emit()

@@ -11,7 +11,10 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from kibitz.app.widgets.basic import choice, number_box
+from kibitz.core.errors import KibitzError
 from kibitz.core.project.settings import Value
+
+MAX_NUMBER = 10**9
 
 
 class SettingEditor(NamedTuple):
@@ -32,9 +35,16 @@ class NumberSetting:
     unset: str = "default"
     """What the dialog shows for None."""
 
+    def __post_init__(self) -> None:
+        are_whole = isinstance(self.low, int) and isinstance(self.high, int)
+        if not (are_whole and -MAX_NUMBER <= self.low <= self.high <= MAX_NUMBER):
+            raise KibitzError(f"{self.key}: needs whole limits, in order, within ±{MAX_NUMBER:,}")
+
     def editor(self, value: Value) -> SettingEditor:
         box = number_box(self.low - 1, self.high, lowest_means=self.unset)
-        box.setValue(value if isinstance(value, int) else box.minimum())
+        box.setValue(
+            min(max(value, self.low), self.high) if isinstance(value, int) else self.low - 1
+        )
         return SettingEditor(box, lambda: box.value() if box.value() >= self.low else None)
 
 
@@ -46,6 +56,10 @@ class ChoiceSetting:
     title: str
     choices: Callable[[], Sequence[str]]
     unset: str = "default"
+
+    def __post_init__(self) -> None:
+        if not callable(self.choices):
+            raise KibitzError(f"{self.key}: its choices must be a function that returns the names")
 
     def editor(self, value: Value) -> SettingEditor:
         values = list(dict.fromkeys([None, value, *self.choices()]))

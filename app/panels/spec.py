@@ -29,6 +29,8 @@ class PanelSpec:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", self.id):
             raise KibitzError(f"{self.id!r}: a panel's id is lower-case letters, digits, - and _")
+        if not all(isinstance(each.title, str) for each in (self, *self.settings)):
+            raise KibitzError(f"{self.id}: a title must be text")
         for key in (each.key for each in self.settings):
             if not (key.startswith(f"{self.id}.") or key in GAME_FACTS):
                 raise KibitzError(f"{key!r}: a setting's key must start with {self.id + '.'!r}")

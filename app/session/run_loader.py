@@ -1,5 +1,6 @@
 """The run that is in use, loaded in the background."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -37,16 +38,21 @@ class RunLoader(QObject):
         if runs.run_numbers(project):
             if self._loading:
                 self._loading.cancel()
+            use = partial(self._use, project)
             self._loading = self._jobs.start(
-                "Loading the run", lambda _: _load(project, number), self._use
+                "Loading the run", lambda _: _load(project, number), use
             )
 
-    def _use(self, loaded: tuple["Run", Scorecard | None]) -> None:
-        self.run, self.scorecard = loaded
+    def _use(self, project: Project, loaded: tuple["Run", Scorecard | None]) -> None:
+        (self.run, self.scorecard), self._loading = loaded, None
         self.run_changed.emit()
+        if project is not self._document.project:
+            self._follow_actions()
 
     def _follow_actions(self) -> None:
-        if self.run and not self.run.suits(self._document.project):
+        """Load the run again if the actions have changed. One on its way is checked on arrival."""
+        is_loading = self._loading and self._loading.running
+        if self.run and not is_loading and not self.run.suits(self._document.project):
             self.load(self.run.number)
 
 

@@ -13,14 +13,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kibitz.app.panels.settings import Setting
+from kibitz.app.jobs.job import failure_message
+from kibitz.app.panels.settings import Setting, SettingEditor
 from kibitz.app.session.document import Document
 from kibitz.app.session.playhead import Playhead
 from kibitz.app.widgets.basic import label, number_box, row
 from kibitz.core.geometry import MAX_GRID_SIDE, MAX_SLOTS, Grid
+from kibitz.core.plugins import PLUGIN_ERRORS
 from kibitz.core.project import edits
 from kibitz.core.project.project import Project
-from kibitz.core.project.settings import MAX_LEAD_S
+from kibitz.core.project.settings import MAX_LEAD_S, Value
 
 
 def edit(parent: QWidget, document: Document, playhead: Playhead, added: Sequence[Setting]) -> None:
@@ -33,7 +35,8 @@ def edit(parent: QWidget, document: Document, playhead: Playhead, added: Sequenc
     )
     lead = QDoubleSpinBox(maximum=MAX_LEAD_S, singleStep=0.1, suffix=" s", value=settings.lead_s)
     slots = _spin(regions.slots if regions else 4, MAX_SLOTS)
-    editors = {each: each.editor(settings.value(each.key)) for each in added}
+    editors = {each: _editor(each, settings.value(each.key)) for each in added}
+    untouched = {setting: editor.value() for setting, editor in editors.items()}
     own = QCheckBox("This recording has regions of its own")
     own.setChecked(bool(recording and recording.regions))
     hand, gauge = QCheckBox("Use the hand"), QCheckBox("Use the gauge")
@@ -70,7 +73,9 @@ def edit(parent: QWidget, document: Document, playhead: Playhead, added: Sequenc
             lead_s=lead.value(),
         )
         for setting, editor in editors.items():
-            project = edits.set_value(project, setting.key, editor.value())
+            # A stored value that the row cannot show is kept until the user changes the row.
+            if editor.value() != untouched[setting]:
+                project = edits.set_value(project, setting.key, editor.value())
         if not (recording and regions):
             return project
         changed = replace(
@@ -89,6 +94,14 @@ def edit(parent: QWidget, document: Document, playhead: Playhead, added: Sequenc
     if dialog.exec():
         document.apply("Change the settings", change)
     dialog.deleteLater()
+
+
+def _editor(setting: Setting, value: Value) -> SettingEditor:
+    """Return a setting's editor, or else its plug-in's error, so that the other rows still work."""
+    try:
+        return setting.editor(value)
+    except PLUGIN_ERRORS as error:
+        return SettingEditor(label(failure_message(error), "alert", wrap=True), lambda: value)
 
 
 def _spin(value: int, maximum: int) -> QSpinBox:

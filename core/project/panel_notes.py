@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kibitz.core.errors import KibitzError
 from kibitz.core.storage.files import inside, write_atomically
-from kibitz.core.storage.typed_json import dump_typed, read_typed
+from kibitz.core.storage.typed_json import dump_typed, parse_typed, read_typed
 
 FORMAT_VERSION = 1
 
@@ -23,7 +24,13 @@ def read_notes(folder: Path, panel_id: str) -> dict[str, Any]:
 
 def write_notes(folder: Path, panel_id: str, data: dict[str, Any]) -> None:
     read_notes(folder, panel_id)  # a damaged or newer file is refused, and so left as it is
-    write_atomically(_path(folder, panel_id), dump_typed(_Notes(FORMAT_VERSION, data)))
+    path = _path(folder, panel_id)
+    try:
+        text = dump_typed(_Notes(FORMAT_VERSION, data))
+    except ValueError as error:
+        raise KibitzError(f"{path}: the data is not JSON: {error}") from None
+    parse_typed(path, text, _Notes, FORMAT_VERSION)  # what could not be read back is refused
+    write_atomically(path, text)
 
 
 def _path(folder: Path, panel_id: str) -> Path:

@@ -20,7 +20,7 @@ UNSAFE_IN_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.')
 GAME_FACTS = ("cycle", "rules")
 """The settings that describe the game for whichever plug-ins need them."""
 
-Value = int | str | None
+Value = float | int | str | None
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Settings:
     """How many other cards are played before one comes back. None to learn it from the labels."""
     rules: str | None = None
     """The name of this game's rules plug-in."""
-    plugins: dict[str, int | str] = field(default_factory=dict)
+    plugins: dict[str, Value] = field(default_factory=dict)
     """The plug-ins' own settings. They are kept even where the plug-in is not installed."""
     actions: tuple[Action, ...] = ()
     recordings: tuple[Recording, ...] = ()

@@ -106,6 +106,27 @@ def test_plugins_settings_are_edited_in_the_dialog_saved_and_undone(user, store)
     assert saved() == ({}, None, None)
 
 
+@pytest.mark.parametrize("stored", [500, 0, 2**40, 2.5, "five"])
+def test_the_dialog_keeps_what_it_cannot_show_and_opens_past_a_broken_row(user, store, stored):
+    install("tempo.py", EXAMPLES[0])
+    broken = 'widgets.label("hello"), [ChoiceSetting("plain.a", "A", divide)]'
+    source = PLAIN.replace('widgets.label("hello")', broken)
+    install("plain.py", source.replace("import PanelSpec", "import ChoiceSetting, PanelSpec"))
+    store.apply("Set", partial(edits.set_value, key="tempo.pause_s", value=stored))
+    user.open(store.project.folder)
+    texts = []
+
+    def accept():
+        dialog = QApplication.activeModalWidget()
+        texts.extend(each.text() for each in dialog.findChildren(QLabel))
+        dialog.accept()
+
+    QTimer.singleShot(0, accept)
+    user.workspace.commands["settings"].trigger()
+    assert any("ZeroDivisionError" in each for each in texts)
+    assert open_project(store.project.folder).settings.plugins == {"tempo.pause_s": stored}
+
+
 def test_the_manuals_command_runs_and_a_broken_one_harms_no_other(kibitz, store):
     install("count.py", EXAMPLES[1])
     install("wrong.py", "COMMAND = 1 / 0")
@@ -202,6 +223,7 @@ def test_a_panel_moves_the_playhead_edits_and_keeps_data(user, store, dock):
     user.keys("U")
     assert move not in user.saved
     host.store_data({"names": ["<b>ü"]})
+    assert not (host.store_data([1, 2]) or host.store_data({"a": object()}))
     assert host.load_data() == {"names": ["<b>ü"]}
     (path := store.project.folder / "notes/panels/plain.json").write_text("{oops")
     assert not host.store_data({})
