@@ -8,7 +8,7 @@ import numpy as np
 
 from kibitz.core.arrays import Pixels
 from kibitz.core.geometry import Regions
-from kibitz.core.media.state import changes_between, view_of
+from kibitz.core.media.state import SLOT_PX, changes_between, shrink, view_of
 from kibitz.core.media.video import Video
 from kibitz.core.progress import Progress, part_of, silent
 from kibitz.models.dataset.cached_recording import CHUNK_TICKS, CachedRecording
@@ -74,10 +74,11 @@ def cards_of(recording: CachedRecording, plays: Sequence[HandPlay], book: CardBo
             t = float(recording.all_ticks_s[play.rest_tick])
             if (number := book.find(play.look)) is None or book.is_greyer(number, play.look):
                 picture = slot_picture(video.frame_at(t), recording.regions, play.slot)
-                if number is None:
-                    number = book.add(picture)
-                else:
+                if number is not None:
                     book.repaint(number, picture)
+                # A look is cut from the hand a little otherwise than the book's pictures are.
+                elif (number := book.find(shrink(picture, (SLOT_PX, SLOT_PX)))) is None:
+                    number = book.add(picture)
             numbers[key] = number
     return [numbers[play.look.tobytes()] for play in plays]
 

@@ -302,3 +302,13 @@ def test_once_a_recording_is_read_no_job_decodes_it_again(tmp_path, kibitz, monk
     ):
         assert kibitz(*command)[0] == 0
     assert len(decoded) < 30  # `predict` looks at a few whole frames, for black bars
+
+
+def test_the_book_gets_no_second_copy_of_a_picture_that_it_has(tmp_path):
+    project = unlabelled(tmp_path, CYCLING, count=1).project
+    recording, book = CachedRecording.of(project, project.recording("0")), CardBook(project)
+    play = plays_in(recording)[0]
+    badly_cut = replace(play, look=np.roll(play.look, 6, axis=1))
+    assert cards_of(recording, [play], book) == [0]
+    assert book.find(badly_cut.look) is None
+    assert cards_of(recording, [badly_cut], book) == [0]
