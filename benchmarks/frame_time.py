@@ -15,8 +15,8 @@ from kibitz.models.workflows.train import read_checkpoint
 
 if sys.argv[-1] == "released":
     from kibitz.core.media.screen import Shot as Screenshot
-    from kibitz.models.live.capture_loop import CaptureLoop as CaptureLoop
-    from kibitz.models.live.capture_loop import LiveOptions as LiveOptions
+    from kibitz.models.live.watcher import Plan as LiveOptions
+    from kibitz.models.live.watcher import Watcher as CaptureLoop
 else:
     from kibitz.core.desktop.screen import Screenshot
     from kibitz.models.live.capture_loop import CaptureLoop, LiveOptions
